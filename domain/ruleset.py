@@ -1,0 +1,204 @@
+"""What a card game must provide, and the types that it builds on.
+
+Docstrings of outgoing types, and those under their fields, become the OpenAPI descriptions.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any, Generic, Literal, Protocol, Self, TypeVar
+
+from msgspec import Struct
+
+Mover = Literal["player", "clock", "bot"]
+T = TypeVar("T")
+
+
+class Rule(Struct, frozen=True):
+    """One rule, under the id that refusals and rulings quote."""
+
+    id: str
+    """Stable for ever, such as `MM-14`."""
+    text: str
+    """The rule. (P) marks the publisher's word or common practice, and (R) Croupier's own ruling."""
+
+
+class Options(Struct, frozen=True, forbid_unknown_fields=True):
+    """A game's options. Each has a default, and is a string, an integer or a boolean."""
+
+
+class Action(Struct, frozen=True, forbid_unknown_fields=True, tag_field="type"):
+    """What a seat does on its turn."""
+
+    def normalised(self) -> Self:
+        """The one spelling of this action, so that a repeat is known for what it is."""
+        return self
+
+
+class Event(Struct, frozen=True, forbid_unknown_fields=True, tag_field="type"):
+    """A fact in the log, secrets and all. It holds no floats, and its keys are ASCII."""
+
+
+class Notice(Struct, frozen=True, kw_only=True, tag_field="type"):
+    """An event as one viewer may see it."""
+
+    # A ruleset leaves this envelope alone: `domain.game.notices` fills it in.
+    id: str = ""
+    """The event id, `GAME_ID.SEQ`."""
+    seq: int = 0
+    """The event's place in its game's log, from 1, without gaps."""
+    at: datetime = datetime.fromtimestamp(0, UTC)
+    """When it happened."""
+    move: int | None = None
+    """The move that caused it, or null if no move did."""
+    by: Mover | None = None
+    """Who made that move, or null if no move caused it."""
+
+    def sentence(self) -> str:
+        """This event's line in a transcript."""
+        raise NotImplementedError
+
+
+class View(Struct, frozen=True, tag_field="ruleset"):
+    """The cards as one viewer may see them."""
+
+
+class Ruling(Struct, frozen=True, kw_only=True, tag_field="type"):
+    """A decision of the referee, explained from public facts."""
+
+    event_id: str
+    """The event that records the decision."""
+    rules: tuple[str, ...]
+    """The ids of the rules that decided it."""
+    summary: str
+    """The decision and its reasons, for a player to read."""
+
+    def concerns(self, event_id: str) -> bool:
+        """Whether a player who asks about that event should get this ruling."""
+        return event_id == self.event_id
+
+
+class Viewer(Struct, frozen=True):
+    """Whose eyes: one seat's, a spectator's (the default), or eyes that see every hand and pile."""
+
+    seat: int | None = None
+    sees_all: bool = False
+
+    def sees_hand_of(self, seat: int) -> bool:
+        return self.sees_all or self.seat == seat
+
+
+SPECTATOR = Viewer()
+ALL_SEEING = Viewer(sees_all=True)
+
+
+class Outcome(Struct, frozen=True):
+    """How a game came out by its own rules, before resignations count."""
+
+    scores: tuple[int, ...]
+    standings: tuple[tuple[int, ...], ...]
+    """For each seat, its score and then its tie-breaks. Greater is better, and equals share a rank."""
+    rules: tuple[str, ...]
+    summary: str
+    """Why the game ended and how the seats stand, from public facts. It names no winner."""
+
+
+class Shuffle(Protocol):
+    def __call__(self, label: str, cards: Sequence[T]) -> list[T]:
+        """The cards in a fair order, top card first. No two shuffles of a game share a label."""
+
+
+class Dice(Protocol):
+    def below(self, bound: int) -> int:
+        """A fair number from 0 to `bound - 1`."""
+
+
+class Knowledge(Struct, frozen=True):
+    """All that a bot is given: what the player in its seat would know."""
+
+    seat: int
+    options: Options
+    view: View
+    notices: Sequence[Notice]
+    """That seat's events, from the latest of the ruleset's `fresh_starts` on."""
+    legal: Sequence[Action]
+
+
+S = TypeVar("S")
+
+
+class Ruleset(ABC, Generic[S]):
+    """The rules of one card game, as pure functions over its frozen state `S`.
+
+    Seats, move numbers, clocks, resignation and disputes are `domain.game`'s business. Event tags,
+    action tags and ruling tags are unique across all rulesets, since clients read them in one union.
+    """
+
+    id: str
+    title: str
+    version: int
+    """A change of rules is a new version, registered beside the old one."""
+    seat_counts: tuple[int, ...]
+    seats_rule: str
+    """The id of the rule that sets `seat_counts`."""
+    rules: tuple[Rule, ...]
+
+    options_type: type[Options]
+    action_types: tuple[type[Action], ...]
+    event_types: tuple[type[Event], ...]
+    notice_types: tuple[type[Notice], ...]
+    view_type: type[View]
+    ruling_types: tuple[type[Ruling], ...]
+    fresh_starts: tuple[type[Event], ...]
+    """Events before which a bot need remember nothing, such as a new deal."""
+
+    @abstractmethod
+    def initial(self, seat_count: int, options: Any) -> S:
+        """The state before any card is dealt. It can be viewed."""
+
+    @abstractmethod
+    def start(self, state: S, shuffle: Shuffle) -> Sequence[Event]:
+        """The events from `initial` up to the first move."""
+
+    @abstractmethod
+    def decide(self, state: S, action: Any, shuffle: Shuffle) -> Sequence[Event]:
+        """The events from this action of the seat to move up to the next move, or an `Illegal`.
+
+        The action is normalised and one of `action_types`. How many events there are, and of which
+        types, depends on public facts alone, since every viewer sees every event.
+        """
+
+    @abstractmethod
+    def evolve(self, state: S, event: Any) -> S:
+        """The state after one event. It neither shuffles nor judges, and the result can be viewed."""
+
+    @abstractmethod
+    def to_move(self, state: S) -> int:
+        """The seat to move. Asked only between the moves of an unfinished game."""
+
+    @abstractmethod
+    def legal(self, state: S) -> Sequence[Action]:
+        """Exactly the normalised actions that `decide` accepts, in an order that betrays nothing."""
+
+    @abstractmethod
+    def outcome(self, state: S) -> Outcome | None:
+        """How the game came out, or None while it goes on."""
+
+    @abstractmethod
+    def view(self, state: S, viewer: Viewer) -> View:
+        """The state, built from what the viewer may know."""
+
+    @abstractmethod
+    def announce(self, event: Any, viewer: Viewer) -> Notice:
+        """The event under the same tag, built from what the viewer may know."""
+
+    @abstractmethod
+    def rulings(self, notices: Sequence[Notice]) -> Iterator[Ruling]:
+        """The rulings in a spectator's events, in order. With no secret given, none can get out.
+
+        The events run from the game's first, those of `domain.game` among them, and may stop anywhere.
+        """
+
+    @abstractmethod
+    def choose(self, knowledge: Knowledge, dice: Dice) -> Action:
+        """The `standard` bot's move: one of `knowledge.legal`."""
