@@ -1,0 +1,73 @@
+"""Manni, the Icelandic trick-taking game for three."""
+
+from collections.abc import Sequence
+
+from domain.manni import bot, dealing, events, exchange, notices, rulings, scoring, tricks, views
+from domain.manni.actions import KeepHand, ManniAction, PlayCard, TakeManni
+from domain.manni.cards import PACK
+from domain.manni.options import ManniOptions
+from domain.manni.rulebook import RULES
+from domain.manni.seats import SEAT_COUNT
+from domain.manni.state import State, evolve
+from domain.ruleset import Action, Event, Ruleset, Shuffle
+
+__all__ = ["Manni"]
+
+_PLAY = {card: PlayCard(card) for card in PACK}
+
+
+class Manni(Ruleset[State]):
+    id = "manni"
+    title = "Manni"
+    version = 1
+    seat_counts = (SEAT_COUNT,)
+    seats_rule = "MA-1"
+    rules = RULES
+
+    options_type = ManniOptions
+    action_types = (KeepHand, TakeManni, PlayCard)
+    event_types = (
+        events.DealStarted,
+        events.HandKept,
+        events.ManniTaken,
+        events.CardPlayed,
+        events.TrickWon,
+        events.DealScored,
+    )
+    notice_types = (
+        notices.DealStarted,
+        notices.HandKept,
+        notices.ManniTaken,
+        notices.CardPlayed,
+        notices.TrickWon,
+        notices.DealScored,
+    )
+    view_type = views.ManniView
+    ruling_types = (rulings.TrickRuling, rulings.DealRuling)
+    fresh_starts = (events.DealStarted,)
+
+    def initial(self, seat_count: int, options: ManniOptions) -> State:
+        return dealing.before_first_deal(options.target_score)
+
+    def start(self, state: State, shuffle: Shuffle) -> Sequence[Event]:
+        return (dealing.next_deal(state, shuffle),)
+
+    def decide(self, state: State, action: ManniAction, shuffle: Shuffle) -> Sequence[Event]:
+        if isinstance(action, PlayCard):
+            return tricks.play(state, action.card, shuffle)
+        return (exchange.exchange(state, action),)
+
+    def to_move(self, state: State) -> int:
+        return state.to_move
+
+    def legal(self, state: State) -> Sequence[Action]:
+        if state.phase == "exchange":
+            return exchange.CHOICES
+        return [_PLAY[card] for card in tricks.playable(state)]
+
+    evolve = staticmethod(evolve)
+    outcome = staticmethod(scoring.outcome)
+    view = staticmethod(views.view)
+    announce = staticmethod(notices.announce)
+    rulings = staticmethod(rulings.rulings)
+    choose = staticmethod(bot.choose)

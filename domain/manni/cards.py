@@ -1,0 +1,54 @@
+"""The pack (MA-1), and how its cards are ordered and named."""
+
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Suit = Literal["hearts", "spades", "diamonds", "clubs"]
+Card = Literal[
+    "3H", "4H", "5H", "6H", "7H", "8H", "9H", "TH", "JH", "QH", "KH", "AH",
+    "3S", "4S", "5S", "6S", "7S", "8S", "9S", "TS", "JS", "QS", "KS", "AS",
+    "3D", "4D", "5D", "6D", "7D", "8D", "9D", "TD", "JD", "QD", "KD", "AD",
+    "3C", "4C", "5C", "6C", "7C", "8C", "9C", "TC", "JC", "QC", "KC", "AC",
+]  # fmt: skip
+Cards = tuple[Card, ...]
+
+SUITS: tuple[Suit, ...] = get_args(Suit)
+PACK: Cards = get_args(Card)
+"""The order in which the pack goes into each shuffle, and in which hands are shown."""
+
+_RANK_NAMES = ("3", "4", "5", "6", "7", "8", "9", "10", "jack", "queen", "king", "ace")
+_PLACE = {card: place for place, card in enumerate(PACK)}
+SUIT = {card: SUITS[place // len(_RANK_NAMES)] for card, place in _PLACE.items()}
+RANK = {card: place % len(_RANK_NAMES) for card, place in _PLACE.items()}
+"""From 0 for a three to 11 for an ace."""
+
+
+class PlayedCard(Struct, frozen=True):
+    """A card in a trick."""
+
+    seat: int
+    """Who played it."""
+    card: Card
+    """A rank (3 to 9, T, J, Q, K or A), then a suit (H, S, D or C)."""
+
+
+Trick = tuple[PlayedCard, ...]
+
+
+class WonTrick(Struct, frozen=True):
+    """A finished trick."""
+
+    cards: Trick
+    """Its three cards, in the order played."""
+    winner: int
+    """The seat that won it."""
+
+
+def in_order(cards: Iterable[Card]) -> Cards:
+    return tuple(sorted(cards, key=_PLACE.__getitem__))
+
+
+def name_of(card: Card) -> str:
+    return f"the {_RANK_NAMES[RANK[card]]} of {SUIT[card]}"

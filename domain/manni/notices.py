@@ -1,0 +1,124 @@
+"""Each event as one viewer may see it."""
+
+from domain.manni import events
+from domain.manni.cards import Card, Cards, Suit, name_of
+from domain.manni.scoring import totals
+from domain.manni.views import ManniSecrets
+from domain.ruleset import Notice, Viewer
+
+
+class DealStarted(Notice, frozen=True, tag="deal_started"):
+    """The cards were shuffled and dealt (MA-2, MA-3)."""
+
+    deal: int
+    """The number of the deal, from 1."""
+    dealer: int
+    """The seat that dealt."""
+    trump: Suit
+    """The deal's trump suit."""
+    hand: Cards | None
+    """The cards that you were dealt. Null without a seat."""
+    secrets: ManniSecrets | None
+    """Every hand and the Manni, for eyes that see all. Null for any others."""
+
+    def sentence(self) -> str:
+        said = [f"Deal {self.deal}: seat {self.dealer} deals, and {self.trump} are trumps."]
+        if self.secrets:
+            said += (f"Seat {seat} gets {' '.join(hand)}." for seat, hand in enumerate(self.secrets.hands))
+            said.append(f"The Manni is {' '.join(self.secrets.face_down)}.")
+        elif self.hand:
+            said.append(f"You get {' '.join(self.hand)}.")
+        return " ".join(said)
+
+
+class HandKept(Notice, frozen=True, tag="hand_kept"):
+    """A seat kept the hand that it was dealt (MA-4)."""
+
+    seat: int
+    """Who kept it."""
+
+    def sentence(self) -> str:
+        return f"Seat {self.seat} keeps its hand."
+
+
+class ManniTaken(Notice, frozen=True, tag="manni_taken"):
+    """A seat swapped its hand for the Manni, which ends the exchange (MA-4)."""
+
+    seat: int
+    """Who took it."""
+    hand: Cards | None
+    """That seat's new hand. Null unless you may see that seat's cards."""
+    discarded: Cards | None
+    """The hand that it gave up. Null unless you may see that seat's cards."""
+
+    def sentence(self) -> str:
+        shown = f": {' '.join(self.hand)}" if self.hand else ""
+        return f"Seat {self.seat} swaps its hand for the Manni{shown}."
+
+
+class CardPlayed(Notice, frozen=True, tag="card_played"):
+    """A card was played to the trick (MA-6)."""
+
+    seat: int
+    """Who played it."""
+    card: Card
+    """The card."""
+
+    def sentence(self) -> str:
+        return f"Seat {self.seat} plays {name_of(self.card)}."
+
+
+class TrickWon(Notice, frozen=True, tag="trick_won"):
+    """A trick was won (MA-7)."""
+
+    trick: int
+    """The number of the trick in its deal, from 1 to 12."""
+    seat: int
+    """Who won it."""
+    card: Card
+    """The winning card."""
+
+    def sentence(self) -> str:
+        return f"Seat {self.seat} wins trick {self.trick} with {name_of(self.card)}."
+
+
+class DealScored(Notice, frozen=True, tag="deal_scored"):
+    """A deal's twelve tricks were counted (MA-8)."""
+
+    deal: int
+    """The number of the deal."""
+    tricks_won: tuple[int, ...]
+    """How many tricks each seat won."""
+    points: tuple[int, ...]
+    """What each seat scored: its tricks minus 4."""
+    scores: tuple[int, ...]
+    """Each seat's new total."""
+    ends_game: bool
+    """Whether this was the game's last deal (MA-9)."""
+
+    def sentence(self) -> str:
+        return f"Deal {self.deal} is scored: {totals(self.scores)}."
+
+
+def announce(event: events.ManniEvent, viewer: Viewer) -> Notice:
+    match event:
+        case events.CardPlayed():
+            return CardPlayed(event.seat, event.card)
+        case events.TrickWon():
+            return TrickWon(event.trick, event.seat, event.card)
+        case events.HandKept():
+            return HandKept(event.seat)
+        case events.ManniTaken():
+            if viewer.sees_hand_of(event.seat):
+                return ManniTaken(event.seat, event.hand, event.discarded)
+            return ManniTaken(event.seat, None, None)
+        case events.DealScored():
+            return DealScored(event.deal, event.tricks_won, event.points, event.scores, event.ends_game)
+        case events.DealStarted():
+            return DealStarted(
+                event.deal,
+                event.dealer,
+                event.trump,
+                hand=None if viewer.seat is None else event.hands[viewer.seat],
+                secrets=ManniSecrets(event.hands, event.manni) if viewer.sees_all else None,
+            )

@@ -1,0 +1,63 @@
+"""The table as one viewer may see it."""
+
+from msgspec import Struct
+
+from domain.manni.cards import Cards, Suit, Trick, WonTrick
+from domain.manni.state import Phase, State
+from domain.ruleset import View, Viewer
+
+
+class ManniSecrets(Struct, frozen=True):
+    """The cards that only eyes that see all are shown."""
+
+    hands: tuple[Cards, ...]
+    """Each seat's hand."""
+    face_down: Cards
+    """The Manni or, once a seat has taken that, the hand that it discarded."""
+
+
+class ManniView(View, frozen=True, tag="manni"):
+    """A game of Manni as one viewer may see it."""
+
+    phase: Phase
+    """Whether the seats are choosing about the Manni, playing tricks, or done."""
+    deal: int
+    """The number of this deal, from 1. It is 0 until the first is dealt."""
+    dealer: int
+    """The seat that dealt."""
+    trump: Suit
+    """This deal's trump suit."""
+    hand: Cards | None
+    """Your cards: hearts, spades, diamonds, then clubs, each from low to high. Null without a seat."""
+    hand_sizes: tuple[int, ...]
+    """How many cards each seat holds."""
+    manni_taken_by: int | None
+    """The seat that took the Manni in this deal, or null if none has."""
+    trick: Trick
+    """The cards of the trick in progress, in the order played."""
+    last_trick: WonTrick | None
+    """The latest finished trick, which may be the previous deal's last. Null before the game's first."""
+    tricks_won: tuple[int, ...]
+    """How many tricks each seat has won in this deal."""
+    scores: tuple[int, ...]
+    """Each seat's total over the deals scored so far."""
+    secrets: ManniSecrets | None
+    """Every hidden card, for eyes that see all. Null for any others."""
+
+
+def view(state: State, viewer: Viewer) -> ManniView:
+    hands = state.hands
+    return ManniView(
+        phase=state.phase,
+        deal=state.deal,
+        dealer=state.dealer,
+        trump=state.trump,
+        hand=None if viewer.seat is None else hands[viewer.seat],
+        hand_sizes=(len(hands[0]), len(hands[1]), len(hands[2])),
+        manni_taken_by=state.manni_taken_by,
+        trick=state.trick,
+        last_trick=state.last_trick,
+        tricks_won=state.tricks_won,
+        scores=state.scores,
+        secrets=ManniSecrets(hands, state.face_down) if viewer.sees_all else None,
+    )
