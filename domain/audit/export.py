@@ -1,0 +1,49 @@
+"""A whole game in one document, which can be verified without the service."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Raw, Struct
+
+from domain.audit.receipt import PublicKey, Receipt
+
+EXPORT_FORMAT: Literal["croupier-export-1"] = "croupier-export-1"
+
+
+class ExportedEvent(Struct, frozen=True):
+    """One record of the log, with its hash."""
+
+    record: Raw
+    """The record as it was hashed, secrets and seeds included."""
+    hash: str
+    """Its hash in the chain, in hex."""
+
+
+class ExportedText(Struct, frozen=True):
+    """A claim or a note that has not been erased."""
+
+    seq: int
+    """The event that holds its hash."""
+    salt: str
+    """The salt of that hash, in hex."""
+    text: str
+    """The words."""
+
+
+class Export(Struct, frozen=True):
+    """An ended game's whole log, under a signed head."""
+
+    format: Literal["croupier-export-1"]
+    """The export's format."""
+    game_id: str
+    """The game."""
+    events: Sequence[ExportedEvent]
+    """The log. The first record holds the server's seed, and each `seat_taken` a player's."""
+    head: Receipt
+    """The signed statement of the last event's hash."""
+    keys: Sequence[PublicKey]
+    """The key that signed the head. Being in the export earns it no trust."""
+    names: dict[str, str]
+    """The players' names by id, unless erased. They lie outside the chain, and are not proved."""
+    texts: Sequence[ExportedText]
+    """The disputes' claims and notes, unless erased."""

@@ -1,0 +1,37 @@
+"""Moves that the referee makes for a seat: a bot's, and the clock's."""
+
+from collections.abc import Iterable
+
+from domain.fairness import seeds
+from domain.fairness.shuffle import FairDice
+from domain.game.commands import MakeMove
+from domain.game.notices import notice
+from domain.game.record import Record
+from domain.game.state import Game
+from domain.ruleset import Action, Knowledge, Viewer
+
+
+def knowledge(game: Game, recent: Iterable[Record]) -> Knowledge:
+    """What the seat to move knows. `recent` runs from `game.fresh_start_seq` to the present."""
+    seat = game.to_move
+    assert seat is not None
+    viewer = Viewer(seat)
+    return Knowledge(
+        seat=seat,
+        options=game.options,
+        view=game.ruleset.view(game.cards, viewer),
+        notices=[notice(game, record, viewer) for record in recent],
+        legal=game.ruleset.legal(game.cards),
+    )
+
+
+def stand_in_move(game: Game, recent: Iterable[Record]) -> MakeMove[Action]:
+    """The next move: the bot's if a bot plays that seat, or else the clock's (G-1)."""
+    known = knowledge(game, recent)
+    occupant, move = game.occupant(known.seat), game.moves_made + 1
+    dice = FairDice(seeds.bot_key(game.setup.server_seed), f"move:{move}")
+    if occupant.bot == "random":
+        action = known.legal[dice.below(len(known.legal))]
+    else:
+        action = game.ruleset.choose(known, dice)
+    return MakeMove(move, known.seat, "bot" if occupant.played_by_bot else "clock", action)

@@ -1,0 +1,26 @@
+"""When a game next needs the referee to act of its own accord."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from domain.game.rulebook import LONGEST_GRACE_SECONDS, WAITING_MS
+from domain.game.state import Game
+
+
+class Due(Struct, frozen=True):
+    what: Literal["expiry", "bot", "clock"]
+    at: int
+    grace_ms: int = 0
+    """How long the service must have been up before it acts (G-1)."""
+
+
+def due(game: Game) -> Due | None:
+    if game.status == "waiting":
+        return Due("expiry", game.created_at + WAITING_MS)
+    seat = game.to_move
+    if seat is None:
+        return None
+    if game.occupant(seat).played_by_bot:
+        return Due("bot", game.turn_began)
+    return Due("clock", game.deadline, min(game.setup.move_seconds, LONGEST_GRACE_SECONDS) * 1000)

@@ -1,0 +1,48 @@
+"""Opening a table."""
+
+from typing import Any
+
+import msgspec
+
+from domain import registry
+from domain.fairness import seeds
+from domain.game.commands import CreateGame, OptionValues
+from domain.game.events import GameCreated
+from domain.game.rulebook import LOG_FORMAT, LONGEST_MOVE_SECONDS
+from domain.refusal import Illegal
+from domain.ruleset import Ruleset
+
+
+def full_options(ruleset: Ruleset[Any], chosen: object) -> OptionValues:
+    """The chosen options with the defaults filled in, so that the log never relies on a default."""
+    options: OptionValues = msgspec.to_builtins(msgspec.convert(chosen, ruleset.options_type))
+    return options
+
+
+def create(command: CreateGame, server_seed: str) -> GameCreated:
+    ruleset = registry.find(command.ruleset, command.rules_version)
+    if ruleset is None:
+        raise Illegal("unknown_ruleset", f"There is no version {command.rules_version} of that ruleset.")
+    if command.seat_count not in ruleset.seat_counts:
+        counts = ", ".join(map(str, ruleset.seat_counts))
+        detail = f"{ruleset.title} cannot have {command.seat_count} seats, only {counts}."
+        raise Illegal("bad_seat_count", detail, ruleset.seats_rule)
+    if not 1 <= command.move_seconds <= LONGEST_MOVE_SECONDS:
+        raise Illegal("bad_move_seconds", f"A move has 1 to {LONGEST_MOVE_SECONDS} seconds.", "G-1")
+    try:
+        options = full_options(ruleset, command.options)
+    except msgspec.ValidationError as error:
+        raise Illegal("bad_options", f"The options do not fit {ruleset.title}: {error}.") from None
+    return GameCreated(
+        log_format=LOG_FORMAT,
+        game_id=command.game_id,
+        created_by=command.player_id,
+        ruleset=ruleset.id,
+        rules_version=ruleset.version,
+        seat_count=command.seat_count,
+        options=options,
+        private=command.private,
+        move_seconds=command.move_seconds,
+        seed_commitment=seeds.commitment(server_seed),
+        server_seed=server_seed,
+    )

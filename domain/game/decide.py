@@ -1,0 +1,32 @@
+"""From a command to its events, or a refusal."""
+
+from domain.game import commands, disputes, seating, turns
+from domain.game.state import Game
+from domain.refusal import Conflict
+from domain.ruleset import Event, Shuffle
+
+
+def decide(game: Game, command: commands.Command, at: int, shuffle: Shuffle | None = None) -> list[Event]:
+    """The command's events: none if its effect already holds. `shuffle` stands in for the fair one."""
+    match command:
+        case commands.MakeMove():
+            return turns.make_move(game, command, at, shuffle)
+        case commands.Resign():
+            return turns.resign(game, command)
+        case commands.TakeSeat():
+            return seating.take_seat(game, command, shuffle)
+        case commands.LeaveSeat():
+            return seating.leave_seat(game, command)
+        case commands.SeatBots():
+            return seating.seat_bots(game, command, shuffle)
+        case commands.CancelGame():
+            return seating.cancel(game, command)
+        case commands.ExpireGame():
+            return seating.expire(game, at)
+        case commands.OpenDispute():
+            return disputes.open_dispute(game, command)
+        case commands.ResolveDispute():
+            return disputes.resolve_dispute(game, command)
+        case commands.ViewSecrets():
+            return disputes.view_secrets(game, command)
+    raise Conflict("already_created", "The game has already been created.")

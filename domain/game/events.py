@@ -1,0 +1,120 @@
+"""The stored events that every game has. They are part of the log's format."""
+
+from typing import Literal
+
+from domain.game.commands import BotLevel, OptionValues, Resolution
+from domain.ruleset import Event
+
+
+class TableEvent(Event, frozen=True):
+    """An event of the table rather than of the cards."""
+
+
+class GameCreated(TableEvent, frozen=True, tag="game_created"):
+    """The first event. It pins the rules and the format, and holds the secret server seed."""
+
+    log_format: int
+    game_id: str
+    created_by: str
+    ruleset: str
+    rules_version: int
+    seat_count: int
+    options: OptionValues
+    private: bool
+    move_seconds: int
+    seed_commitment: str
+    server_seed: str
+
+
+class SeatTaken(TableEvent, frozen=True, tag="seat_taken"):
+    """A player sat down, with their seed if they sent one."""
+
+    seat: int
+    player_id: str
+    seed: str | None
+
+
+class SeatLeft(TableEvent, frozen=True, tag="seat_left"):
+    """A player stood up, and their seed went with them."""
+
+    seat: int
+    player_id: str
+
+
+class BotSeated(TableEvent, frozen=True, tag="bot_seated"):
+    """A bot took an empty seat."""
+
+    seat: int
+    level: BotLevel
+
+
+class GameStarted(TableEvent, frozen=True, tag="game_started"):
+    """The last seat was taken."""
+
+
+class GameCancelled(TableEvent, frozen=True, tag="game_cancelled"):
+    """A waiting game was called off."""
+
+    reason: Literal["creator", "expired"]
+
+
+class DeadlineMissed(TableEvent, frozen=True, tag="deadline_missed"):
+    """A seat's time ran out (G-1)."""
+
+    seat: int
+
+
+class SeatResigned(TableEvent, frozen=True, tag="seat_resigned"):
+    """A seat passed to a bot (G-2)."""
+
+    seat: int
+    reason: Literal["choice", "missed_deadlines"]
+
+
+class GameFinished(TableEvent, frozen=True, tag="game_finished"):
+    """The game was played to its end."""
+
+    winners: tuple[int, ...]
+    scores: tuple[int, ...]
+    ranks: tuple[int, ...]
+
+
+class DisputeOpened(TableEvent, frozen=True, tag="dispute_opened"):
+    """A player disputed an event. The claim itself lies outside the log."""
+
+    seat: int
+    player_id: str
+    disputed_seq: int
+    claim_hash: str
+    first_bad_seq: int | None
+
+
+class DisputeResolved(TableEvent, frozen=True, tag="dispute_resolved"):
+    """An auditor ruled on a dispute. The note itself lies outside the log."""
+
+    dispute_seq: int
+    auditor_id: str
+    outcome: Resolution
+    note_hash: str
+
+
+class SecretsViewed(TableEvent, frozen=True, tag="secrets_viewed"):
+    """An auditor first looked at hidden cards while the game was being played."""
+
+    auditor_id: str
+
+
+TABLE_EVENTS = (
+    GameCreated,
+    SeatTaken,
+    SeatLeft,
+    BotSeated,
+    GameStarted,
+    GameCancelled,
+    DeadlineMissed,
+    SeatResigned,
+    GameFinished,
+    DisputeOpened,
+    DisputeResolved,
+    SecretsViewed,
+)

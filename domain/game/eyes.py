@@ -1,0 +1,57 @@
+"""Who may see a game, and through whose eyes."""
+
+import hmac
+
+from msgspec import Struct
+
+from domain.fairness import seeds
+from domain.game.state import Game
+from domain.refusal import Forbidden, Illegal
+from domain.ruleset import ALL_SEEING, SPECTATOR, Viewer
+
+
+class Eyes(Struct, frozen=True):
+    """A way of seeing a whole game. A player's eyes are a spectator's until that player sits down."""
+
+    player_id: str | None = None
+    seat: int | None = None
+    sees_all: bool = False
+
+    def viewer(self, game: Game) -> Viewer:
+        if self.sees_all:
+            return ALL_SEEING
+        seat = game.seat_of(self.player_id) if self.seat is None else self.seat
+        return SPECTATOR if seat is None or game.seats[seat] is None else Viewer(seat)
+
+    @property
+    def borrowed(self) -> bool:
+        """Whether these eyes see cards that their user was never dealt."""
+        return self.sees_all or self.seat is not None
+
+
+def is_open_to(game: Game, player_id: str | None, invite: str | None) -> bool:
+    """Whether someone other than an auditor may know that this game exists."""
+    setup = game.setup
+    if not setup.private or player_id == setup.created_by or game.seat_of(player_id) is not None:
+        return True
+    return invite is not None and hmac.compare_digest(
+        invite.encode(), seeds.invite(setup.server_seed).encode()
+    )
+
+
+def choose_eyes(game: Game, asked: str | None, player_id: str | None, auditor: bool) -> Eyes:
+    """The eyes named by `seat:N`, `spectator` or `all`, if this caller may use them now."""
+    if asked == "spectator":
+        return Eyes()
+    if asked is None or asked == f"seat:{game.seat_of(player_id)}":
+        return Eyes(player_id)
+    if not (auditor or game.ended):
+        raise Forbidden(
+            "eyes_not_allowed", "Until the game ends, you may see it only as yourself or `spectator`."
+        )
+    if asked == "all":
+        return Eyes(sees_all=True)
+    seat = int(asked.removeprefix("seat:"))
+    if seat >= len(game.seats):
+        raise Illegal("no_such_seat", f"There is no seat {seat}: the seats are 0 to {len(game.seats) - 1}.")
+    return Eyes(seat=seat)

@@ -1,0 +1,107 @@
+"""From records to state."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import accumulate, islice
+
+import msgspec
+from msgspec.structs import replace
+
+from domain.fairness import seeds
+from domain.game import events
+from domain.game.commands import MakeMove
+from domain.game.record import Record, UnreadableLog, rules_of
+from domain.game.state import Dispute, Game, Seat
+
+
+def begin(first: Record) -> Game:
+    """The game after its first event."""
+    setup = first.event
+    if not isinstance(setup, events.GameCreated):
+        raise UnreadableLog("The log does not start with game_created.")
+    ruleset = rules_of(setup)
+    return Game(
+        setup=setup,
+        ruleset=ruleset,
+        options=msgspec.convert(setup.options, ruleset.options_type),
+        chain_key=seeds.chain_key(setup.server_seed),
+        created_at=first.at,
+        seq=first.seq,
+        at=first.at,
+        seats=(None,) * setup.seat_count,
+    )
+
+
+def evolve(game: Game, record: Record) -> Game:
+    """The game after one more event."""
+    event, command = record.event, record.command
+    if isinstance(command, MakeMove) and record.part == 1:
+        game = _move_begun(game, command.seat, command.by == "player", record.at)
+    settled = record.part == record.parts
+    if isinstance(event, events.TableEvent):
+        return replace(_at_table(game, event, record), seq=record.seq, at=record.at, settled=settled)
+    ruleset = game.ruleset
+    if isinstance(event, ruleset.fresh_starts):
+        game = replace(game, fresh_start_seq=record.seq)
+    return replace(
+        game, seq=record.seq, at=record.at, settled=settled, cards=ruleset.evolve(game.cards, event)
+    )
+
+
+def advance(game: Game, records: Iterable[Record]) -> Game:
+    return reduce(evolve, records, game)
+
+
+def fold(records: Sequence[Record]) -> Game:
+    """The game after a log that starts at its first event."""
+    return advance(begin(records[0]), islice(records, 1, None))
+
+
+def moments(records: Sequence[Record]) -> Iterator[Game]:
+    """The game after each event of a log, in one pass."""
+    return accumulate(islice(records, 1, None), evolve, initial=begin(records[0]))
+
+
+def _move_begun(game: Game, seat: int, by_player: bool, at: int) -> Game:
+    if by_player and (occupant := game.occupant(seat)).missed_in_a_row:
+        game = _seated(game, seat, replace(occupant, missed_in_a_row=0))
+    return replace(game, moves_made=game.moves_made + 1, turn_began=at)
+
+
+def _at_table(game: Game, event: events.TableEvent, record: Record) -> Game:
+    match event:
+        case events.SeatTaken():
+            return _seated(game, event.seat, Seat(event.player_id, event.seed))
+        case events.SeatLeft():
+            return replace(_seated(game, event.seat, None), stood_up=(*game.stood_up, event.player_id))
+        case events.BotSeated():
+            return _seated(game, event.seat, Seat(bot=event.level))
+        case events.GameStarted():
+            cards = game.ruleset.initial(game.setup.seat_count, game.options)
+            return replace(game, status="playing", cards=cards, turn_began=record.at)
+        case events.GameCancelled():
+            return replace(game, status="cancelled")
+        case events.DeadlineMissed():
+            late = game.occupant(event.seat)
+            return _seated(game, event.seat, replace(late, missed_in_a_row=late.missed_in_a_row + 1))
+        case events.SeatResigned():
+            return _seated(game, event.seat, replace(game.occupant(event.seat), resigned=True))
+        case events.GameFinished():
+            return replace(game, status="finished", finish=event)
+        case events.DisputeOpened():
+            return replace(game, disputes=(*game.disputes, Dispute(record.seq, event, record.at)))
+        case events.DisputeResolved():
+            disputes = tuple(
+                replace(dispute, resolved=event, resolved_seq=record.seq, resolved_at=record.at)
+                if dispute.seq == event.dispute_seq
+                else dispute
+                for dispute in game.disputes
+            )
+            return replace(game, disputes=disputes)
+        case events.SecretsViewed():
+            return replace(game, auditors_who_looked=(*game.auditors_who_looked, event.auditor_id))
+    raise UnreadableLog(f"Event {record.seq} cannot follow the first event.")
+
+
+def _seated(game: Game, number: int, seat: Seat | None) -> Game:
+    return replace(game, seats=(*game.seats[:number], seat, *game.seats[number + 1 :]))

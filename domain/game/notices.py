@@ -1,0 +1,62 @@
+"""The one gate that every outgoing event passes through."""
+
+from msgspec.structs import replace
+
+from domain.game import events, table_notices
+from domain.game.commands import MakeMove
+from domain.game.ids import event_id, moment
+from domain.game.record import Record
+from domain.game.state import Game
+from domain.ruleset import Notice, Viewer
+
+
+def notice(game: Game, record: Record, viewer: Viewer) -> Notice:
+    """A record as the viewer may see it. `game` may be of any moment: only its set-up is read."""
+    event, command = record.event, record.command
+    if isinstance(event, events.TableEvent):
+        shown = _announce(game, event)
+    else:
+        shown = game.ruleset.announce(event, viewer)
+    move, by = (command.move, command.by) if isinstance(command, MakeMove) else (None, None)
+    identity = event_id(game.setup.game_id, record.seq)
+    return replace(shown, id=identity, seq=record.seq, at=moment(record.at), move=move, by=by)
+
+
+def _announce(game: Game, event: events.TableEvent) -> Notice:
+    server_seed = game.setup.server_seed
+    match event:
+        case events.GameCreated():
+            return table_notices.GameCreated(
+                created_by=event.created_by,
+                ruleset=event.ruleset,
+                rules_version=event.rules_version,
+                seat_count=event.seat_count,
+                options=game.options,
+                private=event.private,
+                move_seconds=event.move_seconds,
+                seed_commitment=event.seed_commitment,
+            )
+        case events.SeatTaken():
+            return table_notices.SeatTaken(event.seat, event.player_id, event.seed is not None)
+        case events.SeatLeft():
+            return table_notices.SeatLeft(event.seat, event.player_id)
+        case events.BotSeated():
+            return table_notices.BotSeated(event.seat, event.level)
+        case events.GameStarted():
+            return table_notices.GameStarted()
+        case events.GameCancelled():
+            return table_notices.GameCancelled(event.reason, server_seed)
+        case events.DeadlineMissed():
+            return table_notices.DeadlineMissed(event.seat)
+        case events.SeatResigned():
+            return table_notices.SeatResigned(event.seat, event.reason)
+        case events.GameFinished():
+            return table_notices.GameFinished(event.winners, event.scores, event.ranks, server_seed)
+        case events.DisputeOpened():
+            return table_notices.DisputeOpened(event.seat, event_id(game.id, event.disputed_seq))
+        case events.DisputeResolved():
+            dispute_id = event_id(game.id, event.dispute_seq)
+            return table_notices.DisputeResolved(dispute_id, event.auditor_id, event.outcome)
+        case events.SecretsViewed():
+            return table_notices.SecretsViewed(event.auditor_id)
+    raise TypeError(f"{type(event).__name__} has no notice.")

@@ -1,0 +1,103 @@
+"""A game as the referee knows it, secrets and all. It is only ever the fold of a log."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from domain.game.commands import BotLevel
+from domain.game.events import DisputeOpened, DisputeResolved, GameCreated, GameFinished
+from domain.refusal import Forbidden
+from domain.ruleset import Options, Ruleset
+
+Status = Literal["waiting", "playing", "finished", "cancelled"]
+
+
+class Seat(Struct, frozen=True):
+    player_id: str | None = None
+    seed: str | None = None
+    bot: BotLevel | None = None
+    resigned: bool = False
+    missed_in_a_row: int = 0
+
+    @property
+    def played_by_bot(self) -> bool:
+        return self.bot is not None or self.resigned
+
+
+class Dispute(Struct, frozen=True):
+    seq: int
+    opened: DisputeOpened
+    opened_at: int
+    resolved: DisputeResolved | None = None
+    resolved_seq: int | None = None
+    resolved_at: int | None = None
+
+
+class Game(Struct, frozen=True):
+    setup: GameCreated
+    ruleset: Ruleset[Any]
+    options: Options
+    chain_key: bytes
+    created_at: int
+    seq: int
+    at: int
+    seats: tuple[Seat | None, ...]
+    settled: bool = True
+    """False between the events of one command."""
+    status: Status = "waiting"
+    cards: Any = None
+    """The ruleset's own state, from the start on."""
+    fresh_start_seq: int = 1
+    """The event from which a bot needs to know the game."""
+    moves_made: int = 0
+    turn_began: int = 0
+    finish: GameFinished | None = None
+    stood_up: tuple[str, ...] = ()
+    disputes: tuple[Dispute, ...] = ()
+    auditors_who_looked: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.setup.game_id
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("finished", "cancelled")
+
+    @property
+    def voided(self) -> bool:
+        return any(dispute.resolved and dispute.resolved.outcome == "voided" for dispute in self.disputes)
+
+    @property
+    def to_move(self) -> int | None:
+        return self.ruleset.to_move(self.cards) if self.status == "playing" and self.settled else None
+
+    @property
+    def deadline(self) -> int:
+        return self.turn_began + self.setup.move_seconds * 1000
+
+    @property
+    def player_ids(self) -> list[str]:
+        return [seat.player_id for seat in self.seats if seat and seat.player_id]
+
+    def occupant(self, number: int) -> Seat:
+        seat = self.seats[number]
+        assert seat is not None
+        return seat
+
+    def seat_of(self, player_id: str | None) -> int | None:
+        if player_id is not None:
+            for number, seat in enumerate(self.seats):
+                if seat is not None and seat.player_id == player_id:
+                    return number
+        return None
+
+    def own_seat(self, player_id: str) -> int:
+        """The seat of a player who must have one."""
+        seat = self.seat_of(player_id)
+        if seat is None:
+            raise Forbidden("not_seated", "You have no seat in this game.")
+        return seat
+
+    def dispute_at(self, seq: int) -> Dispute | None:
+        return next((dispute for dispute in self.disputes if dispute.seq == seq), None)

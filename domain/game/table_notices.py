@@ -1,0 +1,179 @@
+"""The events that every game has, as they go out. All viewers see the same."""
+
+from typing import Literal
+
+from domain.game.commands import BotLevel, Resolution
+from domain.ruleset import Notice, Options
+
+
+class GameCreated(Notice, frozen=True, tag="game_created"):
+    """A player opened a table."""
+
+    created_by: str
+    """The creator's player id."""
+    ruleset: str
+    """Which card game it is."""
+    rules_version: int
+    """The version of that ruleset."""
+    seat_count: int
+    """How many seats there are."""
+    options: Options
+    """The ruleset's options."""
+    private: bool
+    """Whether the game is private."""
+    move_seconds: int
+    """The time allowed for each move."""
+    seed_commitment: str
+    """The SHA-256 of the server's seed."""
+
+    def sentence(self) -> str:
+        return f"A game of {self.ruleset} for {self.seat_count} seats is created."
+
+
+class SeatTaken(Notice, frozen=True, tag="seat_taken"):
+    """A player sat down."""
+
+    seat: int
+    """The seat."""
+    player_id: str
+    """Its player."""
+    seeded: bool
+    """Whether they added a seed of their own to the shuffle."""
+
+    def sentence(self) -> str:
+        return f"A player sits down at seat {self.seat}{', adding a seed' if self.seeded else ''}."
+
+
+class SeatLeft(Notice, frozen=True, tag="seat_left"):
+    """A player stood up before the start."""
+
+    seat: int
+    """The seat, now free."""
+    player_id: str
+    """Who stood up."""
+
+    def sentence(self) -> str:
+        return f"The player at seat {self.seat} stands up."
+
+
+class BotSeated(Notice, frozen=True, tag="bot_seated"):
+    """A bot took an empty seat."""
+
+    seat: int
+    """The seat."""
+    level: BotLevel
+    """How the bot plays."""
+
+    def sentence(self) -> str:
+        return f"A {self.level} bot takes seat {self.seat}."
+
+
+class GameStarted(Notice, frozen=True, tag="game_started"):
+    """Every seat is taken, and the cards follow."""
+
+    def sentence(self) -> str:
+        return "The game starts."
+
+
+class GameCancelled(Notice, frozen=True, tag="game_cancelled"):
+    """A waiting game was called off."""
+
+    reason: Literal["creator", "expired"]
+    """Its creator cancelled it, or it waited 7 days (G-3)."""
+    server_seed: str
+    """The server's seed, no longer secret."""
+
+    def sentence(self) -> str:
+        cause = "by its creator" if self.reason == "creator" else "after waiting 7 days (G-3)"
+        return f"The game is cancelled {cause}."
+
+
+class DeadlineMissed(Notice, frozen=True, tag="deadline_missed"):
+    """A seat's time ran out, and the clock's move follows (G-1)."""
+
+    seat: int
+    """The seat."""
+
+    def sentence(self) -> str:
+        return f"Seat {self.seat} misses its deadline, so the clock moves for it (G-1)."
+
+
+class SeatResigned(Notice, frozen=True, tag="seat_resigned"):
+    """A seat resigned, and a bot plays it from here on (G-2)."""
+
+    seat: int
+    """The seat."""
+    reason: Literal["choice", "missed_deadlines"]
+    """Its player chose to, or missed three deadlines in a row."""
+
+    def sentence(self) -> str:
+        cause = "" if self.reason == "choice" else " by missing three deadlines in a row"
+        return f"Seat {self.seat} resigns{cause}, and a bot plays on for it (G-2)."
+
+
+class GameFinished(Notice, frozen=True, tag="game_finished"):
+    """The game was played to its end."""
+
+    winners: tuple[int, ...]
+    """The winning seats."""
+    scores: tuple[int, ...]
+    """Each seat's score."""
+    ranks: tuple[int, ...]
+    """Each seat's rank, from 1."""
+    server_seed: str
+    """The server's seed, no longer secret."""
+
+    def sentence(self) -> str:
+        return f"The game is over, with scores of {', '.join(map(str, self.scores))}."
+
+
+class DisputeOpened(Notice, frozen=True, tag="dispute_opened"):
+    """A player disputed an event. This event's id is the dispute's."""
+
+    seat: int
+    """That player's seat."""
+    disputed_event_id: str
+    """The event in dispute."""
+
+    def sentence(self) -> str:
+        return f"Seat {self.seat} disputes event {self.disputed_event_id}."
+
+
+class DisputeResolved(Notice, frozen=True, tag="dispute_resolved"):
+    """An auditor ruled on a dispute (G-4)."""
+
+    dispute_id: str
+    """The dispute."""
+    auditor_id: str
+    """The auditor."""
+    outcome: Resolution
+    """The ruling. `voided` is upheld, and the game's result does not stand."""
+
+    def sentence(self) -> str:
+        return f"An auditor resolves dispute {self.dispute_id}: {self.outcome}."
+
+
+class SecretsViewed(Notice, frozen=True, tag="secrets_viewed"):
+    """An auditor first looked at hidden cards while the game was being played."""
+
+    auditor_id: str
+    """The auditor."""
+
+    def sentence(self) -> str:
+        return "An auditor looks at the hidden cards."
+
+
+TABLE_NOTICES = (
+    GameCreated,
+    SeatTaken,
+    SeatLeft,
+    BotSeated,
+    GameStarted,
+    GameCancelled,
+    DeadlineMissed,
+    SeatResigned,
+    GameFinished,
+    DisputeOpened,
+    DisputeResolved,
+    SecretsViewed,
+)

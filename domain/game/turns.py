@@ -1,0 +1,64 @@
+"""A game in play: moves, missed deadlines and resignation."""
+
+from functools import reduce
+
+from domain.game import shuffler
+from domain.game.commands import MakeMove, Resign
+from domain.game.events import DeadlineMissed, SeatResigned
+from domain.game.result import finish
+from domain.game.rulebook import MISSES_TO_RESIGN
+from domain.game.state import Game
+from domain.refusal import Conflict, Illegal
+from domain.ruleset import Action, Event, Shuffle
+
+
+def make_move(game: Game, command: MakeMove[Action], at: int, shuffle: Shuffle | None) -> list[Event]:
+    ruleset, action = game.ruleset, command.action
+    if not isinstance(action, ruleset.action_types):
+        detail = f"`{action.__struct_config__.tag}` is not an action of {ruleset.title}."
+        raise Illegal("wrong_ruleset", detail)
+    _require_turn(game, command, at)
+    played = ruleset.decide(game.cards, action, shuffle or shuffler.fair_shuffle(game))
+    events = [*_missed_deadline(game, command.seat), *played] if command.by == "clock" else list(played)
+
+    outcome = ruleset.outcome(reduce(ruleset.evolve, played, game.cards))
+    if outcome is not None:
+        resigned = {number for number, seat in enumerate(game.seats) if seat and seat.resigned}
+        resigned.update(event.seat for event in events if isinstance(event, SeatResigned))
+        events.append(finish(outcome, resigned))
+    return events
+
+
+def resign(game: Game, command: Resign) -> list[Event]:
+    seat = game.own_seat(command.player_id)
+    if game.occupant(seat).resigned:
+        return []
+    _require_playing(game)
+    return [SeatResigned(seat, "choice")]
+
+
+def _require_turn(game: Game, command: MakeMove[Action], at: int) -> None:
+    if command.move <= game.moves_made:
+        raise Conflict("move_taken", f"Move {command.move} has already been made.")
+    _require_playing(game)
+    if command.move > game.moves_made + 1:
+        detail = f"The game is at move {game.moves_made + 1}, not yet at move {command.move}."
+        raise Conflict("move_not_reached", detail)
+    if command.seat != game.to_move:
+        raise Conflict("not_your_turn", f"Move {command.move} is seat {game.to_move}'s.")
+    if game.occupant(command.seat).played_by_bot != (command.by == "bot"):
+        who = "its player" if command.by == "bot" else "a bot"
+        raise Conflict("not_your_turn", f"Seat {command.seat} is played by {who}.", "G-2")
+    if command.by == "clock" and at < game.deadline:
+        raise Conflict("not_due", f"The deadline of move {command.move} has not passed.", "G-1")
+
+
+def _require_playing(game: Game) -> None:
+    if game.status != "playing":
+        raise Conflict("game_not_playing", f"The game is {game.status}, not being played.")
+
+
+def _missed_deadline(game: Game, seat: int) -> list[Event]:
+    if game.occupant(seat).missed_in_a_row + 1 < MISSES_TO_RESIGN:
+        return [DeadlineMissed(seat)]
+    return [DeadlineMissed(seat), SeatResigned(seat, "missed_deadlines")]

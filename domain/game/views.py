@@ -1,0 +1,151 @@
+"""A game as one viewer may see it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from domain.fairness import seeds
+from domain.game.commands import BotLevel
+from domain.game.eyes import Eyes
+from domain.game.ids import event_id, moment
+from domain.game.state import Game, Status
+from domain.ruleset import Action, Options, View
+
+Names = Mapping[str, str | None]
+
+
+class SeatView(Struct, frozen=True):
+    """A taken seat."""
+
+    seat: int
+    """Its number, from 0, clockwise."""
+    player_id: str | None
+    """Its player, or null for a bot."""
+    name: str | None
+    """The name to show, or null if the player has erased it."""
+    bot: BotLevel | None
+    """The bot's level, or null for a player."""
+    resigned: bool
+    """Whether its player has resigned, so that a bot plays it (G-2)."""
+
+
+class Turn(Struct, frozen=True):
+    """The move that the game is waiting for."""
+
+    move: int
+    """Its number, from 1. Send the action to this number."""
+    seat: int
+    """Whose move it is."""
+    deadline: datetime
+    """When the clock makes the move instead (G-1)."""
+
+
+class Result(Struct, frozen=True):
+    """How a finished game came out."""
+
+    winners: tuple[int, ...]
+    """The winning seats: none if all resigned, or if the game was voided."""
+    scores: tuple[int, ...]
+    """Each seat's score."""
+    ranks: tuple[int, ...]
+    """Each seat's rank, from 1, with tie-breaks and resignations applied. Equals share a rank."""
+    voided: bool
+    """Whether an auditor has ruled that the result does not stand (G-4)."""
+
+
+class GameView(Struct, frozen=True):
+    """A game as one viewer may see it."""
+
+    id: str
+    """The game's id."""
+    ruleset: str
+    """Which card game it is."""
+    status: Status
+    """Where the game stands."""
+    event_id: str
+    """The last event that this state includes."""
+    seq: int
+    """That event's number. Of two states of a game, keep the one with the higher number."""
+    seed_commitment: str
+    """The SHA-256 of the server's seed, fixed before any player sent theirs."""
+    server_seed: str | None
+    """The server's seed, once the game has ended."""
+    seat_count: int
+    """How many seats there are."""
+    options: Options
+    """The ruleset's options, with the defaults filled in."""
+    rules_version: int
+    """The version of the ruleset that this game is played by."""
+    private: bool
+    """Whether only its creator, its players, auditors and holders of the invite can see it."""
+    invite: str | None
+    """For the creator of a private game: what guests send in the `Invite` header. Otherwise null."""
+    move_seconds: int
+    """The time allowed for each move."""
+    created_by: str
+    """The creator's player id."""
+    created_at: datetime
+    """When it was created."""
+    seats: Sequence[SeatView]
+    """The seats that are taken."""
+    you: int | None
+    """The viewer's seat, or null for a spectator."""
+    turn: Turn | None
+    """The awaited move, or null unless the game is being played."""
+    legal: Sequence[Action]
+    """Every legal action, ready to send. Empty unless it is the viewer's turn."""
+    view: View | None
+    """The cards, or null before the start."""
+    result: Result | None
+    """Null until the game has finished."""
+
+
+def show(game: Game, eyes: Eyes, names: Names) -> GameView:
+    setup, viewer, to_move = game.setup, eyes.viewer(game), game.to_move
+    own_turn = to_move is not None and to_move == viewer.seat and not game.occupant(to_move).resigned
+    hosting = setup.private and eyes.player_id == setup.created_by
+    return GameView(
+        id=setup.game_id,
+        ruleset=setup.ruleset,
+        status=game.status,
+        event_id=event_id(setup.game_id, game.seq),
+        seq=game.seq,
+        seed_commitment=setup.seed_commitment,
+        server_seed=setup.server_seed if game.ended else None,
+        seat_count=setup.seat_count,
+        options=game.options,
+        rules_version=setup.rules_version,
+        private=setup.private,
+        invite=seeds.invite(setup.server_seed) if hosting else None,
+        move_seconds=setup.move_seconds,
+        created_by=setup.created_by,
+        created_at=moment(game.created_at),
+        seats=_seats(game, names),
+        you=viewer.seat,
+        turn=None if to_move is None else Turn(game.moves_made + 1, to_move, moment(game.deadline)),
+        legal=game.ruleset.legal(game.cards) if own_turn else (),
+        view=None if game.cards is None else game.ruleset.view(game.cards, viewer),
+        result=_result(game),
+    )
+
+
+def _seats(game: Game, names: Names) -> list[SeatView]:
+    return [
+        SeatView(
+            number,
+            seat.player_id,
+            names.get(seat.player_id) if seat.player_id else f"{seat.bot} bot".capitalize(),
+            seat.bot,
+            seat.resigned,
+        )
+        for number, seat in enumerate(game.seats)
+        if seat is not None
+    ]
+
+
+def _result(game: Game) -> Result | None:
+    if game.finish is None:
+        return None
+    voided = game.voided
+    return Result(() if voided else game.finish.winners, game.finish.scores, game.finish.ranks, voided)
