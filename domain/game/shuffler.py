@@ -15,7 +15,7 @@ def fair_shuffle(game: Game) -> Shuffle:
     """The shuffle that follows from the server's seed and those of the seated players."""
 
     def shuffle(label: str, cards: Sequence[T]) -> list[T]:
-        key = seeds.shuffle_key(game.setup.server_seed, [seat and seat.seed for seat in game.seats])
+        key = seeds.shuffle_key(game.setup.server_seed, [s.seed if s else None for s in game.seats])
         return shuffled(key, label, cards)
 
     return shuffle
