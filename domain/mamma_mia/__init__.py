@@ -1,0 +1,83 @@
+"""Mamma Mia! by Uwe Rosenberg: cook, then verify the oven, three times over."""
+
+from collections.abc import Iterator, Sequence
+
+from domain.mamma_mia import announcements, bot, cooking, rounds, rulings, verification, views
+from domain.mamma_mia.actions import Answer, CompleteOrder, DeclineOrder, MammaMiaOptions, TakeTurn
+from domain.mamma_mia.cards import OF_EACH_KIND
+from domain.mamma_mia.events import EVENT_TYPES, CookingEnded, HandsDealt, RoundStarted
+from domain.mamma_mia.notices import NOTICE_TYPES
+from domain.mamma_mia.rulebook import RULES
+from domain.mamma_mia.state import Kitchen, empty_kitchen, evolve
+from domain.refusal import against
+from domain.ruleset import Action, Dice, Event, Knowledge, Notice, Outcome, Ruleset, Ruling, Shuffle, Viewer
+
+__all__ = ["MammaMia"]
+
+
+class MammaMia(Ruleset[Kitchen]):
+    id = "mamma_mia"
+    title = "Mamma Mia!"
+    version = 1
+    seat_counts = tuple(OF_EACH_KIND)
+    seats_rule = "MM-1"
+    rules = RULES
+
+    options_type = MammaMiaOptions
+    action_types = (TakeTurn, CompleteOrder, DeclineOrder)
+    event_types = EVENT_TYPES
+    notice_types = NOTICE_TYPES
+    view_type = views.MammaMiaView
+    ruling_types = (rulings.OrderRuling,)
+    fresh_starts = (HandsDealt, RoundStarted)
+
+    def initial(self, seat_count: int, options: MammaMiaOptions) -> Kitchen:
+        return empty_kitchen(seat_count, options.variant)
+
+    def start(self, state: Kitchen, shuffle: Shuffle) -> Sequence[Event]:
+        return [rounds.deal(len(state.hands), shuffle)]
+
+    def decide(self, state: Kitchen, action: TakeTurn | Answer, shuffle: Shuffle) -> Sequence[Event]:
+        if state.phase == "over":
+            raise against("MM-16", "The game ended with the third verification.")
+        if isinstance(action, TakeTurn):
+            if state.pending:
+                raise against(
+                    "MM-11",
+                    f"Nobody plays or draws during verification: answer for your {state.pending.order} "
+                    "with complete_order or decline_order.",
+                )
+            events = cooking.take_turn(state, action)
+            if not isinstance(events[-1], CookingEnded):
+                return events
+        elif state.pending:
+            events = [verification.answer_for(state, state.pending, action)]
+        else:
+            raise against("MM-10", "No order has come up, since cooking is still going on: send take_turn.")
+        return verification.verify_after(state, events, shuffle)
+
+    def evolve(self, state: Kitchen, event: Event) -> Kitchen:
+        return evolve(state, event)
+
+    def to_move(self, state: Kitchen) -> int:
+        return state.turn
+
+    def legal(self, state: Kitchen) -> Sequence[Action]:
+        if state.pending:
+            return verification.legal_answers(state, state.pending)
+        return cooking.legal_turns(state) if state.phase == "cooking" else []
+
+    def outcome(self, state: Kitchen) -> Outcome | None:
+        return rounds.outcome(state) if state.phase == "over" else None
+
+    def view(self, state: Kitchen, viewer: Viewer) -> views.MammaMiaView:
+        return views.view(state, viewer)
+
+    def announce(self, event: Event, viewer: Viewer) -> Notice:
+        return announcements.announce(event, viewer)
+
+    def rulings(self, notices: Sequence[Notice]) -> Iterator[Ruling]:
+        return rulings.rulings(notices)
+
+    def choose(self, knowledge: Knowledge, dice: Dice) -> Action:
+        return bot.choose(knowledge, dice)

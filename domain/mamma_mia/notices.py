@@ -1,0 +1,237 @@
+"""The events as a viewer receives them. `announcements` decides what goes in."""
+
+from domain.mamma_mia.cards import Counts, Ingredient, Order, Pile, SupplyCard
+from domain.mamma_mia.events import Failure
+from domain.mamma_mia.views import KindChoice, MammaMiaHand
+from domain.mamma_mia.wording import cook, heap, listed, some
+from domain.ruleset import Notice
+
+
+def _cards(hand: MammaMiaHand) -> str:
+    return listed([*(some(count, kind) for kind, count in hand.ingredients.items()), *hand.orders])
+
+
+class HandsDealt(Notice, frozen=True, kw_only=True, tag="hands_dealt"):
+    """Each seat got 6 ingredients and an order, and seat 0 starts the first round (MM-3)."""
+
+    hands: tuple[MammaMiaHand | None, ...]
+    """Each seat's hand, or null where the viewer may not see it."""
+    supply: int
+    """How many cards the supply has, the Mamma Mia card included."""
+    supply_cards: tuple[SupplyCard, ...] | None
+    """The supply, top card first, for eyes that see all. Otherwise null."""
+    order_piles: tuple[tuple[Order, ...], ...] | None
+    """Each seat's order pile, top card first, for eyes that see all. Otherwise null."""
+
+    def sentence(self) -> str:
+        seen = "".join(f" {cook(seat)} holds {_cards(hand)}." for seat, hand in enumerate(self.hands) if hand)
+        return f"The hands are dealt, and round 1 starts with {self.supply} cards in the supply.{seen}"
+
+
+class IngredientsPlayed(Notice, frozen=True, kw_only=True, tag="ingredients_played"):
+    """A seat put ingredients of one kind in the oven (MM-4)."""
+
+    seat: int
+    """Who played them."""
+    ingredient: Ingredient
+    """Their kind."""
+    count: int
+    """How many."""
+
+    def sentence(self) -> str:
+        return f"{cook(self.seat)} puts {some(self.count, self.ingredient)} in the oven."
+
+
+class OrderPlayed(Notice, frozen=True, kw_only=True, tag="order_played"):
+    """A seat put an order in the oven (MM-4)."""
+
+    seat: int
+    """Its owner."""
+    order: Order
+    """Which order it is."""
+
+    def sentence(self) -> str:
+        return f"{cook(self.seat)} puts the order {self.order} in the oven."
+
+
+class MammaMiaTaken(Notice, frozen=True, kw_only=True, tag="mamma_mia_taken"):
+    """The Mamma Mia card left the supply."""
+
+    seat: int
+    """Who holds it now."""
+    drawn: bool
+    """True if it came up in a draw (MM-7), false if it was all that a draw left (MM-8)."""
+
+    def sentence(self) -> str:
+        if self.drawn:
+            return f"{cook(self.seat)} draws the Mamma Mia card and shows it."
+        return f"{cook(self.seat)} takes the Mamma Mia card, the last of the supply."
+
+
+class CardsDrawn(Notice, frozen=True, kw_only=True, tag="cards_drawn"):
+    """A seat drew, which ended its turn (MM-6)."""
+
+    seat: int
+    """Who drew."""
+    pile: Pile
+    """The supply, or that seat's own order pile."""
+    count: int
+    """How many cards went to the hand, perhaps none. The Mamma Mia card is not one of them."""
+    cards: MammaMiaHand | None
+    """Those cards, or null if the viewer may not see them."""
+
+    def sentence(self) -> str:
+        cards = _cards(self.cards) if self.cards else some(self.count, "card")
+        pile = "the supply" if self.pile == "supply" else "its order pile"
+        return f"{cook(self.seat)} draws {cards if self.count else 'nothing'} from {pile}."
+
+
+class CookingEnded(Notice, frozen=True, kw_only=True, tag="cooking_ended"):
+    """The supply ran out (MM-8). The oven's cards now come up in the order played (MM-10)."""
+
+    round: int
+    """The round."""
+    seat: int
+    """Who holds the Mamma Mia card."""
+
+    def sentence(self) -> str:
+        return f"Cooking ends for round {self.round}. {cook(self.seat)} turns the oven over."
+
+
+class IngredientsRevealed(Notice, frozen=True, kw_only=True, tag="ingredients_revealed"):
+    """Ingredients that were played together went from the oven to the table (MM-10)."""
+
+    seat: int | None
+    """Who played them, or null if they were left over from the round before (MM-15)."""
+    ingredient: Ingredient
+    """Their kind."""
+    count: int
+    """How many."""
+
+    def sentence(self) -> str:
+        source = "left over" if self.seat is None else f"played by seat {self.seat}"
+        return f"Onto the table: {some(self.count, self.ingredient)}, {source}."
+
+
+class OrderRevealed(Notice, frozen=True, kw_only=True, tag="order_revealed"):
+    """An order came up, to be judged against the table as it is now (MM-10)."""
+
+    seat: int
+    """Its owner."""
+    order: Order
+    """Which order it is."""
+    table: Counts
+    """The ingredients on the table."""
+
+    def sentence(self) -> str:
+        return f"{cook(self.seat)}'s {self.order} comes up. The table holds {heap(self.table)}."
+
+
+class OwnerAsked(Notice, frozen=True, kw_only=True, tag="owner_asked"):
+    """The owner must answer for the order that came up. This says nothing about the hand (MM-17)."""
+
+    seat: int
+    """The owner."""
+    order: Order
+    """Which order it is."""
+    choices: tuple[KindChoice, ...]
+    """The permitted kinds of a `monotoni` or a `minimale`, and what each lacks."""
+    missing: Counts
+    """What the table lacks, for the nearest kind if one is picked. Empty for a `bombastica`."""
+    missing_count: int
+    """How many cards it lacks. For a `bombastica` they may be of any kinds."""
+    may_decline: bool
+    """False if the table alone completes it."""
+
+    def sentence(self) -> str:
+        if len(self.choices) > 1:
+            task = f"pick {listed([choice.kind for choice in self.choices], 'or')} for"
+        else:
+            task = f"add {heap(self.missing) if self.missing else some(self.missing_count, 'ingredient')} to"
+        return f"{cook(self.seat)} is asked to {task} its {self.order}{', or decline' * self.may_decline}."
+
+
+class OrderBaked(Notice, frozen=True, kw_only=True, tag="order_baked"):
+    """An order was delivered, and its ingredients went to the used pile (MM-11)."""
+
+    seat: int
+    """Its owner."""
+    order: Order
+    """Which order it is."""
+    kind: Ingredient | None
+    """The kind of a `monotoni` or a `minimale`. Otherwise null."""
+    from_table: Counts
+    """What it took from the table."""
+    from_hand: Counts
+    """What its owner added."""
+
+    def sentence(self) -> str:
+        added = f", and {heap(self.from_hand)} from hand" if self.from_hand else ""
+        return (
+            f"{cook(self.seat)}'s {self.order} is baked with {heap(self.from_table)} from the table{added}."
+        )
+
+
+class OrderFailed(Notice, frozen=True, kw_only=True, tag="order_failed"):
+    """An order used nothing and went under its owner's order pile (MM-11)."""
+
+    seat: int
+    """Its owner."""
+    order: Order
+    """Which order it is."""
+    reason: Failure
+    """The missing cards were not added, or a `minimale` had no kind to take (MM-14)."""
+
+    def sentence(self) -> str:
+        cause = "the missing cards are not added" if self.reason == "declined" else "no kind is permitted"
+        return f"{cook(self.seat)}'s {self.order} fails: {cause}."
+
+
+class VerificationEnded(Notice, frozen=True, kw_only=True, tag="verification_ended"):
+    """The oven is empty."""
+
+    round: int
+    """The round."""
+    table: Counts
+    """The ingredients left on the table."""
+    last_round: bool
+    """Whether this ends the game (MM-16)."""
+
+    def sentence(self) -> str:
+        return f"Round {self.round} ends with {heap(self.table)} left on the table."
+
+
+class RoundStarted(Notice, frozen=True, kw_only=True, tag="round_started"):
+    """The second or third round began, with a new supply (MM-15)."""
+
+    round: int
+    """2 or 3."""
+    seat: int
+    """Who starts it."""
+    oven: Counts
+    """The leftovers that start the oven in the `publisher` variant, salami first and olives on top."""
+    supply: int
+    """How many cards the supply has, the Mamma Mia card included."""
+    supply_cards: tuple[SupplyCard, ...] | None
+    """The supply, top card first, for eyes that see all. Otherwise null."""
+
+    def sentence(self) -> str:
+        oven = f" The oven starts with {heap(self.oven)}." if self.oven else ""
+        return f"{cook(self.seat)} starts round {self.round}, with {some(self.supply, 'card')} in the supply.{oven}"
+
+
+NOTICE_TYPES = (
+    HandsDealt,
+    IngredientsPlayed,
+    OrderPlayed,
+    MammaMiaTaken,
+    CardsDrawn,
+    CookingEnded,
+    IngredientsRevealed,
+    OrderRevealed,
+    OwnerAsked,
+    OrderBaked,
+    OrderFailed,
+    VerificationEnded,
+    RoundStarted,
+)

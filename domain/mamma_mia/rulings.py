@@ -1,0 +1,220 @@
+"""Why each order was or was not baked, traced through a spectator's events."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from domain.mamma_mia import events, notices
+from domain.mamma_mia.cards import COLOURS, INGREDIENTS, Counts, Ingredient, Order, counts, minus, tally
+from domain.mamma_mia.explanations import Explanation, Reason
+from domain.mamma_mia.recipes import permitted_kinds
+from domain.mamma_mia.views import KindChoice, kind_choices
+from domain.mamma_mia.wording import cook, heap, some
+from domain.ruleset import Mover, Notice, Ruling
+
+_TAKERS_NAMED = 3
+
+
+class SuppliedCards(Struct, frozen=True):
+    """Cards that one event put in the oven. Of a kind, those longest on the table count as used first."""
+
+    event_id: str
+    """The event that played them."""
+    round: int
+    """Its round: an earlier one for cards that were carried over (MM-15)."""
+    seat: int
+    """Who played them."""
+    ingredient: Ingredient
+    """Their kind."""
+    count: int
+    """How many of them counted towards the order."""
+
+
+class TakenCards(Struct, frozen=True):
+    """Cards that an earlier order in the same oven took from the table."""
+
+    event_id: str
+    """The event that baked that order."""
+    seat: int
+    """Its owner."""
+    order: Order
+    """Which order it was."""
+    cards: Counts
+    """What it took of the kinds that the later order lacked."""
+
+
+class OrderRuling(Ruling, frozen=True, kw_only=True, tag="order"):
+    """Why an order was or was not baked. It never says whether an owner could have completed it."""
+
+    round: int
+    """The round."""
+    seat: int
+    """The order's owner."""
+    order: Order
+    """Which order it is."""
+    played_event_id: str
+    """The event that put it in the oven."""
+    revealed_event_id: str
+    """The event in which it came up."""
+    asked_event_id: str | None
+    """The event that asked its owner, or null if the table alone decided (MM-17)."""
+    baked: bool
+    """Whether it was delivered."""
+    reason: Reason
+    """What settled it."""
+    table_before: Counts
+    """The table when it came up."""
+    table_after: Counts
+    """The table after the verdict."""
+    permitted_kinds: tuple[Ingredient, ...]
+    """The kinds to pick from for a `monotoni` or a `minimale`. Empty for other orders."""
+    choices: tuple[KindChoice, ...]
+    """What was missing for each of those kinds."""
+    kind: Ingredient | None
+    """The kind that it was baked with, or null."""
+    missing: Counts
+    """What the table lacked, for the kind picked or else the nearest. Empty for a `bombastica`."""
+    missing_count: int
+    """How many cards it lacked. For a `bombastica` they may be of any kinds."""
+    from_hand: Counts
+    """What its owner added."""
+    by: Mover | None
+    """Who answered for the owner, or null if the owner was not asked."""
+    supplied_by: tuple[SuppliedCards, ...]
+    """The events that played the table cards which it used, or would have used had it been baked."""
+    taken_by: tuple[TakenCards, ...]
+    """The earlier orders in this oven that took cards of a kind that it lacked, earliest first."""
+
+    def concerns(self, event_id: str) -> bool:
+        return event_id in (self.event_id, self.played_event_id, self.revealed_event_id, self.asked_event_id)
+
+
+def rulings(seen: Sequence[Notice]) -> Iterator[OrderRuling]:
+    trail = _Trail()
+    for notice in seen:
+        if isinstance(notice, notices.OrderBaked | notices.OrderFailed):
+            yield trail.rule_on(notice)
+        else:
+            trail.follow(notice)
+
+
+class _Trail:
+    """The oven and the table, with the event that each card came from."""
+
+    def __init__(self) -> None:
+        self.round = 1
+        self.batches: deque[SuppliedCards] = deque()
+        self.order_event_ids: deque[str] = deque()
+        self.table: list[SuppliedCards] = []
+        self.taken: list[TakenCards] = []
+        self.revealed_id = ""
+        self.asked_id: str | None = None
+
+    def follow(self, notice: Notice) -> None:
+        match notice:
+            case notices.IngredientsPlayed():
+                played = SuppliedCards(notice.id, self.round, notice.seat, notice.ingredient, notice.count)
+                self.batches.append(played)
+            case notices.OrderPlayed():
+                self.order_event_ids.append(notice.id)
+            case notices.IngredientsRevealed() if notice.seat is not None:
+                self.table.append(self.batches.popleft())
+            case notices.OrderRevealed():
+                self.revealed_id, self.asked_id = notice.id, None
+            case notices.OwnerAsked():
+                self.asked_id = notice.id
+            case notices.RoundStarted():
+                self.round, self.taken = notice.round, []
+                # Leftovers come up again before any order does, so here they may as well stay on the table.
+                if not notice.oven:
+                    self.table = []
+
+    def rule_on(self, notice: notices.OrderBaked | notices.OrderFailed) -> OrderRuling:
+        table = tuple(sum(lot.count for lot in self.table if lot.ingredient == kind) for kind in INGREDIENTS)
+        why = Explanation(table, _verdict(notice))
+        by = notice.by if self.asked_id else None
+        supplied, left = _split(self.table, counts(why.way.from_table) if why.way else {})
+        taken_by = self._takers(_lacked(why))
+        carried = sum(lot.count for lot in supplied if lot.round < self.round)
+        if why.baked:
+            self.table = left
+            self.taken.append(TakenCards(notice.id, notice.seat, notice.order, why.from_table))
+        rules = {"MM-10", *why.rules(), *(["MM-15"] if carried else []), "MM-17"}
+        summary = why.summary(cook(notice.seat), by)
+        if not why.baked:
+            summary += _about_takers(taken_by)
+        if carried:
+            summary += f" Of the table cards that counted, {carried} came from an earlier round's oven."
+        return OrderRuling(
+            event_id=notice.id,
+            rules=(*sorted(rules, key=lambda rule: int(rule[3:])), *(["G-1"] if by == "clock" else [])),
+            summary=summary,
+            round=self.round,
+            seat=notice.seat,
+            order=notice.order,
+            played_event_id=self.order_event_ids.popleft(),
+            revealed_event_id=self.revealed_id,
+            asked_event_id=self.asked_id,
+            baked=why.baked,
+            reason=why.reason,
+            table_before=counts(table),
+            table_after=counts(minus(table, why.from_table)),
+            permitted_kinds=permitted_kinds(why.ways),
+            choices=kind_choices(why.ways),
+            kind=why.kind,
+            missing=why.missing,
+            missing_count=why.missing_count,
+            from_hand=why.from_hand,
+            by=by,
+            supplied_by=tuple(supplied),
+            taken_by=taken_by,
+        )
+
+    def _takers(self, lacked: set[Ingredient]) -> tuple[TakenCards, ...]:
+        return tuple(
+            replace(earlier, cards=cards)
+            for earlier in self.taken
+            if (cards := {kind: count for kind, count in earlier.cards.items() if kind in lacked})
+        )
+
+
+def _verdict(notice: notices.OrderBaked | notices.OrderFailed) -> events.Verdict:
+    if isinstance(notice, notices.OrderFailed):
+        return events.OrderFailed(notice.seat, notice.order, notice.reason)
+    return events.OrderBaked(notice.seat, notice.order, notice.kind, notice.from_table, notice.from_hand)
+
+
+def _split(table: list[SuppliedCards], wanted: Counts) -> tuple[list[SuppliedCards], list[SuppliedCards]]:
+    """The wanted cards, oldest first, and the rest."""
+    owed = dict(zip(INGREDIENTS, tally(wanted), strict=True))
+    used, left = [], []
+    for lot in table:
+        count = min(lot.count, owed[lot.ingredient])
+        owed[lot.ingredient] -= count
+        if count:
+            used.append(replace(lot, count=count))
+        if count < lot.count:
+            left.append(replace(lot, count=lot.count - count))
+    return used, left
+
+
+def _lacked(why: Explanation) -> set[Ingredient]:
+    if why.card.order == "bombastica":
+        return set(INGREDIENTS) if why.missing_count else set()
+    if why.baked:
+        return set(why.missing)
+    if not why.ways:
+        return set(INGREDIENTS) - {INGREDIENTS[why.card.seat]}
+    # Which kind the owner had in mind is not known, so every permitted kind counts.
+    return {kind for way in why.ways for kind in counts(way.missing)}
+
+
+def _about_takers(takers: tuple[TakenCards, ...]) -> str:
+    if not takers:
+        return " No earlier order had taken cards that it lacked."
+    named = [f"{COLOURS[one.seat]}'s {one.order} took {heap(one.cards)}" for one in takers[-_TAKERS_NAMED:]]
+    unnamed = len(takers) - len(named)
+    others = [f"{some(unnamed, 'order')} took such cards"] if unnamed else []
+    return f" Earlier in this oven, {'; then '.join(others + named)}."
