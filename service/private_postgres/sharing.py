@@ -76,9 +76,7 @@ class PrivatePostgres:
             while time.monotonic() < deadline:
                 if not self._cluster.is_running():
                     if launched:
-                        raise StartupError(
-                            f"PostgreSQL could not start in {self._cluster.folder}:\n{self._cluster.last_words()}"
-                        )
+                        raise StartupError(f"PostgreSQL could not start:\n{self._cluster.last_words()}")
                     self._cluster.launch(self._connections)
                     launched = True
                 try:

@@ -1,5 +1,6 @@
 """Real servers on free loopback ports: in a process of their own, or in a thread of the test's."""
 
+import asyncio
 import os
 import re
 import shutil
@@ -167,9 +168,8 @@ class InThread:
         return f"http://127.0.0.1:{self.port}"
 
     def start(self):
-        import asyncio
-
         from service.api.app import create_app
+
         from service.server.http import HttpServer
         from service.server.listener import listen
 
@@ -194,7 +194,7 @@ class InThread:
         return self
 
     def stop(self):
-        self._server.should_exit = True
+        self._server.stop()
         self._thread.join(PATIENCE)
         assert not self._thread.is_alive(), "the server did not stop"
 

@@ -1,0 +1,96 @@
+"""What every command that needs the database shares."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import click
+
+from service.startup_error import StartupError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class Database(NamedTuple):
+    url: str
+    data_dir: Path
+
+
+class DatabaseUrl(click.ParamType[str]):
+    """Refuses a URL whose password libpq would misread, and then quote in an error."""
+
+    name = "url"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if not _is_well_formed(value):
+            self.fail(
+                "expected postgresql://USER:PASSWORD@HOST:PORT/DATABASE, or libpq's key=value form. "
+                "In a URL, percent-encode any @, /, % or space in the password.",
+                param,
+                ctx,
+            )
+        return value
+
+
+def _is_well_formed(url: str) -> bool:
+    import psycopg
+    from psycopg.conninfo import conninfo_to_dict
+
+    try:
+        parts = {name: str(part) for name, part in conninfo_to_dict(url).items()}
+    except (psycopg.Error, UnicodeError):
+        return False
+    host = parts.get("host", "")
+    return (
+        bool(parts)
+        and ("@" not in host or host.startswith("/"))
+        and "@" not in parts.get("dbname", "")
+        and not parts.get("port", "").strip("0123456789,")
+    )
+
+
+def _data_dir(ctx: click.Context, param: click.Parameter, given: Path | None) -> Path:
+    from platformdirs import user_data_path
+
+    return (given or user_data_path("croupier", appauthor=False)).expanduser().absolute()
+
+
+def database_options(command: Command) -> Command:
+    """Gives a command the arguments `data_dir: Path` and `database_url: str | None`, for `open_database`."""
+    command = click.option(
+        "--database-url",
+        type=DatabaseUrl(),
+        help="A PostgreSQL database, version 15 or later. By default, a private one in the data directory.",
+    )(command)
+    return click.option(
+        "--data-dir",
+        type=click.Path(file_okay=False, path_type=Path),
+        callback=_data_dir,
+        help="Holds the signing key and the private database. By default, croupier in your user data folder, "
+        "such as ~/.local/share/croupier.",
+    )(command)
+
+
+@contextmanager
+def open_database(
+    data_dir: Path, database_url: str | None, *, serving: bool = False, connections: int = 0
+) -> Iterator[Database]:
+    """Yields a migrated database: the given one, or else the private one, which runs until the block ends.
+
+    A database error inside the block becomes a plain message. For the keywords, see `PrivatePostgres`.
+    """
+    import psycopg
+
+    from service.private_postgres import PrivatePostgres
+    from service.store.schema import migrate
+
+    with ExitStack() as stack:
+        try:
+            if database_url is None:
+                private = PrivatePostgres(data_dir, serving=serving, connections=connections)
+                database_url = stack.enter_context(private).url
+            migrate(database_url)
+            yield Database(database_url, data_dir)
+        except psycopg.Error as error:
+            raise StartupError(f"Cannot use the database: {str(error).strip()}") from error

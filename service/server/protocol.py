@@ -1,0 +1,158 @@
+"""uvicorn's HTTP/1.1, with bounds on what one connection can hold: uvicorn has none of its own."""
+
+import asyncio
+import socket
+import struct
+from http import HTTPStatus
+from typing import Any
+
+import httptools
+import msgspec
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+
+MAX_HEAD_BYTES = 32 * 1024
+REQUEST_SECONDS = 30.0
+"""From a request's first byte to its last."""
+READER_CHECKS = 4
+"""How often in `slow_reader_seconds` a blocked connection is looked at."""
+
+
+class BoundedHttp(HttpToolsProtocol):
+    """A request that arrives in one piece, as nearly all do, costs no timer here."""
+
+    def __init__(self, *args: Any, slow_reader_seconds: float, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._slow_reader_seconds = slow_reader_seconds
+        self._head_bytes = 0
+        self._mid_request = False
+        self._offers_upgrade = False
+        self._request_timer: asyncio.TimerHandle | None = None
+        self._reader_timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._expect_request()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        for timer in (self._request_timer, self._reader_timer, self.timeout_keep_alive_task):
+            if timer:
+                timer.cancel()
+        super().connection_lost(exc)
+
+    # Requests
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
+        self._head_bytes += len(data)
+        self._mid_request = True
+        try:
+            self._parse(data)
+        except httptools.HttpParserError as error:
+            if not isinstance(error.__context__, _HeadTooLarge):
+                self._refuse(400, "malformed_request", "This is not valid HTTP/1.1.")
+                return
+        if self._head_bytes > MAX_HEAD_BYTES:
+            self._refuse(431, "head_too_large", f"The URL and headers are over {MAX_HEAD_BYTES} bytes.")
+        elif self._mid_request:
+            self._request_timer = self._request_timer or self.loop.call_later(REQUEST_SECONDS, self._time_out)
+        elif self.cycle.response_complete:  # it was answered before its body was in
+            self._expect_request()
+
+    def on_message_begin(self) -> None:
+        self._mid_request = True
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        # The count may include a body that came in the same piece.
+        if self._head_bytes > MAX_HEAD_BYTES and len(self._head()) > MAX_HEAD_BYTES:
+            raise _HeadTooLarge
+        self._head_bytes = 0
+        self._offers_upgrade = self.parser.should_upgrade()
+        if not self._offers_upgrade:
+            super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0  # what follows may be trailers, which are bounded like a head
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        if self._offers_upgrade:
+            return
+        self._head_bytes = 0
+        self._mid_request = False
+        if self._request_timer:
+            self._request_timer.cancel()
+            self._request_timer = None
+        super().on_message_complete()
+
+    def _parse(self, data: bytes) -> None:
+        while True:
+            try:
+                return self.parser.feed_data(data)
+            except httptools.HttpParserUpgrade as upgrade:
+                # Java's client and `curl --http2` offer HTTP/2 this way, and the parser then drops the
+                # body. Declining means reading the request again without the offer.
+                if self.parser.get_method() == b"CONNECT":
+                    raise httptools.HttpParserError from None
+                self.headers = [header for header in self.headers if header[0] != b"upgrade"]
+                data = self._head() + data[upgrade.args[0] :]
+                self.parser = httptools.HttpRequestParser(self)
+                self.parser.set_dangerous_leniencies(lenient_data_after_close=True)
+
+    def _head(self) -> bytes:
+        version = self.parser.get_http_version().encode()
+        request_line = b"%b %b HTTP/%b" % (self.parser.get_method(), self.url, version)
+        return b"\r\n".join([request_line, *map(b": ".join, self.headers), b"", b""])
+
+    def _expect_request(self) -> None:
+        self.timeout_keep_alive_task = self.loop.call_later(
+            self.timeout_keep_alive, self.timeout_keep_alive_handler
+        )
+
+    def _time_out(self) -> None:
+        self._refuse(408, "request_timeout", f"The request took over {REQUEST_SECONDS:g} seconds to arrive.")
+
+    def _refuse(self, status: int, code: str, detail: str) -> None:
+        answering = self.cycle and self.cycle.response_started and not self.cycle.response_complete
+        if not (answering or self.transport.is_closing()):
+            title = HTTPStatus(status).phrase
+            problem = {
+                "type": "about:blank",
+                "title": title,
+                "status": status,
+                "code": code,
+                "detail": detail,
+            }
+            body = msgspec.json.encode(problem)
+            self.transport.write(
+                b"%bcontent-type: application/problem+json\r\ncontent-length: %d\r\nconnection: close\r\n\r\n%b"
+                % (STATUS_LINE[status], len(body), body)
+            )
+        self.transport.close()
+
+    # Replies
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._check_reader(self.transport.get_write_buffer_size(), READER_CHECKS + 1)
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self._reader_timer:
+            self._reader_timer.cancel()
+
+    def _check_reader(self, unsent_before: int, checks_left: int) -> None:
+        """Cuts off a reader who takes nothing. One on a thin line, who takes a little, may go on."""
+        unsent = self.transport.get_write_buffer_size()
+        checks_left = READER_CHECKS if unsent < unsent_before else checks_left - 1
+        if checks_left:
+            interval = self._slow_reader_seconds / READER_CHECKS
+            self._reader_timer = self.loop.call_later(interval, self._check_reader, unsent, checks_left)
+            return
+        no_linger = struct.pack("ii", 1, 0)  # frees the kernel's buffer too
+        self.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_linger)
+        self.transport.abort()
+
+
+class _HeadTooLarge(Exception):
+    """Stops the parser from inside its callback."""
