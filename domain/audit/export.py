@@ -8,6 +8,8 @@ from msgspec import Raw, Struct
 from domain.audit.receipt import PublicKey, Receipt
 
 EXPORT_FORMAT: Literal["croupier-export-1"] = "croupier-export-1"
+SALT_BYTES = 16
+"""The length of the salt in the hash of a claim or a note."""
 
 
 class ExportedEvent(Struct, frozen=True):

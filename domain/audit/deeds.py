@@ -1,0 +1,86 @@
+"""What a log says that each player did, laid out for holding receipts against it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from domain.audit.rederive import UNDECODABLE
+from domain.game.commands import MakeMove
+from domain.game.events import (
+    DisputeOpened,
+    DisputeResolved,
+    GameCancelled,
+    GameFinished,
+    SeatLeft,
+    SeatTaken,
+)
+from domain.game.log import Entry
+from domain.game.record import Record, UnreadableLog, decode_first, decoder, rules_of
+from domain.ruleset import Mover
+
+
+class Sitting(Struct):
+    seq: int
+    seat: int
+    seed: str | None
+    left_seq: int | None = None
+
+
+class Move(Struct):
+    seq: int
+    last_seq: int
+    seat: int
+    player_id: str | None
+    by: Mover
+    action: Any
+
+
+class Deeds:
+    """Taken at the log's word, bad events and all. A record that cannot be read says nothing."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        self.game_id: str | None = None
+        self.commitment: str | None = None
+        self.sittings: dict[str, list[Sitting]] = {}
+        self.moves: dict[int, Move] = {}
+        self.text_hashes: dict[int, str] = {}
+        self.ending_seq: int | None = None
+        self.settled = True
+        self._players: dict[int, str] = {}
+        try:
+            created = decode_first(entries[0].body).event
+            self.game_id, self.commitment = created.game_id, created.seed_commitment
+            decode = decoder(rules_of(created))
+        except (*UNDECODABLE, UnreadableLog, IndexError):
+            return
+        for entry in entries:
+            try:
+                record = decode(entry.body)
+            except UNDECODABLE:
+                continue
+            self._note(entry.seq, record)
+
+    def _note(self, seq: int, record: Record) -> None:
+        command, event = record.command, record.event
+        self.settled = record.part == record.parts
+        if isinstance(command, MakeMove):
+            if command.move not in self.moves:
+                player_id, action = self._players.get(command.seat), msgspec.to_builtins(command.action)
+                self.moves[command.move] = Move(seq, seq, command.seat, player_id, command.by, action)
+            self.moves[command.move].last_seq = seq
+        match event:
+            case SeatTaken():
+                self._players[event.seat] = event.player_id
+                self.sittings.setdefault(event.player_id, []).append(Sitting(seq, event.seat, event.seed))
+            case SeatLeft() if event.player_id in self.sittings:
+                self._players.pop(event.seat, None)
+                self.sittings[event.player_id][-1].left_seq = seq
+            case DisputeOpened():
+                self.text_hashes[seq] = event.claim_hash
+            case DisputeResolved():
+                self.text_hashes[seq] = event.note_hash
+            case GameFinished() | GameCancelled():
+                self.ending_seq = seq

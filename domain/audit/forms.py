@@ -1,0 +1,47 @@
+"""The forms of ids, seeds, hashes and times, which the rules take on trust."""
+
+import re
+
+from domain.audit.fault import Fault, quoted
+from domain.game.commands import OpenDispute
+from domain.game.record import Record
+
+LATEST_TIME = 250_000_000_000_000
+"""In the year 9892, so that every deadline is a date too."""
+
+_ID = re.compile("[A-Za-z0-9_-]{1,64}"), "1 to 64 letters, digits, hyphens or underscores"
+_HEX = re.compile("[0-9a-f]{64}"), "64 lower-case hex digits"
+_FORMS = {
+    "game_id": _ID,
+    "player_id": _ID,
+    "auditor_id": _ID,
+    "seed": _HEX,
+    "claim_hash": _HEX,
+    "note_hash": _HEX,
+}
+
+
+def hex_bytes(text: object, length: int) -> bytes | None:
+    """The bytes that the text spells, if it is that many in lower-case hex and nothing else."""
+    if isinstance(text, str) and len(text) == 2 * length and re.fullmatch("[0-9a-f]*", text):
+        return bytes.fromhex(text)
+    return None
+
+
+def form_fault(seq: int, record: Record) -> Fault | None:
+    """Checks a command's first record. Its events, and its other records, are derived from that."""
+    command = record.command
+    if not 0 <= record.at <= LATEST_TIME:
+        return Fault(seq, "times", f"Event {seq} has the time {quoted(record.at)}, which is no date.")
+    for name in command.__struct_fields__:
+        if name in _FORMS and (value := getattr(command, name)) is not None:
+            pattern, form = _FORMS[name]
+            if not pattern.fullmatch(value):
+                return Fault(
+                    seq, "records", f"Event {seq} has the {name} {quoted(value)}, which is not {form}."
+                )
+    if isinstance(command, OpenDispute) and command.first_bad_seq is not None:
+        found = quoted(command.first_bad_seq)
+        reason = f"Event {seq} records a dispute that found event {found} bad, but all before it are sound."
+        return Fault(seq, "outcomes", reason)
+    return None

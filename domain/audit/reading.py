@@ -1,0 +1,122 @@
+"""From parsed JSON to exports, receipts and keys. Only their shapes are judged here."""
+
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from domain.audit.document import UnreadableDocument
+from domain.audit.export import EXPORT_FORMAT, ExportedText
+from domain.audit.fault import clipped, quoted
+from domain.audit.forms import hex_bytes
+from domain.audit.receipt import RECEIPT_FORMAT, PublicKey, key_id
+from domain.audit.rederive import UNDECODABLE, chain_fault
+from domain.fairness.chain import canonical
+from domain.game.log import Entry
+from domain.game.record import UnreadableLog, decode_first, rules_of
+from domain.game.rulebook import LOG_FORMAT
+
+T = TypeVar("T")
+MOST_RECEIPTS = 10_000
+"""More than a game has moves."""
+
+
+class ParsedExport(Struct, frozen=True):
+    """An `Export` with any events and head: a fault in those makes it invalid, not unreadable."""
+
+    game_id: str
+    events: list[Any]
+    head: dict[str, Any]
+    keys: list[PublicKey] = []
+    names: dict[str, str] = {}
+    texts: list[ExportedText] = []
+
+
+def read_export(document: object) -> tuple[ParsedExport, list[Entry]]:
+    """The export, and its log as it was stored."""
+    _require_format(document, EXPORT_FORMAT, "an export")
+    export = _shaped(document, ParsedExport, "The export")
+    entries = [_entry(seq, event) for seq, event in enumerate(export.events, 1)]
+    if entries:
+        _require_known_versions(export.events[0], entries[0])
+    return export, entries
+
+
+def read_receipts(document: object) -> list[dict[str, Any]]:
+    """The receipts in a document: one, a reply that holds one, or a list of either."""
+    receipts = []
+    for item in document if isinstance(document, list | tuple) else [document]:
+        receipt: Any = item.get("receipt", item) if isinstance(item, dict) else item
+        _require_format(receipt, RECEIPT_FORMAT, "a receipt")
+        receipts.append(receipt)
+    if len(receipts) > MOST_RECEIPTS:
+        raise UnreadableDocument(f"There are over {MOST_RECEIPTS:,} receipts, more than a game has moves.")
+    return receipts
+
+
+def read_keys(document: object) -> list[PublicKey]:
+    """The keys in a document: the reply of `GET /v1/keys`, a list, or one key."""
+    if isinstance(document, dict):
+        if document.get("format") == EXPORT_FORMAT:
+            raise UnreadableDocument(
+                "This is an export, whose keys earn no trust. Save GET /v1/keys instead."
+            )
+        document = document.get("items", [document])
+    keys = _shaped(document, list[PublicKey], "The list of keys")
+    if not keys:
+        raise UnreadableDocument("The list of keys is empty.")
+    for key in keys:
+        public = hex_bytes(key.public_key, 32)
+        if public is None or key_id(public) != key.id:
+            raise UnreadableDocument(f"The key {quoted(key.id)} is damaged: its id is not that of its bytes.")
+    return keys
+
+
+def _require_format(document: object, known: str, kind: str) -> None:
+    found = document.get("format") if isinstance(document, dict) else None
+    if found == known:
+        return
+    if not isinstance(found, str):
+        raise UnreadableDocument(f'This is not {kind}: it is no JSON object with the `format` "{known}".')
+    if found.startswith(known.rstrip("0123456789")):
+        raise UnreadableDocument(f'The format {quoted(found)} is unknown: this release reads "{known}".')
+    raise UnreadableDocument(f'This is not {kind}: its `format` is {quoted(found)}, not "{known}".')
+
+
+def _shaped(document: object, shape: type[T], name: str) -> T:
+    try:
+        return msgspec.convert(document, shape)
+    except UNDECODABLE as error:
+        raise UnreadableDocument(f"{name} has the wrong shape: {clipped(str(error))}.") from None
+
+
+def _entry(seq: int, event: Any) -> Entry:
+    if not isinstance(event, dict):
+        return Entry(seq, b"null", b"")
+    try:
+        body = canonical(event.get("record"))
+    except UNDECODABLE:
+        body = b"null"
+    return Entry(seq, body, hex_bytes(event.get("hash"), 32) or b"")
+
+
+def _require_known_versions(first: Any, entry: Entry) -> None:
+    """Tells a log from a later release, which is unreadable, from one whose version was merely changed."""
+    match first:
+        case {"record": {"event": {"log_format": int(found)} as event} as record} if found != LOG_FORMAT:
+            restored = {**first, "record": {**record, "event": {**event, "log_format": LOG_FORMAT}}}
+            if found > LOG_FORMAT and chain_fault([_entry(1, restored)]):
+                raise UnreadableDocument(
+                    f"The log has format {quoted(found)}; this release reads {LOG_FORMAT}."
+                )
+            return
+    try:
+        created = decode_first(entry.body)
+    except UNDECODABLE:
+        return
+    try:
+        rules_of(created.event)
+    except UnreadableLog as error:
+        asked, pinned = ((part.ruleset, part.rules_version) for part in (created.command, created.event))
+        if asked == pinned and chain_fault([entry]) is None:
+            raise UnreadableDocument(clipped(str(error))) from None
