@@ -12,7 +12,8 @@ from domain.ruleset import Action, Dice, Knowledge
 
 _TRICKS_FROM_SIDE_CARD = (0, 0, 0, 0, 0, 0, 0.05, 0.1, 0.2, 0.4, 0.65, 0.9)
 _TRICKS_FROM_TRUMP = (0.5, 0.5, 0.5, 0.5, 0.55, 0.55, 0.6, 0.65, 0.75, 0.85, 0.95, 1.0)
-_GOOD_ODDS = 0.5
+_ZEAL = 0.5
+"""How often a seat that can beat a card is expected to: nobody has to (MA-6)."""
 
 
 def _worth(card: Card, trump: Suit) -> float:
@@ -66,10 +67,9 @@ class _Count:
         return self._follow(cards) if self.view.trick else self._lead(cards)
 
     def _lead(self, cards: Sequence[Card]) -> Card:
-        """Cash a likely winner. Failing that, throw a loser, and keep the trumps for ruffing."""
+        """Lead the side card that is likeliest to win, and keep the trumps for ruffing."""
         side = [card for card in cards if SUIT[card] != self.trump] or cards
-        best = max(side, key=lambda card: self._odds(card, SUIT[card]))
-        return best if self._odds(best, SUIT[best]) >= _GOOD_ODDS else min(side, key=self._cost)
+        return max(side, key=lambda card: self._odds(card, SUIT[card]))
 
     def _follow(self, cards: Sequence[Card]) -> Card:
         """Take the trick with the card that gains most over keeping it, or else throw a loser."""
@@ -92,7 +92,7 @@ class _Count:
         return 0.6 * _TRICKS_FROM_SIDE_CARD[standing] + 0.01 * length + 0.001 * RANK[card]
 
     def _odds(self, card: Card, led: Suit) -> float:
-        """The chance that no seat still to play holds a card that it may beat this one with."""
+        """The chance that no seat still to play will beat the card."""
         suit = SUIT[card]
         higher = sum(rank > RANK[card] for rank in self.unseen[suit])
         higher_of_led = higher if suit == led else 0
@@ -101,7 +101,8 @@ class _Count:
         for seat in self.still_to_play:
             overtakes = 1 - self._lacks(seat, led, higher_of_led)
             void = 0 if led == self.trump else self._lacks(seat, led, len(self.unseen[led]))
-            odds *= 1 - overtakes - void * (1 - self._lacks(seat, self.trump, higher_trumps))
+            ruffs = void * (1 - self._lacks(seat, self.trump, higher_trumps))
+            odds *= 1 - _ZEAL * (overtakes + ruffs)
         return odds
 
     def _lacks(self, seat: int, suit: Suit, count: int) -> float:
