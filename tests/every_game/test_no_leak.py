@@ -1,0 +1,154 @@
+"""Redeal all that a viewer cannot see, and all that reaches the viewer must stay byte for byte the same."""
+
+import random
+import zlib
+from collections import defaultdict
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from domain.game.bots import knowledge
+from domain.game.commands import MakeMove, TakeSeat
+from domain.game.decide import decide
+from domain.game.eyes import Eyes
+from domain.game.notices import notice
+from domain.game.rulings import rulings
+from domain.game.state import Game
+from domain.game.views import show
+from domain.refusal import Illegal, Refusal
+from domain.ruleset import ALL_SEEING, SPECTATOR, Viewer
+from tests.support.play import hex_seed, player, stacked
+
+MOST_MOVES = 200
+
+
+def outputs(table, viewer, attempts):
+    """All that has reached the viewer, by channel, and the answer to each action that they try now."""
+    game, states = table.game, table.states
+    eyes = Eyes() if viewer.seat is None else Eyes(player(viewer.seat))
+    notices = [notice(game, record, viewer) for record in table.records]
+    shown = [show(state, eyes, {}) for state in states]
+    on_turn = viewer.seat is not None and viewer.seat == game.to_move
+
+    def sent(values, moments=states):
+        return [_without_seed(value, state) for value, state in zip(values, moments, strict=False)]
+
+    return {
+        "game": sent(replace(view, legal=()) for view in shown),
+        "legal": sent(view.legal for view in shown),
+        "events": sent((told, told.sentence()) for told in notices),
+        "rulings": msgspec.json.encode(rulings(table.records)),
+        "refusals": [_answer(game, viewer.seat, action) for action in attempts if viewer.seat is not None],
+        "bot": sent([knowledge(game, table.records)], [game]) if on_turn else None,
+    }
+
+
+def _without_seed(value, game):
+    """The commitment is published at once, and the server's seed at the end."""
+    sent = msgspec.json.encode(value).replace(game.setup.seed_commitment.encode(), b"")
+    return sent.replace(game.setup.server_seed.encode(), b"") if game.status == "finished" else sent
+
+
+def _answer(game, seat, action):
+    try:
+        decide(game, MakeMove(game.moves_made + 1, seat, "player", action.normalised()), game.at, stacked({}))
+    except Refusal as refusal:
+        return type(refusal), refusal.code, refusal.rule, refusal.detail
+    return "accepted"
+
+
+def twin_of(table, setup, viewer, rng):
+    """The same game as far as the viewer can tell: other hidden cards, and other seeds but their own."""
+
+    def other_seed(command):
+        if isinstance(command, TakeSeat) and command.seat != viewer.seat:
+            return replace(command, seed=hex_seed("other", command.seat))
+        return command
+
+    shuffle = stacked(setup.redeal(table, viewer, rng))
+    return table.again(shuffle, server_seed=hex_seed("other server"), rewrite=other_seed)
+
+
+def leaks(table, twin, setup, viewer):
+    """The channels through which the viewer can tell the two apart."""
+    attempts = list(setup.kit.candidates(table.game.cards)) if table.game.status == "playing" else []
+    ours, theirs = outputs(table, viewer, attempts), outputs(twin, viewer, attempts)
+    return {channel for channel in ours if ours[channel] != theirs[channel]}
+
+
+def stops(table, viewer, rng):
+    """After how many moves to look: what is seen later cannot be redealt, so one look is not enough."""
+    own_turns = defaultdict(list)
+    for record in table.records:
+        if isinstance(move := record.command, MakeMove) and move.seat == viewer.seat:
+            own_turns[type(move.action)].append(move.move - 1)
+    last = table.game.moves_made
+    on_turn = [stop for turns in own_turns.values() for stop in (turns[0], rng.choice(turns))]
+    return sorted({0, last, rng.randrange(last), rng.randrange(last), *on_turn})
+
+
+def test_no_viewer_can_tell_a_redealt_game_from_the_real_one(setup):
+    for seed, viewer in enumerate([SPECTATOR, *map(Viewer, range(setup.seat_count))]):
+        rng, whole, moved = random.Random(seed), setup.play(seed, MOST_MOVES), []
+        for moves in stops(whole, viewer, rng):
+            table = whole.again(None, moves=moves)
+            twin = twin_of(table, setup, viewer, rng)
+            assert not leaks(table, twin, setup, viewer), f"{viewer} after {moves} moves"
+            moved.append(twin.card_events != table.card_events)
+        # Late in a deal, a seat may have seen every card.
+        assert moved[0] and sum(moved) > len(moved) / 2, "The redeal leaves the secrets where they were."
+
+
+def test_the_redeal_changes_every_other_seats_hand(setup):
+    table = setup.play(moves=0)
+    twin = twin_of(table, setup, Viewer(0), random.Random(0))
+    for viewer in map(Viewer, range(1, setup.seat_count)):
+        assert setup.ruleset.view(table.game.cards, viewer) != setup.ruleset.view(twin.game.cards, viewer)
+
+
+def _plant_in_view(ruleset, patch):
+    patch(ruleset, "view", lambda state, viewer, honest=ruleset.view: honest(state, ALL_SEEING))
+
+
+def _plant_in_events(ruleset, patch):
+    patch(ruleset, "announce", lambda event, viewer, honest=ruleset.announce: honest(event, ALL_SEEING))
+
+
+def _plant_in_refusals(ruleset, patch):
+    def decide(state, action, shuffle, honest=ruleset.decide):
+        try:
+            return honest(state, action, shuffle)
+        except Illegal as refusal:
+            raise Illegal(refusal.code, f"Not possible in {state}.", refusal.rule) from None
+
+    patch(ruleset, "decide", decide)
+
+
+def _plant_in_the_order_of_legal(ruleset, patch):
+    def legal(state, honest=ruleset.legal):
+        return sorted(honest(state), key=lambda action: zlib.adler32(f"{action}{state}".encode()) % 101)
+
+    patch(ruleset, "legal", legal)
+
+
+def _plant_the_server_seed(ruleset, patch):
+    patch(Game, "ended", True)
+
+
+@pytest.mark.parametrize(
+    ("plant", "channels"),
+    [
+        (_plant_in_view, {"game", "bot"}),
+        (_plant_in_events, {"events", "bot"}),
+        (_plant_in_refusals, {"refusals"}),
+        (_plant_in_the_order_of_legal, {"legal", "bot"}),
+        (_plant_the_server_seed, {"game"}),
+    ],
+)
+def test_a_planted_leak_is_caught(first_setup, plant, channels, monkeypatch):
+    table = first_setup.play(moves=first_setup.seat_count)
+    viewer = Viewer(table.game.to_move)
+    twin = twin_of(table, first_setup, viewer, random.Random(0))
+    plant(first_setup.ruleset, monkeypatch.setattr)
+    assert leaks(table, twin, first_setup, viewer) == channels
