@@ -1,0 +1,38 @@
+# Each target sets up all that it needs. ARGS goes to its command: make run ARGS="--port 9000"
+
+PY := .venv/bin/python
+export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH):/usr/sbin
+OWN_DATABASE = $(CROUPIER_DATABASE_URL)$(findstring --database-url,$(ARGS))
+
+.PHONY: help run test lint bench faults openapi
+.NOTPARALLEL:
+
+help:
+	@sed -n 's/^\([a-z]*\): ## /make \1: /p' Makefile
+
+run: ## serve on http://127.0.0.1:8000, with a private PostgreSQL
+	@scripts/setup runtime $(if $(OWN_DATABASE),,postgres)
+	@exec $(PY) -m service serve $(ARGS)
+
+test: ## run the tests
+	@scripts/setup dev postgres node test-tools
+	$(PY) -m pytest -n 2 $(ARGS)
+
+lint: ## check style, types and the direction of imports
+	@scripts/setup dev
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy domain service migrations $(wildcard benchmarks examples)
+	.venv/bin/lint-imports
+
+bench: ## measure speed and memory, beside boardgame.io
+	@scripts/setup dev postgres node
+	$(PY) -m benchmarks $(ARGS)
+
+faults: ## play on two nodes through seeded faults, and check that nothing was lost
+	@scripts/setup dev postgres
+	$(PY) -m tests.faults $(ARGS)
+
+openapi: ## write openapi/openapi.json from the code
+	@scripts/setup runtime
+	$(PY) -m service.contract $(ARGS)
