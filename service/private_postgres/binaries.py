@@ -36,7 +36,7 @@ def find_binaries(account: Account, cluster: Path | None = None) -> Path:
     found: dict[int, Path] = {}
     unusable = ""
     for folder in _candidates():
-        if not ((folder / "postgres").is_file() and (folder / "initdb").is_file()):
+        if not all(os.path.isfile(folder / program) for program in ("postgres", "initdb")):
             continue
         if major := _major_version(folder, account):
             found.setdefault(major, folder)

@@ -55,7 +55,7 @@ def serve_in_workers(
                 while len(workers) < count:
                     start_worker()
                 if readiness in wait([readiness, *(worker.sentinel for worker in workers)], timeout=0.1):
-                    readiness.recv_bytes()
+                    log.info("Worker %d is serving.", readiness.recv())
                     ready += 1
                     if ready == count:
                         on_ready()
@@ -89,7 +89,7 @@ def _work(settings: Settings, listener: socket.socket, log_level: str, report_re
         from service.server.single import serve_here  # the parent has no use for the application
 
         try:
-            serve_here(settings, listener, lambda: report_ready.send_bytes(b""))
+            serve_here(settings, listener, lambda: report_ready.send(os.getpid()))
         except StartupError:
             sys.exit(1)
         finally:

@@ -1,0 +1,68 @@
+import subprocess
+import sys
+
+import psycopg
+import pytest
+from alembic.script import ScriptDirectory
+
+from service.startup_error import StartupError
+from service.store.schema import MIGRATION_LOCK, MIGRATIONS, REVISION, migrate
+from tests.support.database import with_parameters
+from tests.support.servers import ROOT, wait_until
+
+MIGRATE = """
+import sys
+from service.store.schema import migrate
+print(migrate(sys.argv[1]), "alembic" in sys.modules)
+"""
+
+
+def start_migrating(url):
+    return subprocess.Popen([sys.executable, "-c", MIGRATE, url], stdout=subprocess.PIPE, text=True, cwd=ROOT)
+
+
+def test_the_stated_revision_is_alembics_head():
+    assert ScriptDirectory(str(MIGRATIONS)).get_heads() == [REVISION]
+
+
+def test_nodes_that_start_together_migrate_once(new_database):
+    url = new_database(migrated=False)
+    waiting = """SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted
+                 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""
+    with psycopg.connect(url) as gate:
+        gate.execute("SELECT pg_advisory_xact_lock(%s)", [MIGRATION_LOCK])
+        nodes = [start_migrating(url) for _ in range(2)]
+        wait_until(lambda: gate.execute(waiting).rowcount == len(nodes))
+    assert sorted(node.communicate()[0] for node in nodes) == ["False True\n", "True True\n"]
+
+
+def test_an_up_to_date_database_needs_no_alembic(database_url):
+    assert start_migrating(database_url).communicate()[0] == "False False\n"
+
+
+def test_a_database_from_a_newer_release_is_refused(database_url):
+    with psycopg.connect(database_url) as connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(StartupError, match=r"9999.*Upgrade croupier"):
+        migrate(database_url)
+
+
+def test_a_failed_migration_names_the_cause_and_leaves_nothing(new_database):
+    url = new_database(migrated=False)
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute("CREATE TABLE events (of_another_program int)")
+        with pytest.raises(StartupError, match='"events" already exists'):
+            migrate(url)
+        tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        assert tables.fetchall() == [("events",)]
+
+
+def test_a_database_that_cannot_hold_every_name_is_refused(database_url):
+    with psycopg.connect(database_url, autocommit=True) as connection:
+        name = f"{connection.info.dbname}_latin"
+        connection.execute(f"CREATE DATABASE {name} ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0")
+        try:
+            with pytest.raises(StartupError, match=r"LATIN1.*needs UTF8"):
+                migrate(with_parameters(database_url, dbname=name))
+        finally:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")

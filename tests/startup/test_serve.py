@@ -1,0 +1,100 @@
+"""`croupier serve` from its start to its end, on its private PostgreSQL."""
+
+import os
+import re
+import signal
+import socket
+import stat
+
+import httpx
+import pytest
+
+from tests.startup.processes import children, is_alive, postmaster
+from tests.support.servers import Process, croupier, wait_until
+
+
+@pytest.fixture(scope="module")
+def data_dir(tmp_path_factory):
+    return tmp_path_factory.mktemp("serve") / "my games"
+
+
+def register(server):
+    token = httpx.post(f"{server.url}/v1/players", json={"name": "Åsa"}).raise_for_status().json()["token"]
+    return {"Authorization": f"Bearer {token}"}
+
+
+def knows(server, player):
+    return httpx.get(f"{server.url}/v1/players/me", headers=player, timeout=30).status_code == 200
+
+
+def test_it_outlives_a_kill_of_itself_or_of_postgres_and_shares_the_database(data_dir):
+    with Process(data_dir=data_dir) as server:
+        player = register(server)
+        assert stat.S_IMODE((data_dir / "keys").stat().st_mode) == 0o700
+        assert (data_dir / "keys").stat().st_uid == os.geteuid()
+
+        second = croupier("serve", "--data-dir", data_dir, "--port", server.port)
+        assert second.returncode == 1
+        assert second.stderr.startswith(f"Error: Another croupier (process {server.pid}) is already serving")
+        assert croupier("migrate", env={"CROUPIER_DATA_DIR": str(data_dir)}).returncode == 0
+        assert knows(server, player)
+
+        server.kill()
+        assert knows(server.start(), player)
+
+        os.kill(postmaster(data_dir), signal.SIGKILL)
+        wait_until(lambda: "PostgreSQL has stopped" in server.output)
+        wait_until(lambda: knows(server, player))
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP], ids=lambda how: how.name)
+def test_a_signal_ends_the_streams_the_server_and_postgres(data_dir, how):
+    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    with Process(data_dir=data_dir) as server:
+        signal.signal(signal.SIGHUP, usual)
+        pid = postmaster(data_dir)
+        game = httpx.post(
+            f"{server.url}/v1/games", json={"ruleset": "manni"}, headers=register(server)
+        ).json()
+        with httpx.stream("GET", f"{server.url}/v1/games/{game['id']}/stream") as stream:
+            assert server.stop(how) == 0
+            assert game["id"] in stream.read().decode()  # this fails on a stream that was cut, not ended
+    assert "Traceback" not in server.output
+    assert not is_alive(pid)
+
+
+def test_a_busy_port_gets_a_plain_message_and_leaves_nothing_running(data_dir):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = croupier("serve", "--data-dir", data_dir, "--port", port)
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"Error: Port {port} on 127.0.0.1 is in use.")
+    assert not (data_dir / "postgres" / "postmaster.pid").exists()
+
+
+def test_workers_are_replaced_and_end_with_their_parent(database_url, tmp_path):
+    (temporary := tmp_path / "tmp").mkdir()
+
+    def workers():
+        return {int(pid) for pid in re.findall(r"Worker (\d+) is serving", server.output)}
+
+    with Process(database_url, flags=["--workers", 2], env={"TMPDIR": str(temporary)}) as server:
+        player, first = register(server), workers()
+        [metrics] = temporary.glob("croupier-metrics-*")
+        assert len(first) == 2
+        assert any(metrics.iterdir())
+        for pid in first:
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: len(workers()) == 4)
+        assert knows(server, player)
+
+        family = children(server.pid)
+        assert workers() - first <= family
+        server.kill()
+        wait_until(lambda: not any(map(is_alive, family)))
+        assert not metrics.exists()
+
+        family = children(server.start().pid)
+        assert server.stop() == 0
+        wait_until(lambda: not any(map(is_alive, family)), 5)
+        assert not list(temporary.glob("croupier-*"))
