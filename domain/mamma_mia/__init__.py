@@ -6,6 +6,7 @@ from domain.mamma_mia import announcements, bot, cooking, rounds, rulings, verif
 from domain.mamma_mia.actions import Answer, CompleteOrder, DeclineOrder, MammaMiaOptions, TakeTurn
 from domain.mamma_mia.cards import OF_EACH_KIND
 from domain.mamma_mia.events import EVENT_TYPES, CookingEnded, HandsDealt, RoundStarted
+from domain.mamma_mia.evidence import OrderRuling
 from domain.mamma_mia.notices import NOTICE_TYPES
 from domain.mamma_mia.rulebook import RULES
 from domain.mamma_mia.state import Kitchen, empty_kitchen, evolve
@@ -28,7 +29,7 @@ class MammaMia(Ruleset[Kitchen]):
     event_types = EVENT_TYPES
     notice_types = NOTICE_TYPES
     view_type = views.MammaMiaView
-    ruling_types = (rulings.OrderRuling,)
+    ruling_types = (OrderRuling,)
     fresh_starts = (HandsDealt, RoundStarted)
 
     def initial(self, seat_count: int, options: MammaMiaOptions) -> Kitchen:
@@ -80,4 +81,4 @@ class MammaMia(Ruleset[Kitchen]):
         return rulings.rulings(notices)
 
     def choose(self, knowledge: Knowledge, dice: Dice) -> Action:
-        return bot.choose(knowledge, dice)
+        return bot.choose(knowledge)

@@ -2,14 +2,19 @@
 
 from typing import Literal
 
-from domain.mamma_mia.cards import INGREDIENTS, ORDERS, Counts, Ingredient, OrderCard, Tally, counts
+from domain.mamma_mia.cards import COLOURS, INGREDIENTS, ORDERS, Counts, Ingredient, OrderCard, Tally, counts
 from domain.mamma_mia.events import Failure, OrderFailed, Verdict
 from domain.mamma_mia.recipes import BOMBASTICA, Recipe, nearest, permitted_kinds, recipes, rule_of
-from domain.mamma_mia.verdicts import picked, unasked
+from domain.mamma_mia.verdicts import picked
 from domain.mamma_mia.wording import heap, listed, some
 from domain.ruleset import Mover
 
 Reason = Literal["complete_on_table", "completed_from_hand", Failure]
+_ANSWERED_BY: dict[Mover, str] = {
+    "player": "The owner",
+    "bot": "The bot playing that seat",
+    "clock": "The clock ran out, and the bot standing in for the owner",
+}
 
 
 class Explanation:
@@ -19,7 +24,6 @@ class Explanation:
         self.card = OrderCard(verdict.seat, verdict.order)
         self.table = table
         self.ways = recipes(self.card, table)
-        self.asked = unasked(self.card, table) is None
         self.baked = not isinstance(verdict, OrderFailed)
         self.kind: Ingredient | None = None
         self.from_table: Counts = {}
@@ -39,11 +43,11 @@ class Explanation:
         own_rule = rule_of(self.card.order)
         return (own_rule, "MM-11") if own_rule == "MM-2" else ("MM-11", own_rule)
 
-    def summary(self, owner: str, by: Mover | None = None) -> str:
-        """`owner` starts the first sentence, and `by` is who answered for the owner."""
+    def summary(self, by: Mover | None = None) -> str:
+        """`by` is who answered for the owner."""
         verdict = "was baked" if self.baked else "was not baked"
         sentences = (
-            f"{owner}'s {self.card.order} {verdict}.",
+            f"{COLOURS[self.card.seat].capitalize()}'s {self.card.order} {verdict}.",
             f"It needs {self._needs()}, and when it came up {self._table()}.",
             self._lack(),
             self._answer(by),
@@ -65,47 +69,39 @@ class Explanation:
                 return f"1 {own} and {some(4, INGREDIENTS[ORDERS.index(four)])}"
 
     def _table(self) -> str:
-        if not any(self.table):
-            return "the table was empty"
-        total = f"{sum(self.table)}: " if self.card.order == "bombastica" else ""
-        return f"the table held {total}{heap(counts(self.table))}"
+        return f"the table held {heap(counts(self.table))}" if any(self.table) else "the table was empty"
 
     def _lack(self) -> str:
         if self.way is None:
-            return (
-                "With no other kind on the table there was none to pick, and hand cards cannot change that."
-            )
+            return "So there was no kind to pick, and cards from hand cannot supply one."
         if self.card.order == "bombastica":
-            return f"That was {self.missing_count} too few." if self.missing_count else ""
+            too_few = f", which is {self.missing_count} too few" if self.missing_count else ""
+            return f"That makes {sum(self.table)}{too_few}."
         lack = f"{heap(self.missing)} {'was' if self.missing_count == 1 else 'were'} missing"
-        if len(self.ways) > 1 and not self.baked:
-            options = [f"{heap(counts(way.missing))} for {way.kind}" for way in self.ways]
-            if self.card.order == "minimale":
-                return f"{self._tie()}, and the table lacked {', or '.join(options)}."
-            return f"The nearest kind was {self.way.kind}, for which {lack}."
         if self.way.kind is None:
             return f"So {lack}." if self.missing else ""
         if len(self.ways) == 1:
-            pick = f"The scarcest was {self.way.kind}"
-        elif self.card.order == "minimale":
-            pick = f"{self._tie()}, and the pick was {self.way.kind}"
-        else:
+            pick = f"The scarcest other kind was {self.way.kind}"
+        elif self.card.order == "monotoni":
+            if not self.baked:
+                return f"No kind was complete. Even for the nearest, {self.way.kind}, {lack}."
             pick = f"The kind picked was {self.way.kind}"
+        else:
+            tie = f"{listed(permitted_kinds(self.ways)).capitalize()} tied for scarcest"
+            if not self.baked:
+                options = ", or else ".join(heap(counts(way.missing)) for way in self.ways)
+                return f"{tie}, so the table lacked {options}."
+            pick = f"{tie}, and the kind picked was {self.way.kind}"
         return f"{pick}, so {lack}." if self.missing else f"{pick}."
 
-    def _tie(self) -> str:
-        return f"{listed(permitted_kinds(self.ways)).capitalize()} tied for scarcest"
-
     def _answer(self, by: Mover | None) -> str:
-        who = {"clock": "Time ran out, and the clock's bot", "bot": "The bot playing that seat"}.get(
-            by or "", "The owner"
-        )
+        who = _ANSWERED_BY[by or "player"]
         whole = " It took the whole table." if self.card.order == "bombastica" else ""
         match self.reason:
             case "no_permitted_kind":
-                return "It used nothing and went under its owner's order pile."
+                return "The order took nothing and went under its owner's pile."
             case "declined":
-                return f"{who} added no cards, so it used nothing and went under the order pile."
+                return f"{who} added no cards, so the order took nothing and went under its owner's pile."
             case "completed_from_hand":
                 return f"{who} added {heap(self.from_hand)} from hand.{whole}"
             case "complete_on_table":

@@ -217,7 +217,8 @@ class RoundStarted(Notice, frozen=True, kw_only=True, tag="round_started"):
 
     def sentence(self) -> str:
         oven = f" The oven starts with {heap(self.oven)}." if self.oven else ""
-        return f"{cook(self.seat)} starts round {self.round}, with {some(self.supply, 'card')} in the supply.{oven}"
+        supply = some(self.supply, "card")
+        return f"{cook(self.seat)} starts round {self.round}, with {supply} in the supply.{oven}"
 
 
 NOTICE_TYPES = (

@@ -151,10 +151,9 @@ def _inferred_kind(card: OrderCard, ways: list[Recipe], added: Counts) -> Ingred
 
 
 def _reported(index: int, why: Explanation) -> OvenVerdict:
-    colour = COLOURS[why.card.seat]
     return OvenVerdict(
         index=index,
-        colour=colour,
+        colour=COLOURS[why.card.seat],
         order=why.card.order,
         baked=why.baked,
         reason=why.reason,
@@ -166,5 +165,5 @@ def _reported(index: int, why: Explanation) -> OvenVerdict:
         missing_count=why.missing_count,
         from_hand=why.from_hand,
         rules=why.rules(),
-        summary=why.summary(colour.capitalize()),
+        summary=why.summary(),
     )

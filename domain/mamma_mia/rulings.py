@@ -3,92 +3,18 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.mamma_mia import events, notices
-from domain.mamma_mia.cards import COLOURS, INGREDIENTS, Counts, Ingredient, Order, counts, minus, tally
-from domain.mamma_mia.explanations import Explanation, Reason
+from domain.mamma_mia.cards import COLOURS, INGREDIENTS, Counts, Ingredient, counts, minus, tally
+from domain.mamma_mia.evidence import OrderRuling, SuppliedCards, TakenCards
+from domain.mamma_mia.explanations import Explanation
 from domain.mamma_mia.recipes import permitted_kinds
-from domain.mamma_mia.views import KindChoice, kind_choices
-from domain.mamma_mia.wording import cook, heap, some
-from domain.ruleset import Mover, Notice, Ruling
+from domain.mamma_mia.views import kind_choices
+from domain.mamma_mia.wording import heap, some
+from domain.ruleset import Notice
 
 _TAKERS_NAMED = 3
-
-
-class SuppliedCards(Struct, frozen=True):
-    """Cards that one event put in the oven. Of a kind, those longest on the table count as used first."""
-
-    event_id: str
-    """The event that played them."""
-    round: int
-    """Its round: an earlier one for cards that were carried over (MM-15)."""
-    seat: int
-    """Who played them."""
-    ingredient: Ingredient
-    """Their kind."""
-    count: int
-    """How many of them counted towards the order."""
-
-
-class TakenCards(Struct, frozen=True):
-    """Cards that an earlier order in the same oven took from the table."""
-
-    event_id: str
-    """The event that baked that order."""
-    seat: int
-    """Its owner."""
-    order: Order
-    """Which order it was."""
-    cards: Counts
-    """What it took of the kinds that the later order lacked."""
-
-
-class OrderRuling(Ruling, frozen=True, kw_only=True, tag="order"):
-    """Why an order was or was not baked. It never says whether an owner could have completed it."""
-
-    round: int
-    """The round."""
-    seat: int
-    """The order's owner."""
-    order: Order
-    """Which order it is."""
-    played_event_id: str
-    """The event that put it in the oven."""
-    revealed_event_id: str
-    """The event in which it came up."""
-    asked_event_id: str | None
-    """The event that asked its owner, or null if the table alone decided (MM-17)."""
-    baked: bool
-    """Whether it was delivered."""
-    reason: Reason
-    """What settled it."""
-    table_before: Counts
-    """The table when it came up."""
-    table_after: Counts
-    """The table after the verdict."""
-    permitted_kinds: tuple[Ingredient, ...]
-    """The kinds to pick from for a `monotoni` or a `minimale`. Empty for other orders."""
-    choices: tuple[KindChoice, ...]
-    """What was missing for each of those kinds."""
-    kind: Ingredient | None
-    """The kind that it was baked with, or null."""
-    missing: Counts
-    """What the table lacked, for the kind picked or else the nearest. Empty for a `bombastica`."""
-    missing_count: int
-    """How many cards it lacked. For a `bombastica` they may be of any kinds."""
-    from_hand: Counts
-    """What its owner added."""
-    by: Mover | None
-    """Who answered for the owner, or null if the owner was not asked."""
-    supplied_by: tuple[SuppliedCards, ...]
-    """The events that played the table cards which it used, or would have used had it been baked."""
-    taken_by: tuple[TakenCards, ...]
-    """The earlier orders in this oven that took cards of a kind that it lacked, earliest first."""
-
-    def concerns(self, event_id: str) -> bool:
-        return event_id in (self.event_id, self.played_event_id, self.revealed_event_id, self.asked_event_id)
 
 
 def rulings(seen: Sequence[Notice]) -> Iterator[OrderRuling]:
@@ -142,11 +68,11 @@ class _Trail:
             self.table = left
             self.taken.append(TakenCards(notice.id, notice.seat, notice.order, why.from_table))
         rules = {"MM-10", *why.rules(), *(["MM-15"] if carried else []), "MM-17"}
-        summary = why.summary(cook(notice.seat), by)
+        summary = why.summary(by)
         if not why.baked:
             summary += _about_takers(taken_by)
         if carried:
-            summary += f" Of the table cards that counted, {carried} came from an earlier round's oven."
+            summary += f" Of the table's cards for it, {carried} had been carried over from an earlier round."
         return OrderRuling(
             event_id=notice.id,
             rules=(*sorted(rules, key=lambda rule: int(rule[3:])), *(["G-1"] if by == "clock" else [])),
@@ -213,8 +139,8 @@ def _lacked(why: Explanation) -> set[Ingredient]:
 
 def _about_takers(takers: tuple[TakenCards, ...]) -> str:
     if not takers:
-        return " No earlier order had taken cards that it lacked."
+        return " No earlier order in this oven had taken a kind that it lacked."
     named = [f"{COLOURS[one.seat]}'s {one.order} took {heap(one.cards)}" for one in takers[-_TAKERS_NAMED:]]
     unnamed = len(takers) - len(named)
-    others = [f"{some(unnamed, 'order')} took such cards"] if unnamed else []
-    return f" Earlier in this oven, {'; then '.join(others + named)}."
+    others = f" Before those, {some(unnamed, 'other order')} took such cards too." if unnamed else ""
+    return f" Earlier in this oven, {'; then '.join(named)}.{others}"

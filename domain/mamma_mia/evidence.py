@@ -1,0 +1,82 @@
+"""The ruling on an order, and the evidence that it cites."""
+
+from msgspec import Struct
+
+from domain.mamma_mia.cards import Counts, Ingredient, Order
+from domain.mamma_mia.explanations import Reason
+from domain.mamma_mia.views import KindChoice
+from domain.ruleset import Mover, Ruling
+
+
+class SuppliedCards(Struct, frozen=True):
+    """Cards that one event put in the oven. Of a kind, those longest on the table count as used first."""
+
+    event_id: str
+    """The event that played them."""
+    round: int
+    """Its round: an earlier one for cards that were carried over (MM-15)."""
+    seat: int
+    """Who played them."""
+    ingredient: Ingredient
+    """Their kind."""
+    count: int
+    """How many of them counted towards the order."""
+
+
+class TakenCards(Struct, frozen=True):
+    """Cards that an earlier order in the same oven took from the table."""
+
+    event_id: str
+    """The event that baked that order."""
+    seat: int
+    """Its owner."""
+    order: Order
+    """Which order it was."""
+    cards: Counts
+    """What it took of the kinds that the later order lacked."""
+
+
+class OrderRuling(Ruling, frozen=True, kw_only=True, tag="order"):
+    """Why an order was or was not baked. It never says whether an owner could have completed it."""
+
+    round: int
+    """The round."""
+    seat: int
+    """The order's owner."""
+    order: Order
+    """Which order it is."""
+    played_event_id: str
+    """The event that put it in the oven."""
+    revealed_event_id: str
+    """The event in which it came up."""
+    asked_event_id: str | None
+    """The event that asked its owner, or null if the table alone decided (MM-17)."""
+    baked: bool
+    """Whether it was delivered."""
+    reason: Reason
+    """What settled it."""
+    table_before: Counts
+    """The table when it came up."""
+    table_after: Counts
+    """The table after the verdict."""
+    permitted_kinds: tuple[Ingredient, ...]
+    """The kinds to pick from for a `monotoni` or a `minimale`. Empty for other orders."""
+    choices: tuple[KindChoice, ...]
+    """What was missing for each of those kinds."""
+    kind: Ingredient | None
+    """The kind that it was baked with, or null."""
+    missing: Counts
+    """What the table lacked, for the kind picked or else the nearest. Empty for a `bombastica`."""
+    missing_count: int
+    """How many cards it lacked. For a `bombastica` they may be of any kinds."""
+    from_hand: Counts
+    """What its owner added."""
+    by: Mover | None
+    """Who answered for the owner, or null if the owner was not asked."""
+    supplied_by: tuple[SuppliedCards, ...]
+    """The events that played the table cards which it used, or would have used had it been baked."""
+    taken_by: tuple[TakenCards, ...]
+    """The earlier orders in this oven that took cards of a kind that it lacked, earliest first."""
+
+    def concerns(self, event_id: str) -> bool:
+        return event_id in (self.event_id, self.played_event_id, self.revealed_event_id, self.asked_event_id)
