@@ -1,0 +1,40 @@
+"""Croupier's supported Python interface: what the author of a card game needs.
+
+Only these names are a promise. Everything else in `domain` and `service` may change in any release.
+"""
+
+from domain.refusal import Illegal, Refusal, against
+from domain.ruleset import (
+    Action,
+    Dice,
+    Event,
+    Knowledge,
+    Notice,
+    Options,
+    Outcome,
+    Rule,
+    Ruleset,
+    Ruling,
+    Shuffle,
+    View,
+    Viewer,
+)
+
+__all__ = [
+    "Action",
+    "Dice",
+    "Event",
+    "Illegal",
+    "Knowledge",
+    "Notice",
+    "Options",
+    "Outcome",
+    "Refusal",
+    "Rule",
+    "Ruleset",
+    "Ruling",
+    "Shuffle",
+    "View",
+    "Viewer",
+    "against",
+]

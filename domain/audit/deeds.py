@@ -6,7 +6,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from domain.audit.export import SALT_BYTES, ExportedText
+from domain.audit.forms import hex_bytes
 from domain.audit.rederive import UNDECODABLE
+from domain.fairness.chain import text_hash
 from domain.game.commands import MakeMove
 from domain.game.events import (
     DisputeOpened,
@@ -62,6 +65,15 @@ class Deeds:
             except UNDECODABLE:
                 continue
             self._note(entry.seq, record)
+
+    def bears_out(self, text: ExportedText) -> bool:
+        """Whether these are the words whose hash the log holds."""
+        # With a salt of any length, a text's first words could be moved into it and so be hidden.
+        salt = hex_bytes(text.salt, SALT_BYTES)
+        try:
+            return salt is not None and text_hash(salt, text.text) == self.text_hashes.get(text.seq)
+        except UnicodeEncodeError:
+            return False
 
     def _note(self, seq: int, record: Record) -> None:
         command, event = record.command, record.event

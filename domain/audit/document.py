@@ -43,7 +43,8 @@ def parse_document(data: bytes) -> object:
     except RecursionError:
         raise UnreadableDocument(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
-        if error.msg.startswith("Unterminated") or _STUMP.fullmatch(text, error.pos):
+        stump = error.msg != "Extra data" and _STUMP.fullmatch(text, error.pos)
+        if stump or error.msg.startswith("Unterminated"):
             raise UnreadableDocument(_CUT_OFF) from None
         where = f"line {error.lineno}, column {error.colno}"
         raise UnreadableDocument(

@@ -147,8 +147,8 @@ def standing_up(receipt: Statement, deeds: Deeds, vouched: set[int], name: str) 
     if last.seq in vouched:
         return f"{said}, which is what the shuffle used. Another receipt bears that out."
     raise Objection(
-        f"{said}, so the shuffle did not use this receipt's seat and seed. If they did sit down again, add the "
-        "receipt that they got for it. If they did not, the operator forged both events.",
+        f"{said}, so the shuffle did not use this receipt's seat and seed. If they did sit down again, "
+        "add the receipt that they got for it. If they did not, the operator forged both events.",
         sitting.left_seq,
     )
 

@@ -5,9 +5,7 @@ from typing import Any
 
 from domain.audit.deeds import Deeds
 from domain.audit.document import MAX_EXPORT_BYTES, UnreadableDocument, parse_document
-from domain.audit.export import SALT_BYTES
 from domain.audit.fault import LogCheck, quoted
-from domain.audit.forms import hex_bytes
 from domain.audit.reading import ParsedExport, read_export, read_receipts
 from domain.audit.receipt import PublicKey
 from domain.audit.rederive import chain_fault, derivation_fault
@@ -22,7 +20,6 @@ from domain.audit.statements import (
     sitting_of,
     standing_up,
 )
-from domain.fairness.chain import text_hash
 from domain.game.ids import event_id
 
 __all__ = ["MAX_EXPORT_BYTES", "AuditReport", "UnreadableDocument", "parse_document", "verify_export"]
@@ -105,9 +102,7 @@ class _Audit:
         for text in texts:
             if text.seq not in hashes:
                 return self._failed("texts", f"A text is given for event {quoted(text.seq)}, which has none.")
-            # With a salt of any length, a text's first words could be moved into it and so be hidden.
-            salt = hex_bytes(text.salt, SALT_BYTES)
-            if salt is None or not _hashes_to(salt, text.text, hashes[text.seq]):
+            if not self._deeds.bears_out(text):
                 detail = f"The text given for event {text.seq} is not the one whose hash that event holds."
                 return self._failed("texts", detail, text.seq)
         if absent := sorted(hashes.keys() - {text.seq for text in texts}):
@@ -164,10 +159,3 @@ class _Audit:
             return AuditCheck(name, False, detail)
         self._bad_seqs.append(seq)
         return AuditCheck(name, False, detail, event_id(self._export.game_id, seq))
-
-
-def _hashes_to(salt: bytes, text: str, digest: str) -> bool:
-    try:
-        return text_hash(salt, text) == digest
-    except UnicodeEncodeError:
-        return False

@@ -16,6 +16,8 @@ from service.startup_error import StartupError
 COMMANDS = [
     "serve",
     "migrate",
+    "verify",
+    "replay",
 ]
 """In the order of `--help`. Each is the command of that name in the module of that name."""
 

@@ -1,0 +1,20 @@
+"""The check that opening a dispute sets off."""
+
+from collections.abc import Sequence
+
+from domain.audit.rederive import first_fault
+from domain.game.ids import event_id
+from domain.game.log import Entry
+from domain.game.record import decode_log
+from domain.game.rulings import ruling_on, rulings
+
+
+def first_bad_seq(game_id: str, entries: Sequence[Entry], disputed_seq: int) -> int | None:
+    """Derives the log again up to the disputed event, and on to its ruling if that came later."""
+    fault = first_fault(entries[:disputed_seq])
+    if fault is None:
+        found = rulings(decode_log([entry.body for entry in entries]))
+        ruling = ruling_on(found, event_id(game_id, disputed_seq))
+        if ruling is not None and ruling.seq > disputed_seq:
+            fault = first_fault(entries[: ruling.seq])
+    return fault.seq if fault else None

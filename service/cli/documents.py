@@ -1,0 +1,28 @@
+"""The files that `verify` and `replay` are given."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from domain.audit.document import MAX_EXPORT_BYTES, UnreadableDocument, parse_document
+
+
+class UnreadableFile(Exception):
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(f"Cannot read {'standard input' if path == '-' else path}. {cause}")
+        self.path = path
+        self.cause = cause
+
+
+@contextmanager
+def opened(path: str) -> Iterator[object]:
+    """Yields the file's JSON; `-` is standard input. The file is blamed for any `UnreadableDocument`."""
+    try:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            data = file.read(MAX_EXPORT_BYTES + 1)
+    except OSError as error:
+        raise UnreadableFile(path, f"{error.strerror}.") from None
+    try:
+        yield parse_document(data)
+    except UnreadableDocument as error:
+        raise UnreadableFile(path, str(error)) from None

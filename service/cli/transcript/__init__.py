@@ -1,0 +1,1 @@
+"""A game as `croupier replay` tells it, from an export or from a service."""

@@ -1,0 +1,107 @@
+"""`croupier verify`"""
+
+import json
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli.terminal import say
+
+if TYPE_CHECKING:
+    from domain.audit.report import AuditReport
+
+# Click checks nothing, so that a missing file is reported like any other that cannot be read.
+_FILE = click.Path(allow_dash=True, readable=False)
+_MARKS = {True: ("ok", "green"), False: ("FAILED", "red"), None: ("-", None)}
+_MOST_SOUND_RECEIPTS_SHOWN = 5
+
+
+@click.command()
+@click.argument("file", type=_FILE)
+@click.option(
+    "--keys",
+    type=_FILE,
+    metavar="FILE",
+    help="The public keys that you trust, as saved from GET /v1/keys. Without them the signer is unchecked.",
+)
+@click.option(
+    "--receipt",
+    "receipts",
+    type=_FILE,
+    metavar="FILE",
+    multiple=True,
+    help="A receipt, a reply that holds one, or a list of either. May be given many times.",
+)
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the report as JSON, as POST /v1/audits gives it."
+)
+def verify(file: str, keys: str | None, receipts: tuple[str, ...], as_json: bool) -> None:
+    """Check a game's export, with no database and no network.
+
+    FILE is the reply of GET /v1/games/ID/export, or - for standard input. The exit status is 0 if the
+    export is valid, 1 if it is invalid, and 2 if a file could not be read.
+    """
+    import msgspec
+
+    from service.cli.documents import UnreadableFile
+
+    try:
+        report = _audit(file, keys, receipts)
+    except UnreadableFile as error:
+        if as_json:
+            click.echo(json.dumps({"valid": None, "file": error.path, "error": error.cause}, indent=2))
+        else:
+            say(str(error), err=True)
+        sys.exit(2)
+    if as_json:
+        click.echo(json.dumps(msgspec.to_builtins(report), indent=2))
+    else:
+        _show(report)
+    sys.exit(0 if report.valid else 1)
+
+
+def _audit(file: str, key_file: str | None, receipt_files: tuple[str, ...]) -> "AuditReport":
+    from domain.audit.reading import read_keys, read_receipts
+    from domain.audit.verify import verify_export
+    from service.cli.documents import UnreadableFile, opened
+    from service.signatures import check_signature
+
+    if [file, key_file, *receipt_files].count("-") > 1:
+        raise UnreadableFile("-", "It can stand for only one of the files.")
+    keys, receipts = None, []
+    if key_file is not None:
+        with opened(key_file) as document:
+            keys = read_keys(document)
+    for path in receipt_files:
+        with opened(path) as document:
+            if not (found := read_receipts(document)):
+                raise UnreadableFile(path, "The list of receipts is empty.")
+            receipts += found
+    with opened(file) as document:
+        return verify_export(document, receipts=receipts, keys=keys, check_signature=check_signature)
+
+
+def _show(report: "AuditReport") -> None:
+    say(f"Game {report.game_id}, {report.event_count} events")
+    sound_receipts = sum(check.name == "receipt" and bool(check.passed) for check in report.checks)
+    abridged = sound_receipts > _MOST_SOUND_RECEIPTS_SHOWN
+    for check in report.checks:
+        if not (abridged and check.name == "receipt" and check.passed):
+            _show_check(check.name, check.passed, check.detail)
+    if abridged:
+        _show_check("receipt", True, f"{sound_receipts} receipts agree with the log.")
+    for note in report.notes:
+        say(f"Note: {note}", colour="yellow")
+    if not report.valid:
+        where = f" The first bad event is {report.first_bad_event_id}." if report.first_bad_event_id else ""
+        say(f"INVALID.{where}", colour="red")
+    elif report.signer_checked:
+        say("VALID.", colour="green")
+    else:
+        say("VALID, but the signer is unchecked. To check it, give --keys.", colour="yellow")
+
+
+def _show_check(name: str, passed: bool | None, detail: str) -> None:
+    mark, colour = _MARKS[passed]
+    say(f"  {mark:<7}{name:<12}{detail}", colour=colour)

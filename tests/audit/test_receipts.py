@@ -1,0 +1,161 @@
+"""A log that keeps the rules may still not be the game that was played. Receipts show that."""
+
+import pytest
+from msgspec.structs import replace
+
+from domain.game.commands import LeaveSeat, OpenDispute, TakeSeat
+from tests.audit.house import (
+    OPERATOR,
+    STRANGER,
+    another,
+    audit,
+    bad_seq,
+    changed,
+    export_of,
+    failures,
+    paths,
+    receipts_of,
+    short_game,
+)
+from tests.support.play import Table, hex_seed, play, player
+
+SEED = hex_seed("mine")
+SIT = TakeSeat(player(0), 0, SEED)
+STAND = LeaveSeat(player(0))
+
+
+def opening(*commands, **table):
+    """A short game that starts with these commands, after which others take the free seats."""
+    table = Table(options={"target_score": 1}, **table)
+    for command in commands:
+        table.do(command)
+    while table.game.status == "waiting":
+        table.do(TakeSeat(f"other-{table.game.seq}", None, None))
+    return table.play()
+
+
+def has_proof(report):
+    return any("they are proof" in note for note in report.notes)
+
+
+def test_a_different_but_legal_move_is_caught_by_the_movers_receipt(first_setup):
+    true, forged = first_setup.table().start(), first_setup.table().start()
+    seq = true.game.seq + 1
+    chosen, other, *_ = true.game.ruleset.legal(true.game.cards)
+    true.move(chosen)
+    forged.move(other)
+    export = export_of(forged.play())
+    assert audit(export).valid
+    report = audit(export, receipts_of(true))
+    assert (list(failures(report)), bad_seq(report)) == (["receipt"], seq)
+    assert "chose" in failures(report)["receipt"]
+    assert has_proof(report)
+
+
+def test_a_players_move_that_is_put_down_to_the_clock_is_caught():
+    true, forged = play(moves=1), play(moves=0)
+    forged.stand_in()
+    assert "has the clock" in failures(audit(export_of(forged.play()), receipts_of(true)))["receipt"]
+
+
+@pytest.mark.parametrize(
+    "instead",
+    [
+        replace(SIT, seed=None),
+        replace(SIT, seed=hex_seed("theirs")),
+        replace(SIT, seat=1),
+        replace(SIT, player_id="x"),
+    ],
+    ids=["seed removed", "seed replaced", "seat moved", "player replaced"],
+)
+def test_a_rewritten_sitting_down_is_caught_by_that_players_receipt(instead):
+    receipt, export = receipts_of(opening(SIT))[0], export_of(opening(instead))
+    assert audit(export).valid
+    report = audit(export, [receipt])
+    assert (report.valid, bad_seq(report), has_proof(report)) == (False, 2, True)
+    assert SEED in failures(report)["receipt"]
+
+
+def test_a_game_dealt_again_from_another_server_seed_is_caught():
+    report = audit(export_of(opening(SIT, server_seed=hex_seed("luckier"))), receipts_of(opening(SIT))[:1])
+    assert (bad_seq(report), has_proof(report)) == (1, True)
+
+
+def test_a_receipt_covers_what_others_did_before():
+    mine = TakeSeat(player(1), 1, None)
+    receipt = receipts_of(opening(SIT, mine))[1]
+    report = audit(export_of(opening(replace(SIT, seed=None), mine)), [receipt])
+    assert "or an earlier one was rewritten" in failures(report)["receipt"]
+
+
+def test_a_receipt_past_the_head_shows_an_incomplete_export_but_proves_no_lie():
+    table = opening(SIT)
+    export = export_of(table)
+    table.do(OpenDispute(player(0), 9, hex_seed("claim"), None))
+    report = audit(export, [OPERATOR.receipt(table.head)])
+    assert "it is incomplete" in failures(report)["receipt"]
+    assert (bad_seq(report), has_proof(report)) == (table.game.seq, False)
+
+
+def test_nothing_is_called_proof_unless_both_signers_are_trusted():
+    receipt, forged = receipts_of(opening(SIT))[0], opening(replace(SIT, seed=None))
+    for report in (
+        audit(export_of(forged), [receipt], keys=None),
+        audit(export_of(forged, signer=STRANGER), [receipt]),
+    ):
+        assert "receipt" in failures(report)
+        assert not has_proof(report)
+
+
+def test_a_player_cannot_forge_a_receipt():
+    export, receipt = export_of(short_game()), receipts_of(short_game())[-1]
+    forgeries = [
+        changed(receipt, path, another(value)) for path, value in paths(receipt) if path != ("format",)
+    ]
+    for forged in [*forgeries, STRANGER.sign(receipt)]:
+        report = audit(export, [forged])
+        assert (list(failures(report)), report.first_bad_event_id, report.notes) == (["receipt"], None, [])
+
+
+def test_a_receipt_of_another_game_blames_no_event():
+    report = audit(export_of(short_game()), receipts_of(play(seed=5, moves=0))[:1])
+    assert "another game" in failures(report)["receipt"]
+    assert (report.first_bad_event_id, has_proof(report)) == (None, False)
+
+
+def test_receipts_under_a_retired_key_still_verify():
+    export, old = export_of(short_game()), receipts_of(short_game(), STRANGER)
+    retired = replace(STRANGER.key, retired_at=OPERATOR.key.created_at)
+    assert audit(export, old, keys=[OPERATOR.key, retired]).valid
+    unchecked = audit(export, old[:1], keys=None)
+    assert unchecked.valid
+    assert "Its signature is unchecked" in unchecked.checks[-1].detail
+
+
+def test_a_player_who_is_said_to_have_stood_up_is_told_that_their_seed_was_not_used():
+    table = opening(SIT, STAND)
+    report = audit(export_of(table), receipts_of(table)[:1])
+    assert report.valid
+    assert "stood up at event 3, so no seed of theirs was used" in report.notes[0]
+
+
+@pytest.mark.parametrize(
+    "again", [replace(SIT, seed=None), replace(SIT, seed=hex_seed("theirs")), replace(SIT, seat=2)]
+)
+def test_a_seat_retaken_in_a_players_name_needs_a_receipt_of_its_own(again):
+    table = opening(SIT, STAND, again)
+    export, (first, second, *_) = export_of(table), receipts_of(table)
+    report = audit(export, [first])
+    assert (report.valid, bad_seq(report), has_proof(report)) == (False, 3, False)
+    assert "the operator forged both events" in failures(report)["receipt"]
+    assert audit(export, [first, second]).valid
+
+
+def test_a_seat_retaken_with_the_same_seed_changes_nothing():
+    table = opening(SIT, STAND, SIT)
+    assert audit(export_of(table), receipts_of(table)[:1]).valid
+
+
+def test_a_seed_that_the_player_gave_up_cannot_be_brought_back():
+    table = opening(SIT, STAND, replace(SIT, seed=hex_seed("second")), STAND, SIT)
+    assert bad_seq(audit(export_of(table), receipts_of(table)[:2])) == 5
