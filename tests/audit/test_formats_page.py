@@ -26,6 +26,7 @@ TEXTS = dict(re.findall(r"<!-- vector: (\w+) -->\n```json\n(.*?)\n```", PAGE, re
 VECTORS = {name: json.loads(text) for name, text in TEXTS.items()}
 KEYS, EXPORT = VECTORS["keys"], VECTORS["export"]
 SERVER_SEED = bytes.fromhex(KEYS["server_seed"])
+SHUFFLE_KEY = bytes.fromhex(KEYS["shuffle_key"])
 KINDS = ["salami", "pineapple", "mushroom", "pepper", "olive"]
 
 
@@ -40,7 +41,7 @@ def shuffle_key(player_seeds):
     return mac(SERVER_SEED, message)
 
 
-def words(label, key=bytes.fromhex(KEYS["shuffle_key"])):
+def words(label, key=SHUFFLE_KEY):
     for number in count():
         block = mac(key, label.encode() + number.to_bytes(4, "big"))
         for start in range(0, 32, 4):
