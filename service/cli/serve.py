@@ -107,7 +107,7 @@ def serve(
     """
     from service import logs
     from service.server.listener import allow_many_connections, browser_url, listen
-    from service.signing import ensure_key
+    from service.signing import UnusableKey, ensure_key
 
     logs.configure(log_level)
     allow_many_connections()
@@ -118,7 +118,10 @@ def serve(
         database = stack.enter_context(
             open_database(data_dir, database_url, serving=True, connections=connections)
         )
-        ensure_key(data_dir)
+        try:
+            ensure_key(data_dir)
+        except UnusableKey as error:
+            raise click.ClickException(str(error)) from error
         listener = stack.enter_context(listen(host, port))
         url = browser_url(listener)
         settings = Settings(

@@ -24,7 +24,7 @@ START_SECONDS = 300
 WATCH_SECONDS = 0.5
 RETRY_SECONDS = 5
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("croupier.postgres")
 
 
 class PrivatePostgres:

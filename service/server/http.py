@@ -22,7 +22,7 @@ DRAIN_SECONDS = 5
 """How long the requests under way have, once shutdown begins."""
 SHUTDOWN_SECONDS = 15
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("croupier.server")
 
 
 class HttpServer(uvicorn.Server):

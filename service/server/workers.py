@@ -25,7 +25,7 @@ STOP_SECONDS = 20
 REPLACE_SECONDS = 0.5
 """The pause before a replacement, so that a worker which cannot start does not spin."""
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("croupier.workers")
 _spawn = multiprocessing.get_context("spawn")  # a fork would inherit the private PostgreSQL's locks
 
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from service.cli import main
 from service.settings import Limits, Settings
-from tests.support.servers import ROOT
+from tests.support.servers import ROOT, croupier
 
 
 def run(*arguments, **env):
@@ -83,6 +83,14 @@ def test_a_database_out_of_reach_gets_a_message_without_the_password(url):
     assert result.exit_code != 0
     assert "database" in result.output
     assert "hunter2" not in result.output
+
+
+def test_a_damaged_signing_key_is_named(database_url, tmp_path):
+    (tmp_path / "keys").mkdir()
+    (tmp_path / "keys" / "signing.pem").write_text("not a key")
+    result = croupier("serve", "--database-url", database_url, "--data-dir", tmp_path)
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"Error: {tmp_path}/keys/signing.pem is not")
 
 
 def test_a_data_directory_that_cannot_be_made_is_named(tmp_path):

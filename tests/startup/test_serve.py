@@ -9,8 +9,9 @@ import stat
 import httpx
 import pytest
 
+from service.settings import Settings
 from tests.startup.processes import children, is_alive, postmaster
-from tests.support.servers import Process, croupier, wait_until
+from tests.support.servers import InThread, Process, croupier, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -98,3 +99,13 @@ def test_workers_are_replaced_and_end_with_their_parent(database_url, tmp_path):
         assert server.stop() == 0
         wait_until(lambda: not any(map(is_alive, family)), 5)
         assert not list(temporary.glob("croupier-*"))
+
+
+def test_a_node_in_a_thread_keeps_the_given_time_across_a_restart(database_url, tmp_path):
+    new_year_2040 = 2_208_988_800_000
+    with InThread(Settings(database_url=database_url, data_dir=tmp_path), lambda: new_year_2040) as server:
+        game = httpx.post(
+            f"{server.url}/v1/games", json={"ruleset": "manni"}, headers=register(server)
+        ).json()
+        events = httpx.get(f"{server.restart().url}/v1/games/{game['id']}/events").json()["items"]
+    assert events[0]["at"].startswith("2040-01-01T00:00:00")
