@@ -125,8 +125,8 @@ class BoundedHttp(HttpToolsProtocol):
             }
             body = msgspec.json.encode(problem)
             self.transport.write(
-                b"%bcontent-type: application/problem+json\r\ncontent-length: %d\r\nconnection: close\r\n\r\n%b"
-                % (STATUS_LINE[status], len(body), body)
+                b"%bcontent-type: application/problem+json\r\n"
+                b"content-length: %d\r\nconnection: close\r\n\r\n%b" % (STATUS_LINE[status], len(body), body)
             )
         self.transport.close()
 

@@ -169,7 +169,6 @@ class InThread:
 
     def start(self):
         from service.api.app import create_app
-
         from service.server.http import HttpServer
         from service.server.listener import listen
 
