@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 from domain.audit.receipt import PublicKey, Receipt
 
 EXPORT_FORMAT: Literal["croupier-export-1"] = "croupier-export-1"
-SALT_BYTES = 16
+SALT_BYTES = 32
 """The length of the salt in the hash of a claim or a note."""
 
 

@@ -72,7 +72,7 @@ def test_the_limits_lie_above_the_longest_log(first_setup):
     counted = TABLE_EVENTS | DEALS
     others = [found for kind, found in sizes.items() if kind not in counted]
     moves, events = LONGEST[first_setup.ruleset.id]
-    text_bytes, _ = size({"seq": 99_999, "salt": "0" * 32, "text": "🍕" * LONGEST_TEXT})
+    text_bytes, _ = size({"seq": 99_999, "salt": "0" * 64, "text": "🍕" * LONGEST_TEXT})
 
     for measure, limit, per_text in ((0, MAX_EXPORT_BYTES, text_bytes), (1, MOST_VALUES, LONGEST_TEXT + 4)):
         total = sum(counted[kind] * found[measure] for kind, found in sizes.items() if kind in counted)
