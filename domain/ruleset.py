@@ -73,6 +73,10 @@ class Ruling(Struct, frozen=True, kw_only=True, tag_field="type"):
     summary: str
     """The decision and its reasons, for a player to read."""
 
+    @property
+    def seq(self) -> int:
+        return int(self.event_id.rpartition(".")[2])
+
     def concerns(self, event_id: str) -> bool:
         """Whether a player who asks about that event should get this ruling."""
         return event_id == self.event_id

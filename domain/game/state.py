@@ -10,6 +10,7 @@ from domain.refusal import Forbidden
 from domain.ruleset import Options, Ruleset
 
 Status = Literal["waiting", "playing", "finished", "cancelled"]
+DisputeStatus = Literal["open", "dismissed", "upheld", "voided"]
 
 
 class Seat(Struct, frozen=True):
@@ -29,8 +30,12 @@ class Dispute(Struct, frozen=True):
     opened: DisputeOpened
     opened_at: int
     resolved: DisputeResolved | None = None
-    resolved_seq: int | None = None
-    resolved_at: int | None = None
+    resolved_seq: int = 0
+    resolved_at: int = 0
+
+    @property
+    def status(self) -> DisputeStatus:
+        return self.resolved.outcome if self.resolved else "open"
 
 
 class Game(Struct, frozen=True):
@@ -66,7 +71,7 @@ class Game(Struct, frozen=True):
 
     @property
     def voided(self) -> bool:
-        return any(dispute.resolved and dispute.resolved.outcome == "voided" for dispute in self.disputes)
+        return any(dispute.status == "voided" for dispute in self.disputes)
 
     @property
     def to_move(self) -> int | None:
