@@ -1,0 +1,41 @@
+"""How the service fails a request for reasons of its own. The rules' refusals are in `domain.refusal`."""
+
+from domain.refusal import Refusal
+
+
+class Malformed(Refusal):
+    """The request cannot be read."""
+
+
+class Unauthenticated(Refusal):
+    """The token is missing or wrong."""
+
+
+class NotFound(Refusal):
+    """There is no such thing, or none that the caller may know of."""
+
+
+class TooLarge(Refusal):
+    """The body is past its limit."""
+
+
+class TryLater(Refusal):
+    def __init__(self, code: str, detail: str, retry_after: int = 1) -> None:
+        super().__init__(code, detail)
+        self.retry_after = retry_after
+
+
+class OverLimit(TryLater):
+    """The caller has used up a limit."""
+
+
+class Unavailable(TryLater):
+    """The service cannot answer now. A write may or may not have taken effect, and is safe to repeat."""
+
+
+def overloaded() -> Unavailable:
+    return Unavailable("overloaded", "The service has too much to do. Send the request again.")
+
+
+def no_such_game(game_id: str) -> NotFound:
+    return NotFound("game_not_found", f"There is no game {game_id}, or it is private.")

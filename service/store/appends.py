@@ -1,0 +1,63 @@
+"""Appending to many games' logs in one transaction. The head check here decides every race."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from domain.game.events import TableEvent
+from domain.game.log import Growth
+from service.store import projections, texts
+from service.store.database import Cursor, Database, StatementFailed
+from service.store.rows import insert
+from service.store.texts import Text
+
+_MOVE_HEADS = f"""
+INSERT INTO games ({projections.HEAD_COLUMNS}) VALUES {{values}}
+ON CONFLICT (game_id) DO UPDATE
+SET seq = excluded.seq, head = excluded.head, status = excluded.status, turn_player = excluded.turn_player,
+    due_at = excluded.due_at, grace_ms = excluded.grace_ms
+WHERE games.head = excluded.expected_head
+RETURNING game_id::text, expected_head IS NOT NULL"""
+
+# No ON CONFLICT here: it would keep the tail of a command that had lost.
+_ADD_EVENTS = "INSERT INTO events (game_id, seq, body, hash) VALUES {values}"
+
+
+class Append(Struct, frozen=True):
+    game_id: str
+    expected_head: bytes | None
+    """The hash that the command was decided on, or None for a new game."""
+    growth: Growth
+    text: Text | None = None
+    """The claim or note whose hash is in the last event."""
+
+
+async def append(database: Database, batch: Sequence[Append], lock_wait_ms: int) -> list[bool]:
+    """Commits each append, one for each game, whose expected head is the stored one. Says which did."""
+    # All nodes lock head rows in the same order, and so never deadlock.
+    ordered = sorted(batch, key=lambda one: one.game_id)
+    heads = [projections.head_row(one.growth.head, one.expected_head) for one in ordered]
+
+    async def work(cursor: Cursor) -> list[bool]:
+        won: dict[str, bool] = dict(await insert(cursor, _MOVE_HEADS, heads))
+        if any(won.values()):
+            # A head row was inserted where one was expected, so the log may have been lost with it.
+            raise StatementFailed(
+                "head_missing", "The game's head row is missing; it needs `croupier rebuild`."
+            )
+        winners = [one for one in ordered if one.game_id in won]
+        events = [(one.game_id, e.seq, e.body, e.hash) for one in winners for e in one.growth.entries]
+        await insert(cursor, _ADD_EVENTS, events)
+        if relisted := [one.growth.head.game for one in winners if _changes_listing(one.growth)]:
+            await projections.list_again(cursor, relisted)
+        for one in winners:
+            if one.text is not None:
+                await texts.add(cursor, one.game_id, one.growth.head.game.seq, one.text)
+        return [one.game_id in won for one in batch]
+
+    return await database.transact(work, lock_wait_ms)
+
+
+def _changes_listing(growth: Growth) -> bool:
+    # Whatever changes members, status or disputes starts or ends with an event of the table.
+    return isinstance(growth.records[0].event, TableEvent) or isinstance(growth.records[-1].event, TableEvent)

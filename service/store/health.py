@@ -1,0 +1,12 @@
+"""Whether the database is fit to serve from."""
+
+from service.store.database import Database
+
+
+async def revision(database: Database) -> str | None:
+    rows = await database.read("SELECT version_num::text FROM alembic_version")
+    return rows[0][0] if rows else None
+
+
+async def is_durable(database: Database) -> bool:
+    return await database.read("SELECT current_setting('fsync')") == [("on",)]

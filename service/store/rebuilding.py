@@ -1,0 +1,72 @@
+"""Making the projections again, one game at a time, beside nodes that go on appending."""
+
+from collections.abc import AsyncIterator
+
+from domain.game.log import Head
+from service.store import projections
+from service.store.database import Cursor, Database, fetch
+from service.store.rows import insert
+
+_PAGE = 1_000
+
+_REPLACE_HEAD = f"""
+INSERT INTO games ({projections.HEAD_COLUMNS}) VALUES {{values}}
+ON CONFLICT (game_id) DO UPDATE SET ({projections.HEAD_COLUMNS.removeprefix("game_id, ")}) = (
+    excluded.seq, excluded.head, excluded.expected_head, excluded.ruleset, excluded.status, excluded.private,
+    excluded.created_at, excluded.turn_player, excluded.due_at, excluded.grace_ms)"""
+
+
+class LogHasGrown(Exception):
+    """The head to be written is no longer the log's."""
+
+
+async def count_games(database: Database) -> int:
+    [(count,)] = await database.read("SELECT count(DISTINCT game_id) FROM events")
+    return int(count)
+
+
+async def game_ids(database: Database) -> AsyncIterator[str]:
+    """Every game that has an event, in order of id."""
+    last = "0" * 32
+    while rows := await database.read(
+        "SELECT DISTINCT game_id, game_id::text FROM events WHERE game_id > $1::uuid ORDER BY 1 LIMIT $2",
+        last,
+        _PAGE,
+    ):
+        for _, last in rows:
+            yield last
+
+
+async def stored_head(database: Database, game_id: str) -> int | None:
+    """How long the game's head row says that its log is."""
+    rows = await database.read("SELECT seq FROM games WHERE game_id = $1", game_id)
+    return rows[0][0] if rows else None
+
+
+async def project(database: Database, head: Head) -> None:
+    """Replaces all of one game's projections, or raises `LogHasGrown`."""
+    game = head.game
+
+    async def work(cursor: Cursor) -> None:
+        # Every append takes this row's lock first, so from here on the log stands still.
+        await insert(cursor, _REPLACE_HEAD, [projections.head_row(head, None)])
+        if await fetch(
+            cursor, "SELECT 1 FROM events WHERE game_id = $1 AND seq > $2 LIMIT 1", [game.id, game.seq]
+        ):
+            raise LogHasGrown
+        await fetch(cursor, "DELETE FROM disputes WHERE game_id = $1", [game.id])
+        await projections.list_again(cursor, [game])
+
+    await database.transact(work)
+
+
+async def drop_strays(database: Database) -> list[str]:
+    """Removes the projections of games that have no log, and returns those games' ids."""
+    strays: set[str] = set()
+    for table in ("games", "memberships", "disputes"):
+        rows = await database.write(
+            f"""DELETE FROM {table} p WHERE NOT EXISTS (SELECT FROM events e WHERE e.game_id = p.game_id)
+                RETURNING game_id::text"""
+        )
+        strays.update(game_id for (game_id,) in rows)
+    return sorted(strays)

@@ -1,0 +1,30 @@
+"""Multi-row INSERTs. VALUES lists, unlike unnest or a CTE, keep their speed and lock order on Citus."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+
+from service.store.database import Cursor, Row, fetch
+
+_MOST_PARAMETERS = 8_000
+
+
+async def insert(cursor: Cursor, sql: str, rows: Sequence[Row]) -> list[Row]:
+    """Runs `sql` with the rows in place of its `{values}`, and gives what it returns."""
+    returned: list[Row] = []
+    if rows:
+        width = len(rows[0])
+        step = _MOST_PARAMETERS // width
+        for start in range(0, len(rows), step):
+            some = rows[start : start + step]
+            statement = sql.format(values=_placeholders(width, len(some)))
+            returned += await fetch(cursor, statement, list(chain.from_iterable(some)))
+    return returned
+
+
+@lru_cache(maxsize=256)
+def _placeholders(width: int, height: int) -> str:
+    return ",".join(
+        "(" + ",".join(f"${row * width + column + 1}" for column in range(width)) + ")"
+        for row in range(height)
+    )

@@ -1,0 +1,29 @@
+"""Claims and notes. They lie outside the log, so that they can be erased."""
+
+from msgspec import Struct
+
+from service.store.database import Cursor, Database, fetch
+
+
+class Text(Struct, frozen=True):
+    author_id: str
+    salt: bytes
+    words: str
+
+
+async def add(cursor: Cursor, game_id: str, seq: int, text: Text) -> None:
+    # The lock orders this against an erasure, so that no text outlives its author's.
+    await fetch(
+        cursor,
+        """INSERT INTO texts (game_id, seq, author_id, salt, words)
+           SELECT $1, $2, id, $4, $5 FROM players WHERE id = $3 AND name IS NOT NULL FOR SHARE""",
+        [game_id, seq, text.author_id, text.salt, text.words],
+    )
+
+
+async def of_game(database: Database, game_id: str) -> dict[int, Text]:
+    """A game's texts that have not been erased, by the event that holds their hash."""
+    rows = await database.read(
+        "SELECT seq, author_id::text, salt, words FROM texts WHERE game_id = $1 ORDER BY seq", game_id
+    )
+    return {seq: Text(author_id, salt, words) for seq, author_id, salt, words in rows}
