@@ -1,0 +1,31 @@
+"""Prometheus metrics. Labels come from small fixed sets, never from a game or a caller."""
+
+import os
+
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+
+MOVES = Counter("croupier_moves", "Moves committed.", ["ruleset", "by"])
+REQUEST_SECONDS = Histogram(
+    "croupier_request_seconds", "Time until a reply begins.", ["operation", "status"], buckets=_SECONDS
+)
+REFUSALS = Counter("croupier_refusals", "Requests answered with a problem.", ["code"])
+BATCH_COMMANDS = Histogram(
+    "croupier_commit_batch_commands", "Commands in one transaction.", buckets=(1, 2, 4, 8, 16, 32, 64, 128)
+)
+COMMIT_SECONDS = Histogram("croupier_commit_seconds", "Time for one batch's transaction.", buckets=_SECONDS)
+RACES_LOST = Counter("croupier_races_lost", "Commands decided again after failing the head check.")
+CACHE_LOOKUPS = Counter("croupier_cache_lookups", "Looks into the cache of folded games.", ["result"])
+CACHE_GAMES = Gauge("croupier_cache_games", "Folded games in the cache.", multiprocess_mode="livesum")
+STREAMS = Gauge("croupier_streams", "Open streams and long polls.", multiprocess_mode="livesum")
+
+
+def exposition() -> bytes:
+    """All metrics of this process, or with `--workers`, of all the workers together."""
+    if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
+        return generate_latest(REGISTRY)
+    workers = CollectorRegistry()
+    MultiProcessCollector(workers)  # type: ignore[no-untyped-call]
+    return generate_latest(workers)

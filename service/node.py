@@ -1,0 +1,63 @@
+"""One process of the service, wired together. It holds nothing that the database could not give again."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from service.play.accounts import Accounts
+from service.play.games import Games
+from service.play.live import Hub
+from service.play.referee import Referee
+from service.play.relay import Relay
+from service.play.thinking import Thinker
+from service.play.timers import Timers
+from service.settings import Settings
+from service.signing import Signer
+from service.store import health
+from service.store.database import Database
+
+log = logging.getLogger("croupier.node")
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Node:
+    def __init__(self, settings: Settings, clock: Callable[[], int]) -> None:
+        self.settings = settings
+        self.database = Database(settings.database_url, settings.pool_size)
+        self.signer = Signer(self.database, settings.data_dir)
+        self.hub = Hub(settings.max_streams)
+        self.accounts = Accounts(self.database, self.hub)
+        self.games = Games(self.database, self.hub, settings.cache_games)
+        self.referee = Referee(self.database, self.games, clock)
+        self.auditing = Thinker("audits", most_queued=8)
+        self.reading = Thinker("replays", most_queued=128)
+        self._bots = Thinker("bots", most_queued=64)
+        self._timers = Timers(self.database, self.games, self.referee, clock, self._bots)
+        listen_url = settings.listen_url or settings.database_url
+        self._relay = Relay(self.database, listen_url, self.games, self.hub, self.accounts)
+        self.referee.after_commit += [self._relay.note, self._timers.note]
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with self.database:
+            await self.signer.load()
+            if not await health.is_durable(self.database):
+                log.warning("PostgreSQL runs with fsync off, so a crash of its machine can lose moves.")
+            chores = [asyncio.create_task(chore) for chore in (*self._relay.chores(), *self._timers.chores())]
+            try:
+                yield
+            finally:
+                for chore in chores:
+                    chore.cancel()
+                await asyncio.wait(chores, timeout=2)
+                for thinker in (self.auditing, self.reading, self._bots):
+                    thinker.close()
+
+    def begin_shutdown(self) -> None:
+        """Ends the streams and long polls, which would otherwise keep the server waiting."""
+        self.hub.close()

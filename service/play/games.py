@@ -1,0 +1,73 @@
+"""Reading games: the fold of the stored log, with a bounded cache to save the folding."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+
+from domain.game.fold import advance, fold
+from domain.game.log import Head
+from domain.game.record import Record, decode_log, decoder
+from domain.game.state import Game
+from service import metrics
+from service.errors import no_such_game
+from service.play.live import Hub
+from service.store import events
+from service.store.database import Database
+
+_HITS = metrics.CACHE_LOOKUPS.labels("hit")
+_MISSES = metrics.CACHE_LOOKUPS.labels("miss")
+
+
+class Games:
+    def __init__(self, database: Database, hub: Hub, cache_size: int) -> None:
+        self._database = database
+        self._hub = hub
+        self._cache_size = cache_size
+        self._cache: OrderedDict[str, Head] = OrderedDict()
+
+    def cached(self, game_id: str) -> Head | None:
+        """The game as this node last knew it. It may be stale, so no answer may rest on it alone."""
+        head = self._cache.get(game_id)
+        if head is not None:
+            self._cache.move_to_end(game_id)
+        elif channel := self._hub.channels.get(game_id):
+            head = channel.head
+        (_MISSES if head is None else _HITS).inc()
+        return head
+
+    async def read(self, game_id: str, stored_hash: bytes | None = None) -> Head:
+        """The game as the database has it now. A head hash that was just read from there saves a trip."""
+        known = self.cached(game_id)
+        if known is not None:
+            if known.hash == stored_hash:
+                return known
+            entries = await events.read(self._database, game_id, known.game.seq)
+            if entries and entries[0].hash == known.hash:
+                records = [decoder(known.game.ruleset)(entry.body) for entry in entries[1:]]
+                return self.remember(Head(advance(known.game, records), entries[-1].hash), records)
+            # The database has another history, as after restoring a backup. It is right.
+            self._cache.pop(game_id, None)
+            self._hub.dismiss(game_id)
+        entries = await events.read(self._database, game_id)
+        if not entries:
+            raise no_such_game(game_id)
+        return self.remember(Head(fold(decode_log([entry.body for entry in entries])), entries[-1].hash), ())
+
+    async def records(self, game: Game, first: int = 1, last: int = events.END) -> list[Record]:
+        """A stretch of the game's log. It never goes past `game`, whose state said who may see what."""
+        last = min(last, game.seq)
+        entries = await events.read(self._database, game.id, first, last) if first <= last else []
+        decode = decoder(game.ruleset)
+        return [decode(entry.body) for entry in entries]
+
+    def remember(self, head: Head, last_records: Sequence[Record]) -> Head:
+        """Takes note of a committed head, and passes it on to the game's watchers."""
+        game_id = head.game.id
+        known = self._cache.get(game_id)
+        if known is None or head.game.seq > known.game.seq:
+            self._cache[game_id] = head
+        if known is None:
+            if len(self._cache) > self._cache_size:
+                self._cache.popitem(last=False)
+            metrics.CACHE_GAMES.set(len(self._cache))
+        self._hub.publish(head, last_records)
+        return head

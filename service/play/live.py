@@ -1,0 +1,109 @@
+"""Waking those who watch a game when it changes.
+
+Nothing queues up for a watcher. A channel holds only the latest change; a watcher that has missed
+one reads the gap from the log. So a slow reader costs no memory, and holds up nobody.
+"""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from domain.game.log import Head
+from domain.game.record import Record
+from service import metrics
+from service.errors import Unavailable, overloaded
+from service.store.players import Caller
+
+
+class Channel:
+    """One watched game."""
+
+    __slots__ = ("head", "records", "watchers")
+
+    def __init__(self) -> None:
+        self.head: Head | None = None
+        self.records: Sequence[Record] = ()
+        """The last records before `head`, as many as came with it."""
+        self.watchers: set[Watcher] = set()
+
+
+class Watcher:
+    __slots__ = ("_sleep", "_stirred", "caller", "channel", "dismissed")
+
+    def __init__(self, channel: Channel, caller: Caller | None) -> None:
+        self.channel = channel
+        self.caller = caller
+        self.dismissed = False
+        self._stirred = False
+        self._sleep: asyncio.Future[None] | None = None
+
+    def stir(self) -> None:
+        self._stirred = True
+        if self._sleep is not None and not self._sleep.done():
+            self._sleep.set_result(None)
+
+    def dismiss(self) -> None:
+        self.dismissed = True
+        self.stir()
+
+    async def stirred(self) -> None:
+        """Returns once there has been a stir since the last return."""
+        if not self._stirred:
+            self._sleep = asyncio.get_running_loop().create_future()
+            await self._sleep
+        self._stirred = False
+
+
+class Hub:
+    def __init__(self, most_watchers: int) -> None:
+        self.channels: dict[str, Channel] = {}
+        self.by_player: dict[str, set[Watcher]] = {}
+        self._room = most_watchers
+        self._closed = False
+
+    @contextmanager
+    def watch(self, game_id: str, caller: Caller | None) -> Iterator[Watcher]:
+        """Read the game only once inside, so that no change falls between reading and watching."""
+        if self._closed:
+            raise Unavailable("shutting_down", "This node is shutting down. Send the request again.")
+        if not self._room:
+            raise overloaded()
+        channel = self.channels.setdefault(game_id, Channel())
+        watcher = Watcher(channel, caller)
+        channel.watchers.add(watcher)
+        if caller:
+            self.by_player.setdefault(caller.id, set()).add(watcher)
+        self._room -= 1
+        try:
+            with metrics.STREAMS.track_inprogress():
+                yield watcher
+        finally:
+            self._room += 1
+            channel.watchers.remove(watcher)
+            if not channel.watchers:
+                del self.channels[game_id]
+            if caller:
+                self.by_player[caller.id].remove(watcher)
+                if not self.by_player[caller.id]:
+                    del self.by_player[caller.id]
+
+    def publish(self, head: Head, records: Sequence[Record]) -> None:
+        """Tells the game's watchers of a committed head."""
+        channel = self.channels.get(head.game.id)
+        if channel is not None and (channel.head is None or head.game.seq > channel.head.game.seq):
+            channel.head, channel.records = head, records
+            for watcher in channel.watchers:
+                watcher.stir()
+
+    def dismiss(self, game_id: str) -> None:
+        """Sends a game's watchers away, because what they were told is no longer the log."""
+        if channel := self.channels.get(game_id):
+            channel.head, channel.records = None, ()
+            for watcher in channel.watchers:
+                watcher.dismiss()
+
+    def close(self) -> None:
+        self._closed = True
+        for channel in self.channels.values():
+            for watcher in channel.watchers:
+                watcher.dismiss()

@@ -1,0 +1,90 @@
+"""The command path: decide on the cached game, commit under the head check, and only then tell anyone."""
+
+import secrets
+from collections.abc import Callable
+from functools import cache
+
+from prometheus_client import Counter
+
+from domain.fairness.seeds import SEED_BYTES
+from domain.game import log
+from domain.game.commands import Command, CreateGame, MakeMove
+from domain.game.log import Growth, Head
+from domain.game.state import Game
+from domain.refusal import Refusal
+from service import metrics
+from service.errors import Unavailable
+from service.play.game_locks import GameLocks, game_busy
+from service.play.games import Games
+from service.play.group_commit import GroupCommit
+from service.store.appends import Append
+from service.store.database import Database, StatementFailed
+from service.store.texts import Text
+
+Plan = Callable[[Game], Command]
+"""Authorises the caller and makes their command, for the game as it stands. It may be asked many times."""
+
+_MOST_ATTEMPTS = 20
+
+
+class Referee:
+    def __init__(self, database: Database, games: Games, clock: Callable[[], int]) -> None:
+        self.after_commit: list[Callable[[Head], None]] = []
+        self._games = games
+        self._clock = clock
+        self._commits = GroupCommit(database)
+        self._locks = GameLocks()
+
+    async def create(self, command: CreateGame) -> Head:
+        """The new game, or the one that already has this id."""
+        growth = log.create(command, secrets.token_hex(SEED_BYTES), self._clock())
+        await self._locks.acquire(command.game_id)
+        try:
+            if await self._commit(Append(command.game_id, None, growth)):
+                return growth.head
+        finally:
+            self._locks.release(command.game_id)
+        return await self._games.read(command.game_id)
+
+    async def submit(self, game_id: str, plan: Plan, text: Text | None = None) -> Growth:
+        """Carries out a command durably, or raises its refusal."""
+        await self._locks.acquire(game_id)
+        try:
+            head = self._games.cached(game_id)
+            for _ in range(_MOST_ATTEMPTS):
+                fresh = head is None
+                head = head or await self._games.read(game_id)
+                # The head check vouches for a success. A refusal or a repeat needs a fresh read.
+                try:
+                    growth = log.append(head, plan(head.game), self._clock())
+                    if growth.records and await self._commit(Append(game_id, head.hash, growth, text)):
+                        return growth
+                    if fresh and not growth.records:
+                        return growth
+                except Refusal as refusal:
+                    if fresh or (
+                        isinstance(refusal, Unavailable) and not isinstance(refusal, StatementFailed)
+                    ):
+                        raise
+                head = None
+            raise game_busy()
+        finally:
+            self._locks.release(game_id)
+
+    async def _commit(self, append: Append) -> bool:
+        growth = append.growth
+        if not await self._commits.commit(append):
+            metrics.RACES_LOST.inc()
+            return False
+        self._games.remember(growth.head, growth.records)
+        command = growth.records[0].command
+        if isinstance(command, MakeMove):
+            _moves(growth.head.game.setup.ruleset, command.by).inc()
+        for follow_up in self.after_commit:
+            follow_up(growth.head)
+        return True
+
+
+@cache
+def _moves(ruleset: str, by: str) -> Counter:
+    return metrics.MOVES.labels(ruleset, by)

@@ -1,0 +1,21 @@
+"""Answering a repeated write as it was first answered. The log is the only memory of that."""
+
+from collections.abc import Callable
+
+from domain.game.commands import Command
+from domain.game.fold import fold
+from domain.game.log import Growth, Head
+from domain.game.record import decode_log
+from domain.game.state import Game
+from service.store import events
+from service.store.database import Database
+
+
+async def earlier_growth(database: Database, game: Game, is_it: Callable[[Command], bool]) -> Growth:
+    """What the latest such command added to the game's log, with the game as it stood just after."""
+    entries = await events.read(database, game.id, last=game.seq)
+    records = decode_log([entry.body for entry in entries])
+    last = next(record for record in reversed(records) if is_it(record.command))
+    its_own = slice(last.seq - last.parts, last.seq)
+    head = Head(fold(records[: last.seq]), entries[last.seq - 1].hash)
+    return Growth(head, records[its_own], entries[its_own])

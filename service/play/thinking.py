@@ -1,0 +1,31 @@
+"""Long computations, kept off the event loop so that they stall no other request."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar, TypeVarTuple
+
+from service.errors import overloaded
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+
+class Thinker:
+    """One thread with a bounded queue. More threads would only take turns at the interpreter."""
+
+    def __init__(self, name: str, most_queued: int) -> None:
+        self._thread = ThreadPoolExecutor(1, name)
+        self._room = most_queued
+
+    async def think(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        if not self._room:
+            raise overloaded()
+        self._room -= 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+        finally:
+            self._room += 1
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
