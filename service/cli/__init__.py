@@ -18,6 +18,9 @@ COMMANDS = [
     "migrate",
     "verify",
     "replay",
+    "auditor",
+    "keys",
+    "rebuild",
 ]
 """In the order of `--help`. Each is the command of that name in the module of that name."""
 

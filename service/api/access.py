@@ -1,0 +1,41 @@
+"""Who may call an operation, and whose allowance the call is charged to."""
+
+from typing import Literal
+
+from domain.refusal import Forbidden
+from service.api.call import Call
+from service.errors import Unauthenticated
+from service.play.accounts import token_hash
+
+Access = Literal["unchecked", "anyone", "token", "token_ended_too", "player", "auditor"]
+"""`unchecked` neither reads a token nor counts against a limit. With `anyone`, a token is optional."""
+
+
+async def let_in(call: Call, access: Access) -> None:
+    if access == "unchecked":
+        return
+    try:
+        if (credentials := call.headers.get(b"authorization")) is not None:
+            digest = token_hash(_bearer(credentials))
+            call.caller = await call.node.accounts.identify(digest, access == "token_ended_too")
+        elif access != "anyone":
+            raise Unauthenticated("token_required", "Send your token as `Authorization: Bearer TOKEN`.")
+    except Unauthenticated:
+        call.limiter.anonymous.spend(call.address)
+        raise
+    caller = call.caller
+    if caller is None:
+        call.limiter.anonymous.spend(call.address)
+        return
+    call.limiter.with_token.spend(caller.id)
+    if access == "player" and caller.role != "player":
+        raise Forbidden("players_only", "An auditor's token cannot play.")
+    if access == "auditor" and caller.role != "auditor":
+        raise Forbidden("auditors_only", "Only an auditor may do this.")
+
+
+def _bearer(credentials: bytes) -> bytes:
+    match credentials.split():
+        case [scheme, token] if scheme.lower() == b"bearer":
+            return token
+    raise Unauthenticated("invalid_token", "The Authorization header must be `Bearer TOKEN`.")

@@ -1,0 +1,68 @@
+"""The Litestar application."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from litestar import Litestar, Request, Response
+from litestar.config.cors import CORSConfig
+from litestar.datastructures import State
+from litestar.exceptions import HTTPException
+
+from service.api import pages, problems
+from service.api.endpoint import Endpoint
+from service.api.limits import Limiter
+from service.api.routes import OPERATIONS
+from service.node import Node, system_clock
+from service.settings import Settings
+
+log = logging.getLogger("croupier.api")
+
+_CORS = CORSConfig(
+    allow_origins=["*"],
+    allow_methods=["GET", "POST", "PUT", "DELETE"],
+    allow_headers=[
+        "Authorization",
+        "Content-Type",
+        "Idempotency-Key",
+        "Invite",
+        "Last-Event-ID",
+        "X-Request-Id",
+    ],
+    expose_headers=["Retry-After", "X-Request-Id"],
+    max_age=7200,
+)
+
+
+def create_app(settings: Settings, clock: Callable[[], int] = system_clock) -> Litestar:
+    """A whole node. `clock` gives the time in Unix milliseconds."""
+    node, limiter = Node(settings, clock), Limiter(settings)
+    return Litestar(
+        [*(Endpoint(operation, node, limiter).handler() for operation in OPERATIONS), *pages.HANDLERS],
+        lifespan=[node.running()],
+        state=State({"node": node}),
+        cors_config=_CORS,
+        exception_handlers={Exception: _unrouted},
+        openapi_config=None,
+        logging_config=None,
+    )
+
+
+def _unrouted(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+    """The problem for a request that reached no operation."""
+    headers: dict[str, str] = {}
+    status = error.status_code if isinstance(error, HTTPException) else 500
+    if status == 404:
+        reply = problems.problem(404, "no_such_route", "There is no such route. /docs lists them all.")
+    elif status == 405 and isinstance(error, HTTPException):
+        headers = dict(error.headers or {})
+        reply = problems.problem(405, "method_not_allowed", f"This route takes {headers.get('allow')}.")
+    elif status < 500 and isinstance(error, HTTPException):
+        reply = problems.problem(status, "bad_request", f"{error.detail}.")
+    else:
+        log.error("A request failed.", exc_info=error)
+        reply = problems.internal_error()
+    headers["cache-control"] = "no-store"
+    return Response(
+        reply.body, status_code=reply.status, media_type="application/problem+json", headers=headers
+    )

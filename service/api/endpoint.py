@@ -1,0 +1,125 @@
+"""The way of every request: count it in, authorise, parse, call the route, answer, and log.
+
+Litestar routes the request. Its body parsing, rate limiter and problem details are not used, because
+they accept `"1"` for 1, send no Retry-After, and miss 500s.
+"""
+
+import logging
+import random
+import re
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import msgspec
+from litestar import HttpMethod
+from litestar.handlers import HTTPRouteHandler
+from litestar.types import ASGIApp, Receive, Scope, Send
+
+from domain.refusal import Refusal
+from service import logs, metrics
+from service.api import inputs, problems
+from service.api.access import let_in
+from service.api.call import Call
+from service.api.limits import Limiter
+from service.api.operation import Operation
+from service.api.replies import Reply, json_reply
+from service.errors import overloaded
+from service.node import Node
+
+log = logging.getLogger("croupier.api")
+_is_request_id = re.compile(rb"[A-Za-z0-9._-]{1,64}").fullmatch
+
+
+class Endpoint:
+    def __init__(self, operation: Operation, node: Node, limiter: Limiter) -> None:
+        self._operation = operation
+        self._node = node
+        self._limiter = limiter
+        self._query_type = operation.query_type
+        self._takes_query = self._query_type is not inputs.Request
+        body_type = operation.body_type
+        self._takes_body = body_type is not None
+        self._reads_body = operation.method != "GET" and operation.upload is None
+        self._body_decoder = msgspec.json.Decoder(body_type or inputs.Request)
+
+    def handler(self) -> HTTPRouteHandler:
+        async def answer() -> ASGIApp:
+            return self._serve
+
+        operation = self._operation
+        path = operation.path.replace("}", ":str}")
+        method = HttpMethod(operation.method)
+        return HTTPRouteHandler(path, http_method=method, name=operation.id, status_code=200)(answer)
+
+    async def _serve(self, scope: Any, receive: Receive, send: Send) -> None:
+        began = time.perf_counter()
+        call = Call(self._node, self._limiter, scope, receive)
+        sent_id = call.headers.get(b"x-request-id")
+        request_id = sent_id if sent_id and _is_request_id(sent_id) else b"%016x" % random.getrandbits(64)
+        logs.request_id.set(request_id.decode())
+        reply = await self._reply(call)
+        reply.headers.append((b"x-request-id", request_id))
+        self._record(call, reply, time.perf_counter() - began)
+        await reply(scope, receive, send)
+
+    async def _reply(self, call: Call) -> Reply:
+        operation, limiter = self._operation, self._limiter
+        limiter.room_for_requests -= 1
+        try:
+            if limiter.room_for_requests < 0 and operation.access != "unchecked":
+                raise overloaded()
+            await let_in(call, operation.access)
+            result = await operation.route(call, **await self._arguments(call))
+            if isinstance(result, Reply):
+                return result
+            return Reply(204) if result is None else json_reply(result, operation.status)
+        except Refusal as refusal:
+            return problems.refused(refusal)
+        except Exception:
+            log.exception("A request failed.")
+            return problems.internal_error()
+        finally:
+            limiter.room_for_requests += 1
+
+    async def _arguments(self, call: Call) -> dict[str, object]:
+        scope = call.scope
+        arguments = {name: inputs.PATH_PARAMETERS[name](text) for name, text in scope["path_params"].items()}
+        # A query or a body that the route does not take is read all the same, to refuse its fields by name.
+        if self._takes_query:
+            arguments["query"] = inputs.query(scope["query_string"], self._query_type)
+        elif scope["query_string"] and self._operation.access != "unchecked":
+            inputs.query(scope["query_string"], self._query_type)
+        if self._reads_body:
+            body = inputs.body(await call.body(inputs.LARGEST_BODY), self._body_decoder)
+            if self._takes_body:
+                arguments["body"] = body
+        return arguments
+
+    def _record(self, call: Call, reply: Reply, seconds: float) -> None:
+        """Only fixed words and ids are recorded: a problem's detail, for one, can name a card."""
+        operation = self._operation
+        _timer(operation.id, reply.status)(seconds)
+        if operation.access != "unchecked" or reply.status >= 400:
+            logs.request(
+                {
+                    "request_id": logs.request_id.get(),
+                    "operation": operation.id,
+                    "status": reply.status,
+                    "code": reply.problem_code,
+                    "ms": round(seconds * 1000, 2),
+                    "game_id": _game_id(call.scope),
+                    "player_id": call.player_id,
+                }
+            )
+
+
+def _game_id(scope: Scope) -> str | None:
+    found = inputs.find_game_id(scope["path"])
+    return found[0] if found else None
+
+
+@cache
+def _timer(operation_id: str, status: int) -> Callable[[float], None]:
+    return metrics.REQUEST_SECONDS.labels(operation_id, status).observe

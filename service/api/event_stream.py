@@ -1,0 +1,101 @@
+"""A game's changes as server-sent events: each event once, in order, from any starting point."""
+
+import asyncio
+from contextlib import ExitStack, suppress
+
+from litestar.types import Receive, Scope, Send
+from msgspec import Struct
+
+from domain.game.eyes import Eyes
+from domain.game.notices import notice
+from domain.game.views import GameView, show
+from domain.ruleset import Notice
+from service.api.replies import Reply, encode
+from service.errors import Unavailable
+from service.node import Node
+from service.play.live import Watcher
+
+
+class StreamMessage(Struct, frozen=True):
+    """The `data` of one server-sent event. Its `id` is `game.event_id`."""
+
+    events: list[Notice]
+    """The events since the message before, or since Last-Event-ID. Empty at the start of a new stream."""
+    game: GameView
+    """The game after those events."""
+
+
+class EventStream(Reply):
+    """A reply that stays open until the game has ended, the reader leaves, or the watcher is dismissed."""
+
+    __slots__ = ("_eyes", "_heartbeat", "_heartbeat_due", "_held", "_node", "_sent_seq", "_watcher")
+
+    def __init__(self, node: Node, watcher: Watcher, eyes: Eyes, after: int | None, held: ExitStack) -> None:
+        super().__init__(200, b"text/event-stream")
+        # Neither a proxy's buffer nor its compression may hold a message back.
+        self.headers[0] = (b"cache-control", b"no-store, no-transform")
+        self.headers.append((b"x-accel-buffering", b"no"))
+        self._node = node
+        self._watcher = watcher
+        self._eyes = eyes
+        self._sent_seq = after
+        self._held = held
+        self._heartbeat_due = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._held:
+            departure = asyncio.create_task(dismiss_on_departure(self._watcher, receive))
+            self._beat()
+            try:
+                await send({"type": "http.response.start", "status": 200, "headers": self.headers})
+                # Without the database the stream just ends, and the reader resumes from its last id.
+                with suppress(Unavailable):
+                    await self._follow(send)
+                await send({"type": "http.response.body", "body": b"", "more_body": False})
+            finally:
+                departure.cancel()
+                self._heartbeat.cancel()
+
+    async def _follow(self, send: Send) -> None:
+        watcher, channel = self._watcher, self._watcher.channel
+        while not watcher.dismissed and channel.head is not None:
+            game = channel.head.game
+            if self._sent_seq is None or game.seq > self._sent_seq:
+                message = await self._message()
+                if watcher.dismissed:
+                    return
+                await send({"type": "http.response.body", "body": message, "more_body": True})
+            elif self._heartbeat_due:
+                await send({"type": "http.response.body", "body": b": heartbeat\n\n", "more_body": True})
+            if game.ended:
+                return
+            self._heartbeat_due = False
+            await watcher.stirred()
+
+    async def _message(self) -> bytes:
+        channel, node = self._watcher.channel, self._node
+        assert channel.head is not None
+        game, records = channel.head.game, channel.records
+        first = (game.seq if self._sent_seq is None else self._sent_seq) + 1
+        if records and records[0].seq <= first:
+            records = records[first - records[0].seq :]
+        else:
+            records = await node.games.records(game, first)
+        viewer = self._eyes.viewer(game)
+        shown = show(game, self._eyes, await node.accounts.recent_names(game))
+        data = encode(StreamMessage([notice(game, record, viewer) for record in records], shown))
+        self._sent_seq = game.seq
+        return b"id: %b\ndata: %b\n\n" % (shown.event_id.encode(), data)
+
+    def _beat(self) -> None:
+        self._heartbeat_due = True
+        self._heartbeat = asyncio.get_running_loop().call_later(
+            self._node.settings.heartbeat_seconds, self._beat
+        )
+        self._watcher.stir()
+
+
+async def dismiss_on_departure(watcher: Watcher, receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+    watcher.dismiss()

@@ -1,0 +1,120 @@
+"""Reading a request's path, query and body. Whatever does not fit is refused by name."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Annotated, NamedTuple, TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+from msgspec import Meta, Struct
+
+from service.errors import Malformed, NotFound
+
+T = TypeVar("T")
+
+LARGEST_BODY = 64 * 1024
+LONGEST_TEXT = 2_000
+
+GAME_ID = "[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
+NUMBER = "[1-9][0-9]{0,8}"
+EVENT_ID = rf"{GAME_ID}\.{NUMBER}"
+_is_game_id, _is_number, _is_event_id = (re.compile(form).fullmatch for form in (GAME_ID, NUMBER, EVENT_ID))
+
+find_game_id = re.compile(GAME_ID).search
+
+As = Annotated[str, Meta(pattern="^(all|spectator|seat:[0-9])$", max_length=9)]
+
+
+class Request(Struct, frozen=True, forbid_unknown_fields=True):
+    """A query or a body: closed, unlike a reply."""
+
+
+class EventId(NamedTuple):
+    game_id: str
+    seq: int
+
+    def __str__(self) -> str:
+        return f"{self.game_id}.{self.seq}"
+
+
+def game_id(text: str) -> str:
+    if not _is_game_id(text):
+        raise NotFound("game_not_found", "That is no game id. A game id is a UUID, in lower case.")
+    return text
+
+
+def event_id(text: str) -> EventId:
+    if not _is_event_id(text):
+        raise NotFound("event_not_found", "That is no event id. An event id is GAME_ID.SEQ, with SEQ from 1.")
+    return EventId(text[:36], int(text[37:]))
+
+
+def dispute_id(text: str) -> EventId:
+    if not _is_event_id(text):
+        raise NotFound("dispute_not_found", "That is no dispute id. It is the id of the opening event.")
+    return event_id(text)
+
+
+def move(text: str) -> int:
+    if not _is_number(text):
+        raise Malformed("bad_move_number", "The move number must be a whole number from 1 to 999999999.")
+    return int(text)
+
+
+PATH_PARAMETERS: dict[str, Callable[[str], object]] = {
+    "game_id": game_id,
+    "event_id": event_id,
+    "dispute_id": dispute_id,
+    "move": move,
+    "ruleset": str,
+}
+
+
+def position(text: str | None, of_game: str, name: str) -> int:
+    """A place in a game's log, given as an event id or as its bare number. 0 is before the first event."""
+    if text is None or text == "0":
+        return 0
+    number = text.removeprefix(f"{of_game}.")
+    if not _is_number(number):
+        raise Malformed("bad_cursor", f"`{name}` must be the id of one of this game's events.")
+    return int(number)
+
+
+def query(raw: bytes, kind: type[T]) -> T:
+    given: dict[str, str] = {}
+    for name, value in parse_qsl(raw.decode(errors="replace")):
+        if given.setdefault(name, value) != value:
+            raise Malformed("bad_query", f"The query gives `{name}` more than once.")
+    try:
+        return msgspec.convert(given, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise Malformed("bad_query", f"The query does not fit: {error}.") from None
+
+
+def body(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
+    try:
+        # A BOM or UTF-16 is how some shells and editors write JSON.
+        plain = raw.startswith(b'{"') and raw[2:3] != b"\0"
+        return decoder.decode(raw if plain else raw.decode(json.detect_encoding(raw)).strip() or "{}")
+    except msgspec.ValidationError as error:
+        raise Malformed("invalid_body", f"The body does not fit: {error}.") from None
+    except msgspec.DecodeError as error:
+        cause = "it has a lone surrogate" if _LONE_SURROGATE.search(raw) else error
+        raise Malformed("malformed_json", f"The body is not valid JSON: {cause}.") from None
+    except UnicodeError:
+        raise Malformed("malformed_json", "The body is not valid UTF-8, or has a lone surrogate.") from None
+    except RecursionError:
+        raise Malformed("malformed_json", "The body is nested too deeply.") from None
+
+
+_LONE_SURROGATE = re.compile(rb"(?i)\\ud[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..)\\ud[c-f]")
+
+
+def text(value: str, name: str, may_be_blank: bool = False) -> str:
+    """A player's own words, which are kept exactly as sent."""
+    if "\0" in value:
+        raise Malformed("invalid_body", f"`{name}` must not hold a NUL character.")
+    if not (may_be_blank or value.strip()):
+        raise Malformed("invalid_body", f"`{name}` must not be empty or blank.")
+    return value

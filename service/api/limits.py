@@ -1,0 +1,132 @@
+"""What each caller may use of this process."""
+
+import math
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from service.errors import OverLimit, overloaded
+from service.settings import Limits, Settings
+
+_BURST_SECONDS = 10
+_MOST_CALLERS = 100_000
+_MOST_UPLOADS = 4
+
+
+class Allowance:
+    """A token bucket for each caller: `amount` at once, refilled evenly over `seconds`."""
+
+    def __init__(self, amount: int | None, seconds: int, code: str, detail: str) -> None:
+        self._amount = amount
+        self._seconds = seconds
+        self._refusal = code, detail
+        self._full_at: OrderedDict[str, float] = OrderedDict()
+
+    def spend(self, caller: str) -> None:
+        if self._amount is None:
+            return
+        now = time.monotonic()
+        owed = max(self._full_at.get(caller, now) - now, 0) + self._seconds / self._amount
+        if owed > self._seconds:
+            raise OverLimit(*self._refusal, retry_after=math.ceil(owed - self._seconds))
+        self._full_at[caller] = now + owed
+        self._full_at.move_to_end(caller)
+        if len(self._full_at) > _MOST_CALLERS:
+            self._full_at.popitem(last=False)
+
+
+class Limiter:
+    def __init__(self, settings: Settings) -> None:
+        self.limits = settings.limits
+        stated = settings.limits or Limits()
+
+        def allowance(amount: int, seconds: int, code: str, detail: str) -> Allowance:
+            return Allowance(amount if settings.limits else None, seconds, code, detail)
+
+        self.with_token = allowance(
+            stated.token_rate * _BURST_SECONDS,
+            _BURST_SECONDS,
+            "too_many_requests",
+            f"A token may make {stated.token_rate} requests a second.",
+        )
+        self.anonymous = allowance(
+            stated.anonymous_rate * _BURST_SECONDS,
+            _BURST_SECONDS,
+            "too_many_requests",
+            f"Without a valid token, an address may make {stated.anonymous_rate} requests a second.",
+        )
+        self.registrations = allowance(
+            stated.registrations,
+            3600,
+            "too_many_registrations",
+            f"An address may register {stated.registrations} players an hour.",
+        )
+        self.audits = allowance(
+            stated.audits,
+            60,
+            "too_many_audits",
+            f"A caller may ask for {stated.audits} audits and disputes a minute.",
+        )
+        self.room_for_requests = settings.max_requests
+        self._room_for_uploads = _MOST_UPLOADS
+        self._streams: Counter[str] = Counter()
+        self._proxies = [ip_network(proxy, strict=False) for proxy in settings.trusted_proxies]
+
+    @contextmanager
+    def stream(self, caller: str) -> Iterator[None]:
+        if self.limits and self._streams[caller] >= self.limits.streams:
+            detail = f"A caller may have {self.limits.streams} streams and long polls open at once."
+            raise OverLimit("too_many_streams", detail, retry_after=5)
+        self._streams[caller] += 1
+        try:
+            yield
+        finally:
+            self._streams[caller] -= 1
+            if not self._streams[caller]:
+                del self._streams[caller]
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """A long poll counts as a stream while it waits, and not as a request under way."""
+        self.room_for_requests += 1
+        try:
+            yield
+        finally:
+            self.room_for_requests -= 1
+
+    @contextmanager
+    def upload(self) -> Iterator[None]:
+        """Room for one large body. Few are taken at once, so that memory stays bounded."""
+        if not self._room_for_uploads:
+            raise overloaded()
+        self._room_for_uploads -= 1
+        try:
+            yield
+        finally:
+            self._room_for_uploads += 1
+
+    def address(self, peer: str, forwarded_for: str) -> str:
+        """The nearest hop that is no trusted proxy. Whatever lies beyond it could be made up."""
+        client = _parsed(peer)
+        for hop in reversed(forwarded_for.split(",")):
+            if client is None or not any(client in proxy for proxy in self._proxies):
+                break
+            client = _parsed(hop.strip()[:64])
+        if isinstance(client, IPv6Address):  # One subscriber has a whole /64.
+            return client.packed[:8].hex()
+        return str(client or peer)
+
+
+@lru_cache(maxsize=1024)
+def _parsed(address: str) -> IPv4Address | IPv6Address | None:
+    # Some proxies add the port.
+    if address.startswith("[") or address.count(":") == 1:
+        address = address.removeprefix("[").partition("]" if address.startswith("[") else ":")[0]
+    try:
+        parsed = ip_address(address)
+    except ValueError:
+        return None
+    return (parsed.ipv4_mapped or parsed) if isinstance(parsed, IPv6Address) else parsed

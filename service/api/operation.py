@@ -1,0 +1,68 @@
+"""An operation of the API, declared once for both the router and the OpenAPI document.
+
+A route is a function whose annotations say what it takes and gives: `call`, then the path's
+parameters, then `query` and `body` if it has them. Its name is the operation's id, and its
+docstring the summary and description.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal, Union, get_type_hints
+
+from msgspec import Struct
+
+from domain import registry
+from domain.ruleset import Action
+from service.api.access import Access
+from service.api.inputs import Request
+
+Method = Literal["GET", "POST", "PUT", "DELETE"]
+Route = Callable[..., Awaitable[Any]]
+
+
+class Operation(Struct, frozen=True):
+    method: Method
+    path: str
+    route: Route
+    access: Access
+    status: int
+    refusals: tuple[int, ...]
+    """The statuses that it can refuse with, besides those that follow from its access, path and body."""
+    headers: tuple[str, ...]
+    """The request headers that it reads, besides Authorization and Invite."""
+    upload: type | None
+    """The shape of a large body, which the route reads itself."""
+
+    @property
+    def id(self) -> str:
+        return self.route.__name__
+
+    @property
+    def query_type(self) -> Any:
+        return get_type_hints(self.route).get("query", Request)
+
+    @property
+    def body_type(self) -> Any:
+        kind = get_type_hints(self.route).get("body")
+        if kind is Action:
+            union: Any = Union
+            return union[
+                tuple(action for rules in registry.current().values() for action in rules.action_types)
+            ]
+        return kind
+
+    @property
+    def reply_type(self) -> Any:
+        return get_type_hints(self.route)["return"]
+
+
+def operation(
+    method: Method,
+    path: str,
+    access: Access = "anyone",
+    *,
+    status: int = 200,
+    refusals: tuple[int, ...] = (),
+    headers: tuple[str, ...] = (),
+    upload: type | None = None,
+) -> Callable[[Route], Operation]:
+    return lambda route: Operation(method, path, route, access, status, refusals, headers, upload)

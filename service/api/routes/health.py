@@ -1,0 +1,43 @@
+"""For those who run the service."""
+
+from typing import Literal
+
+from msgspec import Struct
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from service import metrics
+from service.api.call import Call
+from service.api.operation import operation
+from service.api.replies import Reply
+from service.errors import Unavailable
+from service.store import health
+from service.store.schema import REVISION
+
+
+class Health(Struct, frozen=True):
+    """All is well."""
+
+    status: Literal["ok"] = "ok"
+    """Always `ok`."""
+
+
+@operation("GET", "/healthz", "unchecked")
+async def get_health(call: Call) -> Health:
+    """Say that the process is alive"""
+    return Health()
+
+
+@operation("GET", "/readyz", "unchecked", refusals=(503,))
+async def get_readiness(call: Call) -> Health:
+    """Say that the database is reachable and migrated"""
+    revision = await health.revision(call.node.database)
+    # Revisions are numbered. A later one is no fault, or a rolling upgrade would take every old node out.
+    if revision is None or revision < REVISION:
+        raise Unavailable("not_migrated", "The database needs `croupier migrate`.", retry_after=5)
+    return Health()
+
+
+@operation("GET", "/metrics", "unchecked")
+async def get_metrics(call: Call) -> Reply:
+    """Read the Prometheus metrics"""
+    return Reply(200, CONTENT_TYPE_LATEST.encode(), metrics.exposition())

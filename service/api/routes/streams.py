@@ -1,0 +1,34 @@
+"""Live updates."""
+
+from contextlib import ExitStack
+
+from domain.game.eyes import Eyes
+from domain.refusal import Conflict
+from service.api import inputs
+from service.api.call import Call
+from service.api.event_stream import EventStream
+from service.api.operation import operation
+
+
+@operation("GET", "/v1/games/{game_id}/stream", refusals=(409,), headers=("Last-Event-ID",))
+async def stream_game(call: Call, game_id: str) -> EventStream | None:
+    """Follow a game
+
+    Server-sent events, each `{events, game}` with the last event's id as its `id`. A stream starts with the
+    present state and no events, or with everything since Last-Event-ID. A comment line comes every 15
+    seconds as a heartbeat. It closes once an ended game is fully sent, and resuming there gives 204. If it
+    closes sooner, resume it. Browsers read it with `fetch`, since `EventSource` cannot send the token.
+    """
+    resume_from = call.header(b"last-event-id")
+    after = inputs.position(resume_from, game_id, "Last-Event-ID") if resume_from else None
+    with ExitStack() as held:
+        held.enter_context(call.limiter.stream(call.account))
+        watcher = held.enter_context(call.node.hub.watch(game_id, call.caller))
+        game = (await call.game(game_id)).game
+        if after is not None and after > game.seq:
+            raise Conflict(
+                "event_not_reached", f"Last-Event-ID is past the log, which has {game.seq} events."
+            )
+        if after == game.seq and game.ended:
+            return None
+        return EventStream(call.node, watcher, Eyes(call.player_id), after, held.pop_all())

@@ -1,0 +1,31 @@
+"""Running a command's work against the store."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from service.cli.options import open_database
+from service.startup_error import StartupError
+
+if TYPE_CHECKING:
+    from service.store.database import Database
+
+T = TypeVar("T")
+_ANSWER_SECONDS = 3600  # A command may scan a whole table, and no player waits for it.
+
+
+def with_store(data_dir: Path, database_url: str | None, work: "Callable[[Database], Awaitable[T]]") -> T:
+    import asyncio
+
+    from service.errors import Unavailable
+    from service.store.database import Database
+
+    async def connected(url: str) -> T:
+        async with Database(url, answer_seconds=_ANSWER_SECONDS) as database:
+            return await work(database)
+
+    with open_database(data_dir, database_url) as opened:
+        try:
+            return asyncio.run(connected(opened.url))
+        except Unavailable as error:
+            raise StartupError("The database failed the command, which is safe to run again.") from error

@@ -1,0 +1,156 @@
+"""A plain HTTP client of a test's server, and whole tables played through it."""
+
+import json
+import random
+from contextlib import contextmanager
+
+import httpx
+
+from tests.support.servers import PATIENCE, croupier
+
+# One pool for all callers: making a client takes longer than most requests.
+HTTP = httpx.Client(timeout=PATIENCE, trust_env=False, limits=httpx.Limits(max_connections=None))
+
+
+def ok(response, status=200):
+    assert response.status_code == status, response.text
+    return response.json() if response.content else None
+
+
+def problem(response, status, code=None):
+    assert response.status_code == status, response.text
+    assert response.headers["content-type"].startswith("application/problem+json")
+    body = response.json()
+    assert code in (None, body["code"]), body
+    return body
+
+
+class Caller:
+    """Someone who calls a server: a spectator, unless given a token."""
+
+    def __init__(self, server, token=None, player_id=None, headers=None):
+        self.server = server
+        self.token = token
+        self.id = player_id
+        self.headers = dict(headers or {})
+
+    def at(self, server):
+        """The same caller, on another node."""
+        return Caller(server, self.token, self.id, self.headers)
+
+    def _headers(self, more):
+        return ({"Authorization": f"Bearer {self.token}"} if self.token else {}) | self.headers | (more or {})
+
+    def request(self, method, path, body=None, *, headers=None, **options):
+        url = self.server.url + path
+        return HTTP.request(method, url, json=body, headers=self._headers(headers), **options)
+
+    def get(self, path, **query):
+        """`as_` stands for the parameter `as`."""
+        return self.request(
+            "GET", path, params={name.rstrip("_"): value for name, value in query.items()} or None
+        )
+
+    def post(self, path, body=None, **options):
+        return self.request("POST", path, body, **options)
+
+    def put(self, path, body=None, **options):
+        return self.request("PUT", path, body, **options)
+
+    def delete(self, path):
+        return self.request("DELETE", path)
+
+    def all(self, path, **query):
+        """Every item of a list."""
+        items = []
+        while True:
+            page = ok(self.get(path, **query))
+            items += page["items"]
+            if page["next"] is None:
+                return items
+            query["cursor"] = page["next"]
+
+    @contextmanager
+    def stream(self, game_id, last_event_id=None):
+        """Yields the stream's messages as they come, each with its `id` added. A heartbeat is None."""
+        headers = self._headers({"Last-Event-ID": last_event_id} if last_event_id else None)
+        with HTTP.stream("GET", f"{self.server.url}/v1/games/{game_id}/stream", headers=headers) as response:
+            assert response.status_code in (200, 204), response.read()
+            yield _messages(response)
+
+
+def _messages(response):
+    fields = {}
+    for line in response.iter_lines():
+        if line:
+            name, _, value = line.partition(": ")
+            fields[name] = value
+        elif fields:
+            yield json.loads(fields["data"]) | {"id": fields["id"]} if "data" in fields else None
+            fields = {}
+
+
+def register(server, name="Player"):
+    player = ok(Caller(server).post("/v1/players", {"name": name}), 201)
+    return Caller(server, player["token"], player["id"])
+
+
+def add_auditor(server, name="Auditor"):
+    where = ["--database-url", server.database_url] if server.database_url else []
+    added = croupier("auditor", "add", name, "--data-dir", server.data_dir, *where)
+    assert added.returncode == 0, added.stderr
+    auditor = Caller(server, added.stdout.strip())
+    auditor.id = ok(auditor.get("/v1/players/me"))["id"]
+    return auditor
+
+
+class HttpTable:
+    """A game whose first player created it. `seated` of its players sit down: by default, all."""
+
+    def __init__(self, server, ruleset="manni", seats=3, *, seated=None, seed=0, **settings):
+        if ruleset == "manni":
+            settings.setdefault("options", {"target_score": 1})
+        self.rng = random.Random(seed)
+        self.players = [register(server, f"Player {seat}") for seat in range(seats)]
+        created = ok(self.players[0].post("/v1/games", {"ruleset": ruleset, "seats": seats, **settings}), 201)
+        self.id, self.invite = created["id"], created["invite"]
+        self.path = f"/v1/games/{self.id}"
+        self.receipts = []
+        for seat in range(seats if seated is None else seated):
+            self.sit(seat)
+
+    def sit(self, seat):
+        body = {"seat": seat, "seed": self.rng.randbytes(32).hex()}
+        headers = {"Invite": self.invite} if self.invite else None
+        game = ok(self.players[seat].post(f"{self.path}/seats", body, headers=headers))
+        self.receipts.append(game["receipt"])
+        return game
+
+    def game(self, seat=0):
+        return ok(self.players[seat].get(self.path))
+
+    def turn(self):
+        """The player to move, the path of that move, and its legal actions. None once the game is over."""
+        turn = self.game()["turn"]
+        if turn is None:
+            return None
+        return (
+            self.players[turn["seat"]],
+            f"{self.path}/moves/{turn['move']}",
+            self.game(turn["seat"])["legal"],
+        )
+
+    def move(self):
+        """Makes one random legal move and returns its reply, or None once the game is over."""
+        if (turn := self.turn()) is None:
+            return None
+        player, path, legal = turn
+        reply = ok(player.put(path, self.rng.choice(legal)))
+        self.receipts.append(reply["receipt"])
+        return reply
+
+    def play(self, moves=None):
+        """Makes so many moves, or plays to the end."""
+        while moves != 0 and self.move():
+            moves = moves and moves - 1
+        return self
