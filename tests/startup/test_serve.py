@@ -80,9 +80,9 @@ def test_workers_are_replaced_and_end_with_their_parent(database_url, tmp_path):
         return {int(pid) for pid in re.findall(r"Worker (\d+) is serving", server.output)}
 
     with Process(database_url, flags=["--workers", 2], env={"TMPDIR": str(temporary)}) as server:
+        wait_until(lambda: len(workers()) == 2)  # the log is written a moment later
         player, first = register(server), workers()
         [metrics] = temporary.glob("croupier-metrics-*")
-        assert len(first) == 2
         assert any(metrics.iterdir())
         for pid in first:
             os.kill(pid, signal.SIGKILL)
