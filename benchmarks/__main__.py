@@ -1,0 +1,40 @@
+"""Runs the benchmarks, and prints their figures. All of them together take about 20 minutes."""
+
+import argparse
+import os
+import platform
+
+from benchmarks import folding, growth, memory, versus
+from benchmarks.rig import rig
+
+PARTS = ("versus", "fold", "streams", "long-run", "growth")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=5, help="repeats of each (default: %(default)s)")
+    parser.add_argument(
+        "--seconds", type=float, default=30, help="of a run under load (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--events", type=int, default=10**6, help="in the smaller store (default: %(default)s)"
+    )
+    asked = parser.parse_args()
+    if unknown := set(asked.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()!r}")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    with rig() as bench:
+        parts = {
+            "versus": lambda: versus.measure(bench, asked.rounds, asked.seconds),
+            "fold": lambda: folding.measure(asked.rounds),
+            "streams": lambda: memory.streams(bench),
+            "long-run": lambda: memory.long_run(bench, asked.seconds * 4),
+            "growth": lambda: growth.measure(bench, asked.rounds, asked.seconds, asked.events),
+        }
+        for part in asked.parts or PARTS:
+            parts[part]()
+
+
+if __name__ == "__main__":
+    main()

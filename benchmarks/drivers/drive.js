@@ -1,0 +1,35 @@
+// Plays random legal Manni at many tables, and prints the moves a second and the mover's wait as JSON.
+// Usage: node drive.js croupier|peer PORT TABLES SECONDS [TARGET_SCORE]
+//
+// Each seat holds its own live connection, parses all that it is sent, and moves as soon as it learns that
+// it is its turn. Both systems are spoken to over bare sockets, so that neither pays for a client library.
+const [system, ...numbers] = process.argv.slice(2);
+const [port, tables, seconds, targetScore = 10] = numbers.map(Number);
+const { openTable } = require({ croupier: "./croupier", peer: "./peer" }[system]);
+
+const WARM_UP_MS = 3000;
+let waits = [];
+let games = 0;
+
+async function table() {
+  const playGame = await openTable(port, targetScore, (ms) => waits.push(ms));
+  for (;;) {
+    await playGame();
+    games += 1;
+  }
+}
+
+for (let i = 0; i < tables; i++) table();
+
+setTimeout(() => {
+  waits = [];
+  const began = performance.now();
+  console.log("measuring");
+  setTimeout(() => {
+    const elapsed = (performance.now() - began) / 1000;
+    const sorted = Float64Array.from(waits).sort();
+    const at = (share) => sorted[Math.floor(sorted.length * share)];
+    console.log(JSON.stringify({ moves: sorted.length, seconds: elapsed, games, p50_ms: at(0.5), p99_ms: at(0.99) }));
+    process.exit(0);
+  }, seconds * 1000);
+}, WARM_UP_MS);

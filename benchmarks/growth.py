@@ -1,0 +1,106 @@
+"""The same requests on a store and on one ten times its size, both filled with real games."""
+
+import random
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+
+import psycopg
+
+from benchmarks.client import Client
+from benchmarks.games import new_id, random_manni
+from benchmarks.load import drive, spread
+from benchmarks.rig import Rig, Server, sql
+from benchmarks.versus import TABLES
+from domain.game.state import Game
+from service.play.accounts import token_hash
+from service.store.projections import HEAD_COLUMNS, head_row
+from service.store.schema import migrate
+
+PLAYERS = 100
+USUAL_MOVES = range(550, 651)
+_NEWEST = 1_700_000_000_000
+_REPEATS = 30
+
+
+def measure(rig: Rig, rounds: int, seconds: float, events: int) -> None:
+    rng = random.Random(2)
+    players = [new_id(rng) for _ in range(PLAYERS)]
+    with rig.database() as small:
+        migrate(small)
+        with psycopg.connect(small) as connection:
+            connection.cursor().executemany(
+                "INSERT INTO players (id, role, name, token_hash) VALUES (%s, 'player', 'Player', %s)",
+                [(player, token_hash(player.encode())) for player in players],  # Each token is the id.
+            )
+        games = _fill(small, rng, players, events, _NEWEST)
+        usual = [game for game in games if game.moves_made in USUAL_MOVES][:_REPEATS]
+        with rig.database(copy_of=small) as large:
+            # The added games are older, so that both stores give the same answers.
+            _fill(large, rng, players, events * 9, _NEWEST - len(games))
+            sizes = [sql(url, "SELECT count(*) FROM events")[0][0] for url in (small, large)]
+            figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+            for _ in range(rounds):
+                for url in (small, large):
+                    with rig.croupier(url, "--cache-games", "1") as server:
+                        for title, ms in _reads(server, players, usual).items():
+                            figures[title][url].append(ms)
+            for _ in range(rounds):
+                for url in (small, large):
+                    with rig.croupier(url) as server:
+                        run = drive(rig, server, TABLES, seconds / 3)
+                    figures["Moves a second"][url].append(run.moves_per_second)
+                    figures["Median wait for a move, ms"][url].append(run.p50_ms)
+    print(f"\n| | {sizes[0]:,} events | {sizes[1]:,} events | Ratio within a round |\n|---|---|---|---|")
+    for title, of in figures.items():
+        ratios = (after / before for before, after in zip(of[small], of[large], strict=True))
+        digits = 1 if title.endswith("ms") else 0
+        print(
+            f"| {title} | {spread(of[small], digits)} | {spread(of[large], digits)} | {spread(ratios, 2)} |"
+        )
+
+
+def _reads(server: Server, players: Sequence[str], usual: Sequence[Game]) -> dict[str, float]:
+    """Median times, from a node that caches no game."""
+    client = Client(server)
+
+    def median_ms(requests: Sequence[tuple[str, str | None]]) -> float:
+        times = []
+        for path, token in requests:
+            client.send("GET", path, token)
+            times.append(client.last_ms)
+        return statistics.median(times)
+
+    some = players[:_REPEATS]
+    return {
+        "Lobby, 20 games, ms": median_ms([("/v1/games", player) for player in some]),
+        "My games, 20 games, ms": median_ms([("/v1/games?mine=true", player) for player in some]),
+        "Replay of a last event, ms": median_ms([(f"/v1/events/{g.id}.{g.seq}/replay", None) for g in usual]),
+        "Replay of the event before, ms": median_ms(
+            [(f"/v1/events/{g.id}.{g.seq - 1}/replay", None) for g in usual]
+        ),
+    }
+
+
+def _fill(url: str, rng: random.Random, players: Sequence[str], events: int, newest: int) -> list[Game]:
+    games: list[Game] = []
+    heads = []
+    with psycopg.connect(url) as connection, connection.cursor() as cursor:
+        with cursor.copy("COPY events (game_id, seq, body, hash) FROM STDIN") as copy:
+            while events > 0:
+                head, entries = random_manni(rng, rng.sample(players, 3), newest - len(games))
+                for entry in entries:
+                    copy.write_row((head.game.id, entry.seq, entry.body, entry.hash))
+                games.append(head.game)
+                heads.append(head_row(head, None))
+                events -= len(entries)
+        with cursor.copy(f"COPY games ({HEAD_COLUMNS}) FROM STDIN".encode()) as copy:
+            for row in heads:
+                copy.write_row(row)
+        with cursor.copy("COPY memberships (game_id, player_id, status, created_at) FROM STDIN") as copy:
+            for game in games:
+                for player in game.player_ids:
+                    copy.write_row((game.id, player, game.status, game.created_at))
+    sql(url, "VACUUM ANALYZE")
+    sql(url, "CHECKPOINT")
+    return games

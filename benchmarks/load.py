@@ -1,0 +1,63 @@
+"""One timed run of the driver against a server."""
+
+import json
+import statistics
+import subprocess
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks.rig import HERE, Rig, Server, cpu_seconds
+
+
+class Run(NamedTuple):
+    moves_per_second: float
+    p50_ms: float
+    p99_ms: float
+    games: int
+    server_us: float
+    """CPU for each move, like the next two."""
+    postgres_us: float
+    driver_us: float
+
+
+def drive(
+    rig: Rig,
+    server: Server,
+    tables: int,
+    seconds: float,
+    target_score: int = 10,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Run:
+    arguments = [server.system, server.port, tables, seconds, target_score]
+    command = ["node", str(HERE / "drivers" / "drive.js"), *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as driver:
+        assert driver.stdout is not None
+        parties = [server.process, rig.postgres, psutil.Process(driver.pid)]
+        driver.stdout.readline()  # The warm-up is over.
+        before = list(map(cpu_seconds, parties))
+        meanwhile()
+        line = driver.stdout.readline()
+        after = list(map(cpu_seconds, parties))
+    if driver.returncode:
+        raise SystemExit(f"The driver failed against {server.system}.")
+    result = json.loads(line)
+    moves = result["moves"]
+    server_us, postgres_us, driver_us = ((b - a) / moves * 1e6 for a, b in zip(before, after, strict=True))
+    return Run(
+        moves / result["seconds"],
+        result["p50_ms"],
+        result["p99_ms"],
+        result["games"],
+        server_us,
+        postgres_us,
+        driver_us,
+    )
+
+
+def spread(values: Iterable[float], digits: int = 0) -> str:
+    """The median, with the least and the greatest."""
+    ordered = sorted(values)
+    low, middle, high = (f"{v:,.{digits}f}" for v in (ordered[0], statistics.median(ordered), ordered[-1]))
+    return f"{middle} ({low} to {high})"
