@@ -11,6 +11,7 @@ from typing import Any, Generic, Literal, Protocol, Self, TypeVar
 from msgspec import Struct
 
 Mover = Literal["player", "clock", "bot"]
+"""Who made a move."""
 T = TypeVar("T")
 
 

@@ -9,6 +9,7 @@ CheckName = Literal[
     "commitment", "chain", "records", "times", "commands", "shuffles", "outcomes",
     "ending", "texts", "head", "receipt",
 ]  # fmt: skip
+"""One of the things that an audit checks."""
 
 
 class AuditCheck(Struct, frozen=True):

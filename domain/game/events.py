@@ -14,16 +14,20 @@ class GameCreated(TableEvent, frozen=True, tag="game_created"):
     """The first event. It pins the rules and the format, and holds the secret server seed."""
 
     log_format: int
+    """The version of the log's format."""
     game_id: str
+    """The game's id."""
     created_by: str
     ruleset: str
     rules_version: int
     seat_count: int
     options: OptionValues
+    """The ruleset's options, with the defaults filled in."""
     private: bool
     move_seconds: int
     seed_commitment: str
     server_seed: str
+    """The server's seed, in hex."""
 
 
 class SeatTaken(TableEvent, frozen=True, tag="seat_taken"):
@@ -32,6 +36,7 @@ class SeatTaken(TableEvent, frozen=True, tag="seat_taken"):
     seat: int
     player_id: str
     seed: str | None
+    """The player's seed in hex, or null if they sent none."""
 
 
 class SeatLeft(TableEvent, frozen=True, tag="seat_left"):
@@ -84,18 +89,24 @@ class DisputeOpened(TableEvent, frozen=True, tag="dispute_opened"):
 
     seat: int
     player_id: str
+    """That player."""
     disputed_seq: int
+    """The number of the event in dispute."""
     claim_hash: str
+    """The salted hash of the claim."""
     first_bad_seq: int | None
+    """The first bad event that deriving the log again found, or null."""
 
 
 class DisputeResolved(TableEvent, frozen=True, tag="dispute_resolved"):
     """An auditor ruled on a dispute. The note itself lies outside the log."""
 
     dispute_seq: int
+    """The number of the event that opened the dispute."""
     auditor_id: str
     outcome: Resolution
     note_hash: str
+    """The salted hash of the note."""
 
 
 class SecretsViewed(TableEvent, frozen=True, tag="secrets_viewed"):

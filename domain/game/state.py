@@ -10,7 +10,9 @@ from domain.refusal import Forbidden
 from domain.ruleset import Options, Ruleset
 
 Status = Literal["waiting", "playing", "finished", "cancelled"]
+"""Where a game stands."""
 DisputeStatus = Literal["open", "dismissed", "upheld", "voided"]
+"""`open`, or the resolution's outcome."""
 
 
 class Seat(Struct, frozen=True):

@@ -9,6 +9,7 @@ from domain.mamma_mia.cards import Ingredient, Order, Pile, tidy
 from domain.ruleset import Action, Options
 
 Variant = Literal["basic", "publisher"]
+"""Which rulebook a game follows."""
 # Wider than any legal count, so that a count that is merely wrong is refused by a rule.
 Count = Annotated[int, Meta(ge=0, le=1000)]
 

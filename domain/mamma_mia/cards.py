@@ -6,7 +6,9 @@ from typing import Final, Literal, get_args
 from msgspec import Struct
 
 Ingredient = Literal["salami", "pineapple", "mushroom", "pepper", "olive"]
+"""A kind of ingredient card."""
 Colour = Literal["red", "yellow", "brown", "green", "purple"]
+"""A seat's colour, which gives its own ingredient (MM-2)."""
 Order = Literal[
     "four_salami",
     "four_pineapple",
@@ -18,8 +20,11 @@ Order = Literal[
     "monotoni",
     "minimale",
 ]
+"""A kind of order card."""
 SupplyCard = Literal[Ingredient, "mamma_mia"]
+"""An ingredient, or the Mamma Mia card."""
 Pile = Literal["supply", "orders"]
+"""The supply, or a seat's own order pile."""
 
 # Seat N has colour N, and ingredient N is its own.
 INGREDIENTS: tuple[Ingredient, ...] = get_args(Ingredient)
@@ -35,7 +40,7 @@ ROUNDS = 3
 Tally = tuple[int, ...]
 """How many of each ingredient, in the order of `INGREDIENTS`: the form that the rules count with."""
 Counts = dict[Ingredient, int]
-"""A tally by name, without its zeros: the form that is stored and sent."""
+"""How many of each ingredient, by name. An absent key means 0."""
 NOTHING: Tally = (0, 0, 0, 0, 0)
 
 

@@ -8,19 +8,27 @@ from domain.mamma_mia.cards import Counts, Ingredient, Order, Pile, SupplyCard
 from domain.ruleset import Event
 
 Failure = Literal["declined", "no_permitted_kind"]
+"""Why an order fails."""
 
 
 class DealtHand(Struct, frozen=True, forbid_unknown_fields=True):
+    """What one seat is dealt."""
+
     ingredients: tuple[Ingredient, ...]
+    """The ingredients in its hand."""
     order: Order
+    """The order in its hand."""
     order_pile: tuple[Order, ...]
+    """Its other orders, top card first."""
 
 
 class HandsDealt(Event, frozen=True, tag="hands_dealt"):
     """The deal, which starts the first round."""
 
     hands: tuple[DealtHand, ...]
+    """Each seat's cards."""
     supply: tuple[SupplyCard, ...]
+    """The supply, top card first."""
 
 
 class IngredientsPlayed(Event, frozen=True, tag="ingredients_played"):
@@ -47,7 +55,9 @@ class CardsDrawn(Event, frozen=True, tag="cards_drawn"):
     seat: int
     pile: Pile
     ingredients: tuple[Ingredient, ...]
+    """The ingredients drawn."""
     orders: tuple[Order, ...]
+    """The orders drawn."""
 
 
 class CookingEnded(Event, frozen=True, tag="cooking_ended"):
@@ -73,6 +83,7 @@ class OwnerAsked(Event, frozen=True, tag="owner_asked"):
     seat: int
     order: Order
     table: Counts
+    """What lies on the table."""
 
 
 class OrderBaked(Event, frozen=True, tag="order_baked"):
@@ -102,6 +113,7 @@ class RoundStarted(Event, frozen=True, tag="round_started"):
     seat: int
     oven: Counts
     supply: tuple[SupplyCard, ...]
+    """The supply, top card first."""
 
 
 Verdict = OrderBaked | OrderFailed

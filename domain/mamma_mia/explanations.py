@@ -10,6 +10,7 @@ from domain.mamma_mia.wording import heap, listed, some
 from domain.ruleset import Mover
 
 Reason = Literal["complete_on_table", "completed_from_hand", Failure]
+"""Why an order is baked, or fails."""
 _ANSWERED_BY: dict[Mover, str] = {
     "player": "The owner",
     "bot": "The bot playing that seat",

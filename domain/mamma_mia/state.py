@@ -25,6 +25,7 @@ from domain.mamma_mia.cards import (
 from domain.ruleset import Event
 
 Phase = Literal["cooking", "verifying", "over"]
+"""Each round has the cooking, then the verifying of the oven."""
 T = TypeVar("T")
 
 

@@ -6,12 +6,14 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 Suit = Literal["hearts", "spades", "diamonds", "clubs"]
+"""A suit."""
 Card = Literal[
     "3H", "4H", "5H", "6H", "7H", "8H", "9H", "TH", "JH", "QH", "KH", "AH",
     "3S", "4S", "5S", "6S", "7S", "8S", "9S", "TS", "JS", "QS", "KS", "AS",
     "3D", "4D", "5D", "6D", "7D", "8D", "9D", "TD", "JD", "QD", "KD", "AD",
     "3C", "4C", "5C", "6C", "7C", "8C", "9C", "TC", "JC", "QC", "KC", "AC",
 ]  # fmt: skip
+"""A rank (3 to 9, T, J, Q, K or A), then a suit (H, S, D or C)."""
 Cards = tuple[Card, ...]
 
 SUITS: tuple[Suit, ...] = get_args(Suit)

@@ -9,7 +9,9 @@ class DealStarted(Event, frozen=True, tag="deal_started"):
     dealer: int
     trump: Suit
     hands: tuple[Cards, ...]
+    """Each seat's hand."""
     manni: Cards
+    """The cards that lie face down."""
 
 
 class HandKept(Event, frozen=True, tag="hand_kept"):
@@ -21,6 +23,7 @@ class ManniTaken(Event, frozen=True, tag="manni_taken"):
     hand: Cards
     """The seat's new hand, which was the Manni."""
     discarded: Cards
+    """Its old hand."""
 
 
 class CardPlayed(Event, frozen=True, tag="card_played"):

@@ -18,6 +18,7 @@ from domain.manni.events import (
 from domain.manni.seats import left_of
 
 Phase = Literal["exchange", "play", "over"]
+"""Each deal has the exchange, then the play."""
 T = TypeVar("T")
 
 

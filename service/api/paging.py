@@ -11,7 +11,8 @@ from service.api.inputs import Request
 from service.errors import Malformed
 
 T = TypeVar("T")
-_is_cursor = re.compile(rf"([0-9]{{1,15}})_({inputs.GAME_ID})(?:\.({inputs.NUMBER}))?").fullmatch
+TIME_CURSOR = rf"([0-9]{{1,15}})_({inputs.GAME_ID})(?:\.({inputs.NUMBER}))?"
+_is_cursor = re.compile(TIME_CURSOR).fullmatch
 
 
 class Page(Struct, Generic[T], frozen=True):

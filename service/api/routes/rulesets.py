@@ -35,9 +35,7 @@ class RulesetView(Struct, frozen=True):
 @operation("GET", "/v1/rulesets")
 async def list_rulesets(call: Call, query: LongPages) -> Page[RulesetView]:
     """List the rulesets"""
-    return page_of(
-        [_shown(ruleset) for ruleset in registry.current().values()], query, lambda shown: shown.id
-    )
+    return page_of([shown(ruleset) for ruleset in registry.current().values()], query, lambda each: each.id)
 
 
 @operation("GET", "/v1/rulesets/{ruleset}")
@@ -45,7 +43,7 @@ async def get_ruleset(call: Call, ruleset: str) -> RulesetView:
     """Read a ruleset"""
     if ruleset not in registry.current():
         raise NotFound("unknown_ruleset", unknown_ruleset(ruleset))
-    return _shown(registry.current()[ruleset])
+    return shown(registry.current()[ruleset])
 
 
 @operation("POST", "/v1/rulesets/mamma_mia/oven-checks", refusals=(422,))
@@ -62,7 +60,7 @@ def unknown_ruleset(asked: str) -> str:
     return f"There is no ruleset {asked!r}. There are: {', '.join(registry.current())}."
 
 
-def _shown(ruleset: Ruleset[Any]) -> RulesetView:
+def shown(ruleset: Ruleset[Any]) -> RulesetView:
     rules = (*ruleset.rules, *RULES)
     return RulesetView(
         ruleset.id, ruleset.title, ruleset.version, ruleset.seat_counts, ruleset.options_type(), rules

@@ -1,0 +1,44 @@
+"""Which reply gives what the next request needs."""
+
+from typing import Any
+
+from service.api.operation import Operation
+from service.api.routes import OPERATIONS
+from service.contract.parameters import in_path
+
+# For each operation, where its reply holds the values of path parameters.
+_GIVES = {
+    "list_rulesets": {"ruleset": "/items/0/id"},
+    "create_game": {"game_id": "/id"},
+    "list_games": {"game_id": "/items/0/id"},
+    "get_game": {"game_id": "/id", "move": "/turn/move", "event_id": "/event_id"},
+    "take_seat": {"game_id": "/id", "move": "/turn/move"},
+    "seat_bots": {"game_id": "/id", "move": "/turn/move"},
+    "make_move": {"game_id": "/game/id", "event_id": "/events/0/id"},
+    "list_events": {"event_id": "/items/0/id"},
+    "list_rulings": {"event_id": "/items/0/event_id"},
+    "open_dispute": {"dispute_id": "/id"},
+    "list_game_disputes": {"dispute_id": "/items/0/id"},
+    "list_disputes": {"dispute_id": "/items/0/id"},
+}
+# Where only some of the operations that could follow make sense.
+_ONLY = {
+    "list_games": ("get_game", "take_seat", "list_rulings", "export_game"),
+    "get_game": ("make_move", "get_event", "replay_event", "export_game"),
+    "take_seat": ("get_game", "leave_seat", "seat_bots", "make_move"),
+    "seat_bots": ("get_game", "stream_game", "make_move", "resign"),
+    "make_move": ("get_game", "get_event", "replay_event", "open_dispute"),
+}
+
+
+def links(source: Operation) -> dict[str, Any]:
+    if source.id == "export_game":
+        return {"audit_export": {"operationId": "audit_export", "requestBody": {"export": "$response.body"}}}
+    given, found = _GIVES.get(source.id, {}), {}
+    for target in OPERATIONS:
+        needed = in_path(target)
+        if needed and given.keys() >= set(needed) and target.id in _ONLY.get(source.id, (target.id,)):
+            values = {name: f"$response.body#{given[name]}" for name in needed}
+            body = {"requestBody": "$response.body#/legal/0"} if "move" in needed else {}
+            found[target.id] = {"operationId": target.id, "parameters": values} | body
+    return found

@@ -1,0 +1,69 @@
+"""An operation's path, query and header parameters."""
+
+import re
+from types import NoneType
+from typing import Any, get_args
+
+from msgspec.structs import fields
+
+from domain import registry
+from service.api import inputs
+from service.api.operation import Operation
+from service.api.routes.games import LONGEST_IDEMPOTENCY_KEY
+from service.contract import docstrings, refinements
+from service.contract.schemas import Schema, Schemas, default_of
+
+
+def _text(pattern: str) -> Schema:
+    return {"type": "string", "pattern": f"^{pattern}$"}
+
+
+_PATH = {
+    "game_id": ("The game's id.", _text(inputs.GAME_ID)),
+    "event_id": ("The event's id, `GAME_ID.SEQ`.", _text(inputs.EVENT_ID)),
+    "dispute_id": ("The dispute's id, which is that of the event that opened it.", _text(inputs.EVENT_ID)),
+    "move": ("The game's `turn.move`.", {"type": "integer", "minimum": 1, "maximum": 999_999_999}),
+    "ruleset": ("The ruleset's id.", _text("[a-z0-9_]+")),
+}
+_HEADERS = {
+    "Invite": ("The `invite` of a private game, for a guest who has no seat in it.", {"type": "string"}),
+    "Idempotency-Key": (
+        "Any text of yours. The same key and body give the same game, for ever. Another body is refused.",
+        {"type": "string", "minLength": 1, "maxLength": LONGEST_IDEMPOTENCY_KEY},
+    ),
+    "Last-Event-ID": (
+        "The `id` of the last message received. `0` asks for every event.",
+        {"type": "string"} | refinements.POSITION,
+    ),
+}
+
+
+def in_path(operation: Operation) -> list[str]:
+    return re.findall(r"{(\w+)}", operation.path)
+
+
+def names_a_game(operation: Operation) -> bool:
+    return any(name.endswith("_id") for name in in_path(operation))
+
+
+def parameters(operation: Operation, schemas: Schemas, game_id: str) -> list[dict[str, Any]]:
+    example = {"game_id": game_id, "move": 1, "ruleset": next(iter(registry.current()))}
+    found = [
+        _parameter(name, "path", *_PATH[name])
+        | {"required": True, "example": example.get(name, f"{game_id}.1")}
+        for name in in_path(operation)
+    ]
+    query = operation.query_type
+    for field in fields(query):
+        # A query has no null: the parameter is left out instead.
+        kind = get_args(field.type)[0] if NoneType in get_args(field.type) else field.type
+        schema = schemas.of(kind) | refinements.constraints(query, field.name)
+        if not field.required and default_of(field) is not None:
+            schema["default"] = default_of(field)
+        found.append(_parameter(field.encode_name, "query", docstrings.of_field(query, field.name), schema))
+    invite = ("Invite",) if names_a_game(operation) and operation.access != "auditor" else ()
+    return found + [_parameter(name, "header", *_HEADERS[name]) for name in (*operation.headers, *invite)]
+
+
+def _parameter(name: str, where: str, description: str, schema: Schema) -> dict[str, Any]:
+    return {"name": name, "in": where, "description": description, "schema": schema}

@@ -1,0 +1,48 @@
+"""What the service enforces in code, and so no annotation says."""
+
+from typing import Any
+
+from domain import registry
+from domain.audit.export import Export, ExportedEvent
+from domain.audit.receipt import Receipt
+from domain.game.record import RecordOf
+from domain.ruleset import Options, Ruleset
+from service.api import inputs, paging
+from service.api.routes.audits import AuditRequest
+from service.api.routes.disputes import NewDispute, NewResolution
+from service.api.routes.events import LogQuery
+from service.api.routes.games import GameQuery, GameSearch, NewGame
+from service.api.routes.players import NewPlayer
+
+# What `str.strip` removes. `\s` means something else in each dialect.
+_SPACE = r"\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_WORDS = {"pattern": rf"^[{_SPACE}]*[^\x00{_SPACE}][^\x00]*$"}
+POSITION = {"pattern": rf"^(0|({inputs.GAME_ID}\.)?{inputs.NUMBER})$"}
+
+_TYPES: dict[tuple[type, str], Any] = {
+    (ExportedEvent, "record"): RecordOf,
+    (NewGame, "options"): Options,
+    # A forged document need not fit the schema to get its report.
+    (AuditRequest, "export"): Export | dict[str, Any],
+    (AuditRequest, "receipts"): list[Receipt | dict[str, Any]],
+}
+
+
+def field_type(struct: type, name: str, annotated: Any) -> Any:
+    return _TYPES.get((struct, name), annotated)
+
+
+def constraints(struct: type, name: str, ruleset: Ruleset[Any] | None = None) -> dict[str, Any]:
+    table: dict[tuple[type, str], dict[str, Any]] = {
+        (NewPlayer, "name"): _WORDS,
+        (NewDispute, "claim"): _WORDS,
+        (NewResolution, "note"): {"pattern": r"^[^\x00]*$"},
+        (paging.ShortPages, "cursor"): {"pattern": f"^{paging.TIME_CURSOR}$"},
+        (LogQuery, "cursor"): POSITION,
+        (LogQuery, "after"): POSITION,
+        (GameQuery, "after"): POSITION,
+        (GameSearch, "ruleset"): {"pattern": f"^({'|'.join(registry.current())})$"},
+    }
+    if ruleset:
+        table[NewGame, "seats"] = {"minimum": min(ruleset.seat_counts), "maximum": max(ruleset.seat_counts)}
+    return next((table[owner, name] for owner in struct.__mro__ if (owner, name) in table), {})

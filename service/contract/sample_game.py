@@ -1,0 +1,105 @@
+"""Seeded games for the document's examples, in which every event of the table happens."""
+
+import hashlib
+import uuid
+from typing import Any
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec import Raw
+from msgspec.structs import asdict, replace
+
+from domain.audit import receipt
+from domain.audit.export import EXPORT_FORMAT, Export, ExportedEvent, ExportedText
+from domain.audit.receipt import PublicKey, Receipt
+from domain.fairness.chain import text_hash
+from domain.fairness.shuffle import FairDice
+from domain.game import commands, log
+from domain.game.commands import Command
+from domain.game.ids import moment
+from domain.game.record import Record
+from domain.game.rulings import rulings
+from domain.game.state import Game
+from domain.ruleset import Mover, Ruleset
+
+
+def made_up(*words: object) -> bytes:
+    return hashlib.sha256(repr(words).encode()).digest()
+
+
+def _id(*words: object) -> str:
+    return str(uuid.UUID(bytes=made_up(*words)[:16], version=4))
+
+
+ADA, BJORN, AUDITOR = _id("Ada"), _id("Björn"), _id("auditor")
+NAMES = {ADA: "Ada", BJORN: "Björn"}
+SEED = made_up("Ada's seed").hex()
+CLAIM, NOTE = "I think that this was judged wrongly.", "The ruling follows from the cards that were played."
+
+_START = 1_800_000_000_000
+_SALT = made_up("salt")
+_SIGNER = Ed25519PrivateKey.from_private_bytes(made_up("a key for examples, which no service trusts"))
+_PUBLIC = _SIGNER.public_key().public_bytes_raw()
+KEY = PublicKey(receipt.key_id(_PUBLIC), "Ed25519", _PUBLIC.hex(), moment(_START), None)
+
+
+def signed(head: log.Head, command: Command | None = None) -> Receipt:
+    statement = receipt.unsigned(head, command, KEY.id)
+    return replace(statement, signature=_SIGNER.sign(receipt.signed_bytes(asdict(statement))).hex())
+
+
+class SampleGame:
+    """A game that Ada has created. `steps` has what each command added to its log."""
+
+    def __init__(self, ruleset: Ruleset[Any], number: int = 0) -> None:
+        seats = 3 if 3 in ruleset.seat_counts else max(ruleset.seat_counts)
+        create = commands.CreateGame(
+            _id(ruleset.id, number), ADA, ruleset.id, ruleset.version, seats, {}, False, 86_400
+        )
+        self.steps = [log.create(create, made_up("server", ruleset.id, number).hex(), _START)]
+        self.texts: dict[int, str] = {}
+        self._dice = FairDice(made_up("dice", number), "moves")
+
+    @property
+    def game(self) -> Game:
+        return self.steps[-1].head.game
+
+    @property
+    def records(self) -> list[Record]:
+        return [record for step in self.steps for record in step.records]
+
+    def do(self, command: Command, at: int | None = None) -> "SampleGame":
+        self.steps.append(log.append(self.steps[-1].head, command, at or self.game.at + 2_000))
+        return self
+
+    def play(self) -> "SampleGame":
+        """Ada plays to the end. Björn changes his mind, misses a deadline, and resigns."""
+        self.do(commands.TakeSeat(ADA, None, SEED))
+        if len(self.game.seats) > 2:
+            sit = commands.TakeSeat(BJORN, None, None)
+            self.do(sit).do(commands.LeaveSeat(BJORN)).do(sit)
+        self.do(commands.SeatBots(ADA, "random")).do(commands.ViewSecrets(AUDITOR))
+        while (seat := self.game.to_move) is not None:
+            game, occupant = self.game, self.game.occupant(seat)
+            by: Mover = (
+                "bot" if occupant.played_by_bot else "player" if occupant.player_id == ADA else "clock"
+            )
+            legal = game.ruleset.legal(game.cards)
+            move = commands.MakeMove(game.moves_made + 1, seat, by, legal[self._dice.below(len(legal))])
+            self.do(move, game.deadline if by == "clock" else None)
+            if by == "clock" and not self.game.ended:
+                self.do(commands.Resign(BJORN))
+        self.do(commands.OpenDispute(ADA, rulings(self.records)[0].seq, text_hash(_SALT, CLAIM), None))
+        self.texts = {self.game.seq: CLAIM, self.game.seq + 1: NOTE}
+        return self.do(commands.ResolveDispute(AUDITOR, self.game.seq, "dismissed", text_hash(_SALT, NOTE)))
+
+    def export(self) -> Export:
+        entries = [entry for step in self.steps for entry in step.entries]
+        return Export(
+            format=EXPORT_FORMAT,
+            game_id=self.game.id,
+            events=[ExportedEvent(Raw(entry.body), entry.hash.hex()) for entry in entries],
+            head=signed(self.steps[-1].head),
+            keys=[KEY],
+            names={player: NAMES[player] for player in NAMES if player in self.game.player_ids},
+            texts=[ExportedText(seq, _SALT.hex(), words) for seq, words in self.texts.items()],
+        )

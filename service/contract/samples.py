@@ -1,0 +1,145 @@
+"""Values of the wire types, from seeded play. The first of each type becomes its example."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from domain import registry
+from domain.audit.export import Export
+from domain.audit.verify import verify_export
+from domain.game import commands
+from domain.game.dispute_views import show_disputes
+from domain.game.eyes import Eyes
+from domain.game.log import Growth
+from domain.game.notices import notice
+from domain.game.rulebook import WAITING_MS
+from domain.game.rulings import rulings
+from domain.game.views import GameView, show
+from domain.mamma_mia.oven_check import OvenCheck, OvenIngredients, OvenOrder, check_oven
+from domain.refusal import Refusal
+from domain.ruleset import ALL_SEEING, Action, Notice, Ruleset, Ruling, View, Viewer
+from service import errors
+from service.api.event_stream import StreamMessage
+from service.api.paging import Page
+from service.api.routes import audits, disputes, games, health, moves, players, replays, rulesets, seats
+from service.contract.sample_game import ADA, BJORN, CLAIM, KEY, NAMES, NOTE, SEED, SampleGame, signed
+from service.signatures import check_signature
+
+_GAMES_OF_EACH = 3  # Enough for random play to come upon the rarer events.
+
+
+def plain(value: object) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+def samples() -> Iterator[tuple[Any, object]]:
+    """Pairs of a type and a value of it."""
+    for value in _apart_from_play():
+        yield type(value), value
+    for number in range(_GAMES_OF_EACH):
+        for ruleset in registry.current().values():
+            yield from _from_play(SampleGame(ruleset, number).play())
+
+
+def replies() -> dict[str, object]:
+    """By operation, where the example of the reply's type would be of the wrong moment."""
+    sample = SampleGame(_first_ruleset()).do(commands.CancelGame(ADA))
+    waiting, cancelled = map(_seen, sample.steps)
+    return {"create_game": waiting, "leave_seat": waiting, "cancel_game": cancelled}
+
+
+def refusals() -> dict[int, Refusal]:
+    """One for each status."""
+    return {
+        400: errors.Malformed("invalid_body", "The body does not fit: Object contains unknown field `nmae`."),
+        401: errors.Unauthenticated("token_required", "Send your token as `Authorization: Bearer TOKEN`."),
+        403: _refusal_of(commands.CancelGame(BJORN)),
+        404: errors.no_such_game(SampleGame(_first_ruleset()).game.id),
+        409: _refusal_of(commands.TakeSeat(BJORN, 0, None)),
+        413: errors.TooLarge("body_too_large", "The body is larger than the limit of 65,536 bytes."),
+        422: _refusal_of(commands.TakeSeat(BJORN, 9, None)),
+        429: errors.OverLimit("too_many_requests", "A token may make 200 requests a second."),
+        503: errors.overloaded(),
+    }
+
+
+def _refusal_of(command: commands.Command) -> Refusal:
+    try:
+        SampleGame(_first_ruleset()).do(commands.TakeSeat(ADA, 0, SEED)).do(command)
+    except Refusal as refusal:
+        return refusal
+    raise AssertionError(f"{command} was not refused.")
+
+
+def _first_ruleset() -> Ruleset[Any]:
+    return next(iter(registry.current().values()))
+
+
+def _seen(step: Growth) -> GameView:
+    return show(step.head.game, Eyes(ADA), NAMES)
+
+
+def _apart_from_play() -> Iterator[object]:
+    yield players.NewPlayer("Ada")
+    yield players.Player(ADA, "Ada", "player")
+    yield players.PlayerWithToken(ADA, "Ada", "player", "crp_" + "0" * 64)
+    yield seats.SeatRequest(0, SEED)
+    yield seats.BotsRequest()
+    yield disputes.NewDispute(CLAIM)
+    yield disputes.NewResolution("dismissed", NOTE)
+    yield health.Health()
+    order = OvenOrder("green", "minimale", "salami", {"salami": 1, "pepper": 1})
+    oven = OvenCheck((OvenIngredients("salami", 2), order))
+    yield from (oven, check_oven(oven))
+
+    # A cancelled game has the shortest export.
+    export = SampleGame(_first_ruleset()).do(commands.CancelGame(ADA)).export()
+    yield from (export, audits.AuditRequest(plain(export)))
+    yield verify_export(plain(export), keys=[KEY], check_signature=check_signature)
+
+
+def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:
+    game, records, ruleset = sample.game, sample.records, sample.game.ruleset
+    yield games.NewGame, games.NewGame(ruleset.id, len(game.seats), plain(game.options))
+    sitting = sample.steps[1]
+    receipt = signed(sitting.head, sitting.records[0].command)
+
+    # Ada's turn, early on, with few enough choices to read.
+    turns = [step for step in sample.steps[:30] if step.head.game.to_move == 0]
+    turn = min(turns[1:] or turns, key=lambda step: len(_seen(step).legal))
+    move = sample.steps[sample.steps.index(turn) + 1]
+    told = [notice(game, record, Viewer(0)) for record in move.records]
+    yield GameView, _seen(turn)
+    yield moves.MoveReply, moves.MoveReply(_seen(move), told, signed(move.head, move.records[0].command))
+    yield Notice, told[0]
+    yield StreamMessage, StreamMessage(told, _seen(move))
+    yield seats.SeatedGame, seats.SeatedGame(**asdict(_seen(sitting)), receipt=receipt)
+
+    found = rulings(records)
+    for item, value in (
+        (GameView, _seen(sitting)),
+        (Notice, told[0]),
+        (Ruling, found[0]),
+        (replays.Replay, replays.Replay(told[-1], _seen(move))),
+        (rulesets.RulesetView, rulesets.shown(ruleset)),
+        *((type(each), each) for each in show_disputes(game, game.disputes, found, sample.texts, ADA, False)),
+        (type(KEY), KEY),
+    ):
+        page: Any = Page
+        yield page[item], Page([value])
+
+    yield GameView, _seen(sample.steps[-1])
+    yield Export, sample.export()
+    yield from ((Ruling, ruling) for ruling in found)
+    for viewer in (Viewer(0), ALL_SEEING):
+        yield from ((Notice, notice(game, record, viewer)) for record in records)
+    for step in sample.steps:
+        if isinstance(command := step.records[0].command, commands.MakeMove):
+            yield Action, command.action
+            yield View, ruleset.view(step.head.game.cards, ALL_SEEING)
+    expired = SampleGame(ruleset)
+    expired.do(commands.ExpireGame(), expired.game.at + WAITING_MS)
+    yield Export, expired.export()
+    yield Notice, notice(expired.game, expired.records[-1], Viewer())
