@@ -6,6 +6,8 @@ A thread does the writing, so a log that nobody reads never holds up a move. Pas
 import atexit
 import logging
 import os
+import random
+import re
 import sys
 import threading
 import time
@@ -23,6 +25,14 @@ _MOST_UNWRITTEN = 20_000
 _unwritten: deque[tuple[float, str, str, dict[str, object]]] = deque(maxlen=_MOST_UNWRITTEN)
 _requests = logging.getLogger("croupier.requests")
 _closing = threading.Event()
+_is_request_id = re.compile(rb"[A-Za-z0-9._-]{1,64}").fullmatch
+
+
+def begin_request(sent_id: bytes | None) -> bytes:
+    """The request's id, which the log lines of this task then carry: the client's own, if it is plain."""
+    identity = sent_id if sent_id and _is_request_id(sent_id) else b"%016x" % random.getrandbits(64)
+    request_id.set(identity.decode())
+    return identity
 
 
 def request(fields: dict[str, object]) -> None:
@@ -54,7 +64,15 @@ class _Handler(logging.Handler):
             kind, _, trace = record.exc_info
             fields["error"] = kind.__name__
             fields["stack"] = [f"{f.filename}:{f.lineno} {f.name}" for f in traceback.extract_tb(trace)]
-        _unwritten.append((record.created, record.levelname.lower(), record.getMessage(), fields))
+        _unwritten.append((record.created, record.levelname.lower(), _message(record), fields))
+
+
+def _message(record: logging.LogRecord) -> str:
+    message = record.getMessage()
+    if record.name == "asyncio":  # It goes on to quote a callback's arguments, or a task's exception.
+        message = re.split(r"[(<\n]", message, maxsplit=1)[0]
+    # One lone surrogate would otherwise lose all the lines that are written with it.
+    return message.encode(errors="backslashreplace").decode()
 
 
 def _write_until_closed() -> None:

@@ -1,7 +1,5 @@
 """One request, as a route sees it: who is calling, and what they may see."""
 
-import asyncio
-
 from litestar.types import HTTPScope, Receive
 
 from domain.game.commands import Command, ViewSecrets
@@ -9,14 +7,12 @@ from domain.game.eyes import Eyes, choose_eyes, is_open_to
 from domain.game.log import Growth, Head
 from domain.game.state import Game
 from domain.game.views import GameView, show
-from service.api.inputs import EventId
+from service.api.inputs import LARGEST_BODY, EventId
 from service.api.limits import Limiter
 from service.errors import Malformed, NotFound, TooLarge, no_such_game
 from service.node import Node
 from service.store.players import Caller
 from service.store.texts import Text
-
-_BODY_SECONDS = 60
 
 
 class Call:
@@ -60,20 +56,22 @@ class Call:
         return None if value is None else value.decode("latin-1")
 
     async def body(self, limit: int) -> bytes:
+        """The server bounds how long a body may take to arrive."""
         if int(self.headers.get(b"content-length", 0)) > limit:
             raise _too_large(limit)
-        received = bytearray()
+        bodies = self.limiter.bodies if limit <= LARGEST_BODY else self.limiter.large_bodies
+        account, received = self.account, bytearray()
+        bodies.take(account)
         try:
-            async with asyncio.timeout(_BODY_SECONDS):
-                while (message := await self.receive())["type"] == "http.request":
-                    received += message["body"]
-                    if len(received) > limit:
-                        raise _too_large(limit)
-                    if not message["more_body"]:
-                        return bytes(received)
-        except TimeoutError:
-            pass
-        raise Malformed("incomplete_body", f"The body was cut off, or took over {_BODY_SECONDS} seconds.")
+            while (message := await self.receive())["type"] == "http.request":
+                received += message["body"]
+                if len(received) > limit:
+                    raise _too_large(limit)
+                if not message["more_body"]:
+                    return bytes(received)
+        finally:
+            bodies.give_back(account)
+        raise Malformed("incomplete_body", "The body was cut off.")
 
     async def confirm_token(self) -> None:
         """Refuses a caller whose token has ended since the request began."""

@@ -5,8 +5,6 @@ they accept `"1"` for 1, send no Retry-After, and miss 500s.
 """
 
 import logging
-import random
-import re
 import time
 from collections.abc import Callable
 from functools import cache
@@ -19,7 +17,7 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from domain.refusal import Refusal
 from service import logs, metrics
-from service.api import inputs, problems
+from service.api import damage, inputs, problems
 from service.api.access import let_in
 from service.api.call import Call
 from service.api.limits import Limiter
@@ -29,7 +27,6 @@ from service.errors import overloaded
 from service.node import Node
 
 log = logging.getLogger("croupier.api")
-_is_request_id = re.compile(rb"[A-Za-z0-9._-]{1,64}").fullmatch
 
 
 class Endpoint:
@@ -56,9 +53,7 @@ class Endpoint:
     async def _serve(self, scope: Any, receive: Receive, send: Send) -> None:
         began = time.perf_counter()
         call = Call(self._node, self._limiter, scope, receive)
-        sent_id = call.headers.get(b"x-request-id")
-        request_id = sent_id if sent_id and _is_request_id(sent_id) else b"%016x" % random.getrandbits(64)
-        logs.request_id.set(request_id.decode())
+        request_id = logs.begin_request(call.headers.get(b"x-request-id"))
         reply = await self._reply(call)
         reply.headers.append((b"x-request-id", request_id))
         self._record(call, reply, time.perf_counter() - began)
@@ -79,7 +74,8 @@ class Endpoint:
             return problems.refused(refusal)
         except Exception:
             log.exception("A request failed.")
-            return problems.internal_error()
+            damaged = await damage.diagnosis(call)
+            return problems.refused(damaged) if damaged else problems.internal_error()
         finally:
             limiter.room_for_requests += 1
 

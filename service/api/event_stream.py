@@ -1,7 +1,8 @@
 """A game's changes as server-sent events: each event once, in order, from any starting point."""
 
 import asyncio
-from contextlib import ExitStack, suppress
+import logging
+from contextlib import ExitStack
 
 from litestar.types import Receive, Scope, Send
 from msgspec import Struct
@@ -10,10 +11,12 @@ from domain.game.eyes import Eyes
 from domain.game.notices import notice
 from domain.game.views import GameView, show
 from domain.ruleset import Notice
+from service.api.call import Call
 from service.api.replies import Reply, encode
 from service.errors import Unavailable
-from service.node import Node
 from service.play.live import Watcher
+
+log = logging.getLogger("croupier.api")
 
 
 class StreamMessage(Struct, frozen=True):
@@ -28,16 +31,16 @@ class StreamMessage(Struct, frozen=True):
 class EventStream(Reply):
     """A reply that stays open until the game has ended, the reader leaves, or the watcher is dismissed."""
 
-    __slots__ = ("_eyes", "_heartbeat", "_heartbeat_due", "_held", "_node", "_sent_seq", "_watcher")
+    __slots__ = ("_call", "_eyes", "_heartbeat", "_heartbeat_due", "_held", "_sent_seq", "_watcher")
 
-    def __init__(self, node: Node, watcher: Watcher, eyes: Eyes, after: int | None, held: ExitStack) -> None:
+    def __init__(self, call: Call, watcher: Watcher, after: int | None, held: ExitStack) -> None:
         super().__init__(200, b"text/event-stream")
         # Neither a proxy's buffer nor its compression may hold a message back.
         self.headers[0] = (b"cache-control", b"no-store, no-transform")
         self.headers.append((b"x-accel-buffering", b"no"))
-        self._node = node
+        self._call = call
         self._watcher = watcher
-        self._eyes = eyes
+        self._eyes = Eyes(call.player_id)
         self._sent_seq = after
         self._held = held
         self._heartbeat_due = False
@@ -48,9 +51,12 @@ class EventStream(Reply):
             self._beat()
             try:
                 await send({"type": "http.response.start", "status": 200, "headers": self.headers})
-                # Without the database the stream just ends, and the reader resumes from its last id.
-                with suppress(Unavailable):
+                try:
                     await self._follow(send)
+                except Unavailable:
+                    pass  # The stream just ends, and the reader resumes from its last id.
+                except Exception:
+                    log.exception("A stream failed.")
                 await send({"type": "http.response.body", "body": b"", "more_body": False})
             finally:
                 departure.cancel()
@@ -60,6 +66,8 @@ class EventStream(Reply):
         watcher, channel = self._watcher, self._watcher.channel
         while not watcher.dismissed and channel.head is not None:
             game = channel.head.game
+            if not self._call.may_see(game):  # The reader has stood up from a private game.
+                return
             if self._sent_seq is None or game.seq > self._sent_seq:
                 message = await self._message()
                 if watcher.dismissed:
@@ -73,7 +81,7 @@ class EventStream(Reply):
             await watcher.stirred()
 
     async def _message(self) -> bytes:
-        channel, node = self._watcher.channel, self._node
+        channel, node = self._watcher.channel, self._call.node
         assert channel.head is not None
         game, records = channel.head.game, channel.records
         first = (game.seq if self._sent_seq is None else self._sent_seq) + 1
@@ -90,7 +98,7 @@ class EventStream(Reply):
     def _beat(self) -> None:
         self._heartbeat_due = True
         self._heartbeat = asyncio.get_running_loop().call_later(
-            self._node.settings.heartbeat_seconds, self._beat
+            self._call.node.settings.heartbeat_seconds, self._beat
         )
         self._watcher.stir()
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -11,9 +11,12 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from service.errors import OverLimit, overloaded
 from service.settings import Limits, Settings
 
+_SECOND = 10**9  # Whole nanoseconds add up exactly, where floats would lose the last request of a burst.
 _BURST_SECONDS = 10
 _MOST_CALLERS = 100_000
 _MOST_UPLOADS = 4
+_BODIES_EACH = 100
+_LARGE_BODIES_EACH = 2
 
 
 class Allowance:
@@ -21,21 +24,40 @@ class Allowance:
 
     def __init__(self, amount: int | None, seconds: int, code: str, detail: str) -> None:
         self._amount = amount
-        self._seconds = seconds
+        self._span = seconds * _SECOND
         self._refusal = code, detail
-        self._full_at: OrderedDict[str, float] = OrderedDict()
+        self._full_at: OrderedDict[str, int] = OrderedDict()
 
     def spend(self, caller: str) -> None:
         if self._amount is None:
             return
-        now = time.monotonic()
-        owed = max(self._full_at.get(caller, now) - now, 0) + self._seconds / self._amount
-        if owed > self._seconds:
-            raise OverLimit(*self._refusal, retry_after=math.ceil(owed - self._seconds))
+        now = time.monotonic_ns()
+        owed = max(self._full_at.get(caller, now) - now, 0) + self._span // self._amount
+        if owed > self._span:
+            raise OverLimit(*self._refusal, retry_after=math.ceil((owed - self._span) / _SECOND))
         self._full_at[caller] = now + owed
         self._full_at.move_to_end(caller)
         if len(self._full_at) > _MOST_CALLERS:
             self._full_at.popitem(last=False)
+
+
+class Places:
+    """What each caller holds at the moment: `amount` at most."""
+
+    def __init__(self, amount: int | None, code: str, what: str) -> None:
+        self._amount = amount
+        self._refusal = code, f"A caller may have {amount} {what} at once."
+        self._held: dict[str, int] = {}
+
+    def take(self, caller: str) -> None:
+        held = self._held.get(caller, 0)
+        if self._amount is not None and held >= self._amount:
+            raise OverLimit(*self._refusal, retry_after=5)
+        self._held[caller] = held + 1
+
+    def give_back(self, caller: str) -> None:
+        if held := self._held.pop(caller) - 1:
+            self._held[caller] = held
 
 
 class Limiter:
@@ -45,6 +67,9 @@ class Limiter:
 
         def allowance(amount: int, seconds: int, code: str, detail: str) -> Allowance:
             return Allowance(amount if settings.limits else None, seconds, code, detail)
+
+        def places(amount: int, code: str, what: str) -> Places:
+            return Places(amount if settings.limits else None, code, what)
 
         self.with_token = allowance(
             stated.token_rate * _BURST_SECONDS,
@@ -70,23 +95,21 @@ class Limiter:
             "too_many_audits",
             f"A caller may ask for {stated.audits} audits and disputes a minute.",
         )
+        self._streams = places(stated.streams, "too_many_streams", "streams and long polls open")
+        # Without these, one caller who never finishes a body could take all the room that follows.
+        self.bodies = places(_BODIES_EACH, "too_many_uploads", "bodies on their way")
+        self.large_bodies = places(_LARGE_BODIES_EACH, "too_many_uploads", "exports on their way")
         self.room_for_requests = settings.max_requests
         self._room_for_uploads = _MOST_UPLOADS
-        self._streams: Counter[str] = Counter()
         self._proxies = [ip_network(proxy, strict=False) for proxy in settings.trusted_proxies]
 
     @contextmanager
     def stream(self, caller: str) -> Iterator[None]:
-        if self.limits and self._streams[caller] >= self.limits.streams:
-            detail = f"A caller may have {self.limits.streams} streams and long polls open at once."
-            raise OverLimit("too_many_streams", detail, retry_after=5)
-        self._streams[caller] += 1
+        self._streams.take(caller)
         try:
             yield
         finally:
-            self._streams[caller] -= 1
-            if not self._streams[caller]:
-                del self._streams[caller]
+            self._streams.give_back(caller)
 
     @contextmanager
     def waiting(self) -> Iterator[None]:

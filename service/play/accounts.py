@@ -32,13 +32,14 @@ class Accounts:
         self._names_expire = 0.0
 
     async def identify(self, digest: bytes, ended_too: bool = False) -> Caller:
-        """The holder of the token with this hash."""
+        """The holder of the token with this hash. `ended_too` lets an erasure be repeated."""
         caller = await self._callers.submit(digest)
         if caller is not None and caller.token_is_new and not caller.ended:
             await players.take_up_token(self._database, caller)
             await self.reconsider([caller.id])
             caller = await self._callers.submit(digest)
-        if caller is None or (caller.ended and not ended_too):
+        # A revoked auditor still has a name, and their token must not erase their notes.
+        if caller is None or (caller.ended and not (ended_too and caller.name is None)):
             raise wrong_token()
         return caller
 

@@ -27,6 +27,8 @@ _WORKERS = 4
 _OUTAGE_SECONDS = 3
 """A node that has not reached the database for this long counts as having been out of service."""
 _SET_ASIDE_SECONDS = 30
+_BUSY_SET_ASIDE_SECONDS = 2
+_TROUBLES_OF_ONE_GAME = ("game_busy", "head_missing", "database_busy")
 
 
 class Timers:
@@ -77,8 +79,12 @@ class Timers:
         try:
             with suppress(Conflict):  # The player or another node came first.
                 await self._act(game_id)
-        except Unavailable:
-            self._up_since = self._clock()  # Players cannot have moved either.
+        except Unavailable as error:
+            if error.code in _TROUBLES_OF_ONE_GAME:
+                # No outage: if it counted as one, a game that stays stuck would stop every clock.
+                self._set_aside[game_id] = time.monotonic() + _BUSY_SET_ASIDE_SECONDS
+            else:
+                self._up_since = self._clock()  # Players cannot have moved either.
             raise
         except Exception:
             # One broken game must not fill every poll, and starve the others.

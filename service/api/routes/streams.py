@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 
-from domain.game.eyes import Eyes
 from domain.refusal import Conflict
 from service.api import inputs
 from service.api.call import Call
@@ -31,4 +30,4 @@ async def stream_game(call: Call, game_id: str) -> EventStream | None:
             )
         if after == game.seq and game.ended:
             return None
-        return EventStream(call.node, watcher, Eyes(call.player_id), after, held.pop_all())
+        return EventStream(call, watcher, after, held.pop_all())
