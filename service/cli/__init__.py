@@ -15,12 +15,14 @@ from service.startup_error import StartupError
 
 COMMANDS = [
     "serve",
+    "demo",
     "migrate",
     "verify",
     "replay",
     "auditor",
     "keys",
     "rebuild",
+    "distribute",
 ]
 """In the order of `--help`. Each is the command of that name in the module of that name."""
 

@@ -1,0 +1,147 @@
+"""The demo's story. All that it shows comes from the API's replies and the verifier's reports."""
+
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+
+from domain.audit.reading import read_keys
+from domain.audit.report import AuditReport
+from domain.audit.verify import verify_export
+from domain.mamma_mia.wording import heap
+from service.demo import cooks, forgery
+from service.demo.narrator import Narrator
+from service.demo.venue import Api, Json
+from service.signatures import check_signature
+from service.startup_error import StartupError
+
+_NAMES = ("Ann", "Ben")
+_CLAIM = "Why was my pizza not baked?"
+
+
+class Tour:
+    def __init__(self, api: Api, narrator: Narrator, data_dir: Path) -> None:
+        self._api, self._say, self._data_dir = api, narrator, data_dir
+        self._tokens = [api("POST /v1/players", body={"name": name})["token"] for name in _NAMES]
+        self._ann, self._ben = self._tokens
+        self._receipts: list[Json] = []
+
+    def give(self) -> None:
+        self._sit_down()
+        verdict = self._fail_an_order()
+        self._dispute(verdict)
+        self._replay(verdict)
+        export, keys = self._finish()
+        self._verify(export, keys)
+        self._forge(export, keys, verdict)
+
+    def _sit_down(self) -> None:
+        say = self._say
+        say.step("Ann and Ben sit down to Mamma Mia!")
+        game = self._shown("POST /v1/games", self._ann, {"ruleset": "mamma_mia", "seats": len(_NAMES)})
+        self._path = f"/v1/games/{game['id']}"
+        say.fact("commitment", game["seed_commitment"])
+        say.tell("The server is now bound to its secret seed. Each player adds their own to the shuffle.")
+        for name, token in zip(_NAMES, self._tokens, strict=True):
+            self._game = self._shown(f"POST {self._path}/seats", token, {"seed": secrets.token_hex(32)})
+            receipt = self._game["receipt"]
+            self._receipts.append(receipt)
+            say.fact(
+                name, f"seat {receipt['seat']}, with a signed receipt for the seed {receipt['seed'][:16]}..."
+            )
+
+    def _fail_an_order(self) -> Json:
+        say = self._say
+        say.step("Ann's order fails")
+        played = self._play_until(lambda event: event["type"] == "order_played")
+        say.fact(f"event {played['seq']}", f"Ann (red) puts her {played['order']} on the oven's first card.")
+        verdict = self._play_until(lambda event: event["type"] in ("order_baked", "order_failed"))
+        if verdict["type"] != "order_failed":
+            raise StartupError("The demo's order was baked, which the rules do not allow.")
+        say.fact(
+            f"event {verdict['seq']}", f"After {verdict['move']} moves, it comes up and fails.", "yellow"
+        )
+        return verdict
+
+    def _dispute(self, verdict: Json) -> None:
+        say = self._say
+        say.step("She disputes it, and the referee explains at once")
+        dispute = self._shown(f"POST /v1/events/{verdict['id']}/disputes", self._ann, {"claim": _CLAIM})
+        finding = dispute["finding"]
+        ruling = finding["ruling"]
+        say.fact("claim", dispute["claim"])
+        say.fact("finding", finding["summary"].removesuffix(ruling["summary"]))
+        say.fact("ruling", ruling["summary"], "yellow")
+        say.fact("rules", ", ".join(ruling["rules"]))
+
+    def _replay(self, verdict: Json) -> None:
+        say, request = self._say, f"GET /v1/events/{verdict['id']}/replay"
+        say.step("The event id is enough to replay that moment")
+        view = self._shown(request, self._ann)["game"]["view"]
+        hand = view["hand"]
+        say.fact("the table", heap(view["table"]))
+        say.fact("the oven", f"{view['oven']['size']} cards still to turn over")
+        held = heap(hand["ingredients"]) if hand["ingredients"] else "no ingredient"
+        say.fact("Ann's hand", f"{held} and {len(hand['orders'])} orders, so she could not have completed it")
+        say.tell("Ben tries to look through her eyes.")
+        refusal = self._shown(f"{request}?as=seat:{cooks.ANN}", self._ben, refused=True)
+        say.fact(str(refusal["status"]), refusal["detail"], "yellow")
+
+    def _finish(self) -> tuple[Json, Json]:
+        say = self._say
+        say.step("They play to the end, which reveals the seeds")
+        ending = self._play_until(lambda event: event["type"] == "game_finished")
+        say.fact("result", self._shown(f"GET /v1/events/{ending['id']}/ruling")["summary"])
+        export = self._shown(f"GET {self._path}/export")
+        say.fact("export", f"{len(export['events'])} events, the seeds and a signed head")
+        return export, self._api("GET /v1/keys")
+
+    def _verify(self, export: Json, keys: Json) -> None:
+        say = self._say
+        say.step("Anyone can verify the export, with no service and no database")
+        report = _audit(export, keys, self._receipts)
+        if not report.valid:
+            raise StartupError(f"The demo's export does not verify at event {report.first_bad_event_id}.")
+        for check in report.checks:
+            if check.name in ("commitment", "chain", "commands", "shuffles", "outcomes", "head"):
+                say.fact(check.name, check.detail)
+        say.fact("receipts", f"All {len(self._receipts)} that the players kept agree with the log.")
+        say.fact("verdict", "VALID.", "green")
+
+    def _forge(self, export: Json, keys: Json, verdict: Json) -> None:
+        say = self._say
+        say.step("A forged copy is caught")
+        say.tell(
+            f"The operator rewrites event {verdict['seq']} so that Ann's order is baked, makes every hash "
+            "again, and signs with the real key."
+        )
+        forged = forgery.with_order_baked(export, verdict["seq"], self._data_dir)
+        report = _audit(forged, keys, self._receipts[-1:])
+        if report.valid:
+            raise StartupError("The demo's forgery was not caught.")
+        for check in report.checks:
+            if check.name in ("chain", "head") or check.passed is False:
+                mark, colour = ("Still passes", None) if check.passed else ("FAILS", "red")
+                say.fact(check.name, f"{mark}: {check.detail}", colour)
+        say.fact("verdict", f"INVALID. The first bad event is {report.first_bad_event_id}.", "red")
+
+    def _play_until(self, is_it: Callable[[Json], bool]) -> Json:
+        while True:
+            turn = self._game["turn"]
+            token = self._tokens[turn["seat"]]
+            action = cooks.choose(self._api(f"GET {self._path}", token))
+            reply = self._api(f"PUT {self._path}/moves/{turn['move']}", token, action)
+            self._game = reply["game"]
+            self._receipts.append(reply["receipt"])
+            events: list[Json] = reply["events"]
+            if found := next(filter(is_it, events), None):
+                return found
+
+    def _shown(
+        self, request: str, token: str | None = None, body: Json | None = None, *, refused: bool = False
+    ) -> Json:
+        self._say.request(request)
+        return self._api(request, token, body, refused=refused)
+
+
+def _audit(export: Json, keys: Json, receipts: list[Json]) -> AuditReport:
+    return verify_export(export, receipts=receipts, keys=read_keys(keys), check_signature=check_signature)
