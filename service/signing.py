@@ -60,9 +60,13 @@ class Signer:
             log.warning("Still signing with key %s: %s", self._key_id, error)
 
 
+def key_path(data_dir: Path) -> Path:
+    return data_dir / "keys" / "signing.pem"
+
+
 def ensure_key(data_dir: Path) -> Path:
     """The path of the signing key, which is made if there is none."""
-    path = data_dir / "keys" / "signing.pem"
+    path = key_path(data_dir)
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # A link fails if the name exists, so of processes that start together, one's key serves all.
@@ -74,7 +78,7 @@ def ensure_key(data_dir: Path) -> Path:
 
 async def rotate(database: Database, data_dir: Path) -> tuple[str, str]:
     """Replaces the signing key, and returns the ids of the retired key and the new one."""
-    path = ensure_key(data_dir)
+    path = key_path(data_dir)
     key = Ed25519PrivateKey.generate()
     old = await keys.publish(database, _public(_read(path)))
     new = await keys.publish(database, _public(key))

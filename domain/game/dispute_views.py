@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from domain.game.commands import Resolution
 from domain.game.ids import event_id, moment
-from domain.game.record import Record
-from domain.game.rulings import ruling_on, rulings
+from domain.game.rulings import ruling_on
 from domain.game.state import Dispute, DisputeStatus, Game
 from domain.ruleset import Ruling
 
@@ -71,13 +70,12 @@ class DisputeView(Struct, frozen=True):
 def show_disputes(
     game: Game,
     disputes: Sequence[Dispute],
-    records: Sequence[Record],
+    found: Sequence[Ruling],
     texts: Mapping[int, str],
     player_id: str | None,
     auditor: bool,
 ) -> list[DisputeView]:
-    """`texts` has the claims and notes by event. Until the end they could pass cards to a partner."""
-    found = rulings(records)
+    """`found` has the rulings, and `texts` the claims and notes, which could pass cards to a partner."""
     reads_all = auditor or game.ended
     shown = []
     for dispute in disputes:

@@ -6,29 +6,34 @@ each time, so whether a repeat has the same words is for the keeper of the texts
 
 from domain.game.commands import OpenDispute, ResolveDispute, ViewSecrets
 from domain.game.events import DisputeOpened, DisputeResolved, SecretsViewed
-from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_SEAT
+from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_SEAT, MOST_DISPUTES_WHILE_WAITING
 from domain.game.state import Dispute, Game
 from domain.refusal import Conflict
 from domain.ruleset import Event
 
 
-def dispute_by(game: Game, seat: int, disputed_seq: int) -> Dispute | None:
+def dispute_by(game: Game, player_id: str, disputed_seq: int) -> Dispute | None:
     for dispute in game.disputes:
-        if (dispute.opened.seat, dispute.opened.disputed_seq) == (seat, disputed_seq):
+        if (dispute.opened.player_id, dispute.opened.disputed_seq) == (player_id, disputed_seq):
             return dispute
     return None
 
 
 def open_dispute(game: Game, command: OpenDispute) -> list[Event]:
+    if dispute_by(game, command.player_id, command.disputed_seq):
+        return []
     seat = game.own_seat(command.player_id)
     if not 1 <= command.disputed_seq <= game.seq:
         raise Conflict("event_not_reached", f"The game has no event {command.disputed_seq}.")
-    if earlier := dispute_by(game, seat, command.disputed_seq):
-        if earlier.opened.player_id != command.player_id:
-            raise Conflict("already_disputed", f"An earlier player at seat {seat} disputed this event.")
-        return []
-    if sum(dispute.opened.seat == seat for dispute in game.disputes) >= MOST_DISPUTES_PER_SEAT:
-        detail = f"A seat may open {MOST_DISPUTES_PER_SEAT} disputes in a game, and yours has."
+    earlier = [dispute.opened for dispute in game.disputes]
+    if any((one.seat, one.disputed_seq) == (seat, command.disputed_seq) for one in earlier):
+        raise Conflict("already_disputed", f"An earlier player at seat {seat} disputed this event.")
+    # Counted by player, or an opponent could use up a seat's disputes and then move to another.
+    if sum(one.player_id == command.player_id for one in earlier) >= MOST_DISPUTES_PER_SEAT:
+        detail = f"A player may open {MOST_DISPUTES_PER_SEAT} disputes in a game, and you have."
+        raise Conflict("too_many_disputes", detail)
+    if game.status == "waiting" and len(earlier) >= MOST_DISPUTES_WHILE_WAITING:
+        detail = f"A game takes {MOST_DISPUTES_WHILE_WAITING} disputes before its start. Wait until then."
         raise Conflict("too_many_disputes", detail)
     return [
         DisputeOpened(

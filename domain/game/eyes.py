@@ -1,6 +1,7 @@
 """Who may see a game, and through whose eyes."""
 
 import hmac
+import re
 
 from msgspec import Struct
 
@@ -51,6 +52,8 @@ def choose_eyes(game: Game, asked: str | None, player_id: str | None, auditor: b
         )
     if asked == "all":
         return Eyes(sees_all=True)
+    if not re.fullmatch("seat:[0-9]{1,9}", asked):
+        raise Illegal("no_such_eyes", "The eyes must be `seat:N`, `spectator` or `all`.")
     seat = int(asked.removeprefix("seat:"))
     if seat >= len(game.seats):
         raise Illegal("no_such_seat", f"There is no seat {seat}: the seats are 0 to {len(game.seats) - 1}.")

@@ -54,6 +54,8 @@ def advance(game: Game, records: Iterable[Record]) -> Game:
 
 def fold(records: Sequence[Record]) -> Game:
     """The game after a log that starts at its first event."""
+    if records[-1].seq != len(records):
+        raise UnreadableLog("The log has a gap.")
     return advance(begin(records[0]), islice(records, 1, None))
 
 

@@ -23,5 +23,11 @@ def rotate(data_dir: Path, database_url: str | None) -> None:
     """
     from service import signing
 
+    # Otherwise a mistyped directory would report success, and leave the real key in use.
+    if not signing.key_path(data_dir).exists():
+        raise click.ClickException(
+            f"There is no signing key in {click.format_filename(data_dir)}. "
+            "Give the --data-dir that `croupier serve` runs with."
+        )
     retired, new = with_store(data_dir, database_url, lambda database: signing.rotate(database, data_dir))
     click.echo(f"Receipts are now signed with the key {new}. The key {retired} is retired.")

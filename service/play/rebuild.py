@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from domain.audit.rederive import first_fault
-from domain.game.fold import fold
+from domain.game.fold import advance, fold
 from domain.game.ids import event_id
 from domain.game.log import Head
-from domain.game.record import decode_log
+from domain.game.record import decode_log, decoder
 from service.store import events, rebuilding
 from service.store.database import Database
 
@@ -16,15 +16,21 @@ async def rebuild_game(database: Database, game_id: str) -> str | None:
 
     The answer names the event and the failed check but no card, since the game may still be going on.
     """
-    projected_seq = await rebuilding.stored_head(database, game_id)
+    listed_seq, listed_hash = await rebuilding.stored_head(database, game_id)
     entries = await events.read(database, game_id)
     if fault := first_fault(entries):
         return f"event {event_id(game_id, fault.seq)} fails the check of the {fault.check}"
+    head = Head(fold(decode_log([entry.body for entry in entries])), entries[-1].hash)
+    if head.game.id != game_id:
+        return "its log is that of another game"
+    # A head row that points past the log may be the only sign that events were lost.
+    points_past = listed_seq > head.game.seq and all(entry.hash != listed_hash for entry in entries)
+    if points_past or not head.game.settled:
+        return f"the log has been cut off after event {event_id(game_id, head.game.seq)}"
+    decode = decoder(head.game.ruleset)
     while True:
-        game = fold(decode_log([entry.body for entry in entries]))
-        if not game.settled or game.seq < (projected_seq or 0):
-            return f"the log has been cut off after event {event_id(game_id, game.seq)}"
         with suppress(rebuilding.LogHasGrown):
-            await rebuilding.project(database, Head(game, entries[-1].hash))
+            await rebuilding.project(database, head)
             return None
-        entries += await events.read(database, game_id, game.seq + 1)
+        newer = await events.read(database, game_id, head.game.seq + 1)
+        head = Head(advance(head.game, (decode(entry.body) for entry in newer)), newer[-1].hash)

@@ -37,10 +37,10 @@ async def game_ids(database: Database) -> AsyncIterator[str]:
             yield last
 
 
-async def stored_head(database: Database, game_id: str) -> int | None:
-    """How long the game's head row says that its log is."""
-    rows = await database.read("SELECT seq FROM games WHERE game_id = $1", game_id)
-    return rows[0][0] if rows else None
+async def stored_head(database: Database, game_id: str) -> tuple[int, bytes]:
+    """The number and the hash of the log's last event, as the game's head row has them."""
+    rows = await database.read("SELECT seq, head FROM games WHERE game_id = $1", game_id)
+    return rows[0] if rows else (0, b"")
 
 
 async def project(database: Database, head: Head) -> None:

@@ -24,6 +24,9 @@ from service.errors import Malformed
 from service.signatures import check_signature
 from service.store import events, keys, texts
 
+_as_json = msgspec.json.Decoder(Raw).decode
+"""Keeps the very bytes, but fails on a damaged record that would spoil the JSON of the whole export."""
+
 
 class AuditRequest(Request, frozen=True):
     """An export to verify."""
@@ -57,7 +60,7 @@ async def export_game(call: Call, game_id: str) -> Export:
     return Export(
         format=EXPORT_FORMAT,
         game_id=game_id,
-        events=[ExportedEvent(Raw(entry.body), entry.hash.hex()) for entry in entries],
+        events=[ExportedEvent(_as_json(entry.body), entry.hash.hex()) for entry in entries],
         head=signed,
         keys=[key for key in await keys.published(node.database) if key.id == signed.key_id],
         names={player_id: name for player_id, name in (await node.accounts.names(game)).items() if name},

@@ -1,12 +1,14 @@
 """Disputes and their resolutions."""
 
+import logging
 import secrets
 from collections.abc import Sequence
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
-from domain.audit.finding import first_bad_seq
+from domain.audit.export import SALT_BYTES
+from domain.audit.finding import first_bad_seq, legible_rulings
 from domain.fairness.chain import text_hash
 from domain.game.commands import OpenDispute, Resolution, ResolveDispute
 from domain.game.dispute_views import DisputeView, show_disputes
@@ -19,11 +21,11 @@ from service.api.call import Call
 from service.api.inputs import LONGEST_TEXT, EventId, Request
 from service.api.operation import operation
 from service.api.paging import LongPages, Page, ShortPages, page_of, read_time_cursor, time_cursor
-from service.errors import NotFound
+from service.errors import NotFound, TryLater
 from service.store import events, lobby, texts
 from service.store.texts import Text
 
-_SALT_BYTES = 32
+log = logging.getLogger("croupier.api")
 
 
 class NewDispute(Request, frozen=True):
@@ -51,23 +53,23 @@ class DisputeSearch(ShortPages, frozen=True, kw_only=True):
 async def open_dispute(call: Call, event_id: EventId, body: NewDispute) -> DisputeView:
     """Dispute an event
 
-    The game is derived again up to that event, and the finding attached at once. Play goes on (G-4). A seat
-    may dispute each event once, and 10 events in a game.
+    The game is derived again up to that event, and the finding attached at once. Play goes on (G-4). A
+    seated player may dispute each event once, and 10 events in a game.
     """
     node, me = call.node, call.me.id
-    text = Text(me, secrets.token_bytes(_SALT_BYTES), inputs.text(body.claim, "claim"))
+    text = Text(me, secrets.token_bytes(SALT_BYTES), inputs.text(body.claim, "claim"))
     game = await call.game_with(event_id)
-    seat, first_bad = game.own_seat(me), None
-    if dispute_by(game, seat, event_id.seq) is None:
+    if dispute_by(game, me, event_id.seq) is None:
+        game.own_seat(me)  # Nobody else sets off the work.
         call.limiter.audits.spend(me)
         entries = await events.read(node.database, game.id)
         first_bad = await node.auditing.think(first_bad_seq, game.id, entries, event_id.seq)
-    command = OpenDispute(me, event_id.seq, text_hash(text.salt, text.words), first_bad)
-    game = (await call.submit(game.id, command, text)).head.game
-    dispute = dispute_by(game, game.own_seat(me), event_id.seq)
+        command = OpenDispute(me, event_id.seq, text_hash(text.salt, text.words), first_bad)
+        game = (await call.submit(game.id, command, text)).head.game
+    dispute = dispute_by(game, me, event_id.seq)
     assert dispute is not None
     [shown] = await _shown(call, game, [dispute])
-    if shown.claim != text.words:
+    if shown.claim not in (text.words, None):  # None: its author's erasure came first.
         raise Conflict("already_disputed", f"You have disputed this event with another claim, in {shown.id}.")
     return shown
 
@@ -101,11 +103,13 @@ async def list_disputes(call: Call, query: DisputeSearch) -> Page[DisputeView]:
     statuses = groups.get(query.status) or [str(query.status)]
     after = read_time_cursor(query.cursor) if query.cursor else None
     found = await lobby.disputes(call.node.database, list(statuses), after, query.limit + 1)
-    items: list[DisputeView] = []
-    for _, game_id, seq in found[: query.limit]:
-        game = (await call.game(game_id)).game
-        items += await _shown(call, game, [_dispute(game, EventId(game_id, seq))])
-    return Page(items, time_cursor(found[-2][0], items[-1].id) if len(found) > query.limit else None)
+    page = found[: query.limit]
+    ids = [id_of(game_id, seq) for _, game_id, seq in page]
+    shown = {}
+    for game_id in dict.fromkeys(game_id for _, game_id, _ in page):
+        shown |= {dispute.id: dispute for dispute in await _queued(call, game_id, ids)}
+    cursor = time_cursor(page[-1][0], ids[-1]) if len(found) > query.limit else None
+    return Page([shown[dispute_id] for dispute_id in ids if dispute_id in shown], cursor)
 
 
 @operation("PUT", "/v1/disputes/{dispute_id}/resolution", "auditor", refusals=(409,))
@@ -115,13 +119,14 @@ async def resolve_dispute(call: Call, dispute_id: EventId, body: NewResolution) 
     A resolution is final (G-4).
     """
     text = Text(
-        call.me.id, secrets.token_bytes(_SALT_BYTES), inputs.text(body.note, "note", may_be_blank=True)
+        call.me.id, secrets.token_bytes(SALT_BYTES), inputs.text(body.note, "note", may_be_blank=True)
     )
     _dispute((await call.game(dispute_id.game_id)).game, dispute_id)
     command = ResolveDispute(call.me.id, dispute_id.seq, body.outcome, text_hash(text.salt, text.words))
     game = (await call.submit(dispute_id.game_id, command, text)).head.game
     [shown] = await _shown(call, game, [_dispute(game, dispute_id)])
-    if shown.resolution and shown.resolution.note != text.words:
+    assert shown.resolution is not None
+    if shown.resolution.note not in (text.words, None):  # None: erased, so only the outcome can differ.
         raise Conflict(
             "already_resolved", "The dispute was resolved with another note, and that is final.", "G-4"
         )
@@ -135,12 +140,23 @@ def _dispute(game: Game, dispute_id: EventId) -> Dispute:
     return dispute
 
 
+async def _queued(call: Call, game_id: str, ids: Sequence[str]) -> list[DisputeView]:
+    """One game's part of the queue. A game that cannot be read must not block the others."""
+    try:
+        game = (await call.game(game_id)).game
+        return await _shown(call, game, [one for one in game.disputes if id_of(game_id, one.seq) in ids])
+    except TryLater:
+        raise
+    except Exception:
+        log.exception("The disputes of game %s cannot be read. Run `croupier rebuild`.", game_id)
+        return []
+
+
 async def _shown(call: Call, game: Game, disputes: Sequence[Dispute]) -> list[DisputeView]:
     if not disputes:
         return []
     node = call.node
-    records = await node.games.records(game, last=max(dispute.seq for dispute in disputes))
+    entries = await events.read(node.database, game.id, last=max(dispute.seq for dispute in disputes))
+    found, _ = await node.reading.think(legible_rulings, entries)
     words = {seq: text.words for seq, text in (await texts.of_game(node.database, game.id)).items()}
-    return await node.reading.think(
-        show_disputes, game, disputes, records, words, call.player_id, call.is_auditor
-    )
+    return show_disputes(game, disputes, found, words, call.player_id, call.is_auditor)
