@@ -2,16 +2,20 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 from service import metrics
+from service.errors import Unavailable
 from service.play.batcher import Batcher
+from service.play.game_locks import game_busy
 from service.store import appends
 from service.store.appends import Append
-from service.store.database import Database, StatementFailed
+from service.store.database import Database, Locked, StatementFailed
 
-# A batch gives up on a lock soon, for its neighbours' sake. A command on its own outwaits a paused node.
-_BATCH_LOCK_WAIT_MS = 500
-_SINGLE_LOCK_WAIT_MS = 3_000
+# Each wait for a lock is short, for the neighbours' sake. A command tries again until it has outwaited
+# a paused node.
+_LOCK_WAIT_MS = 250
+_SINGLE_SECONDS = 4
 _MOST_SINGLES = 4
 
 
@@ -25,15 +29,24 @@ class GroupCommit:
         """True once the append is durable; False if the log's head was not the expected one."""
         try:
             return await self._batches.submit(append)
-        except StatementFailed:
-            # On its own, the command at fault fails nobody else.
-            async with self._singles:
-                [won] = await appends.append(self._database, [append], _SINGLE_LOCK_WAIT_MS)
-                return won
+        except Exception as error:
+            if isinstance(error, Unavailable) and not isinstance(error, StatementFailed):
+                raise
+        return await self._commit_alone(append)  # So the command at fault fails nobody else.
 
     async def _commit_batch(self, batch: list[Append]) -> list[bool]:
         began = time.perf_counter()
-        won = await appends.append(self._database, batch, _BATCH_LOCK_WAIT_MS)
+        won = await appends.append(self._database, batch, _LOCK_WAIT_MS)
         metrics.COMMIT_SECONDS.observe(time.perf_counter() - began)
         metrics.BATCH_COMMANDS.observe(len(batch))
         return won
+
+    async def _commit_alone(self, append: Append) -> bool:
+        give_up_at = time.monotonic() + _SINGLE_SECONDS
+        while True:
+            async with self._singles:
+                if time.monotonic() > give_up_at:
+                    raise game_busy()
+                with suppress(Locked):
+                    [won] = await appends.append(self._database, [append], _LOCK_WAIT_MS)
+                    return won

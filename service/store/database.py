@@ -40,11 +40,22 @@ _BEGIN = """BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL idle_in_transaction_session_timeout = 2000; SET LOCAL lock_timeout = {lock_wait_ms};
 SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"""
 
+# That timeout misses a node that stopped halfway through sending a statement, or reading its answer.
+_END_STALLED = """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+WHERE datname = current_database() AND usename = current_user
+  AND application_name = current_setting('application_name') AND backend_xid IS NOT NULL
+  AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
+  AND query_start < now() - interval '2 seconds'"""
+
 log = logging.getLogger("croupier.database")
 
 
 class StatementFailed(Unavailable):
     """The database refused a statement, so its transaction is known not to have committed."""
+
+
+class Locked(StatementFailed):
+    """Another transaction held a row for longer than this one would wait."""
 
 
 class Database:
@@ -85,7 +96,11 @@ class Database:
             await cursor.execute(b"COMMIT")
             return result
 
-        return await self._run(in_transaction)
+        try:
+            return await self._run(in_transaction)
+        except Locked:
+            await self.read(_END_STALLED)
+            raise
 
     async def _run(self, work: Callable[[Cursor], Awaitable[T]]) -> T:
         loop = asyncio.get_running_loop()
@@ -97,7 +112,8 @@ class Database:
                 return await work(AsyncRawCursor(connection))
             except psycopg.Error as error:
                 log.warning("Database error %s: %s", error.sqlstate, _cause(error))
-                if not connection.closed:
+                # After a failover the pool may hold a standby's connections, and needs new ones.
+                if not connection.closed and not isinstance(error, errors.ReadOnlySqlTransaction):
                     raise _failure(error) from None
             finally:
                 await self._give_back(connection)
@@ -141,6 +157,8 @@ def _cause(error: psycopg.Error) -> str:
 def _failure(error: psycopg.Error) -> Exception:
     if isinstance(error, errors.DiskFull):
         return StatementFailed("database_full", "The database has no room. Send the request again later.", 5)
+    if isinstance(error, errors.LockNotAvailable):
+        return Locked("database_busy", "Other work holds what this request needs. Send it again.")
     if isinstance(error, psycopg.DataError | errors.SyntaxError):
         return error  # Our own mistake, which no retry will mend.
     return StatementFailed("database_unavailable", "The database refused the work. Send the request again.")

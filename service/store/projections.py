@@ -45,7 +45,8 @@ async def list_again(cursor: Cursor, games: Sequence[Game]) -> None:
         for game in games
         for dispute in game.disputes
     ]
-    await fetch(cursor, "DELETE FROM memberships WHERE game_id = ANY($1::uuid[])", [[g.id for g in games]])
+    for game in games:  # One by one, because Citus lets deletes that span shards run only in turn.
+        await fetch(cursor, "DELETE FROM memberships WHERE game_id = $1", [game.id])
     await insert(
         cursor, "INSERT INTO memberships (game_id, player_id, status, created_at) VALUES {values}", members
     )
