@@ -23,7 +23,7 @@ _alembic_in_use = threading.Lock()  # Alembic keeps its context in globals
 
 def migrate(database_url: str) -> bool:
     """Applies the revisions that the database lacks, all or none. True if there were any."""
-    with _connect(database_url) as connection:
+    with connect(database_url) as connection:
         _check_server(connection)
         if _revision(connection) == REVISION:
             return False
@@ -31,7 +31,7 @@ def migrate(database_url: str) -> bool:
         return _upgrade(database_url)
 
 
-def _connect(database_url: str) -> psycopg.Connection[Any]:
+def connect(database_url: str) -> psycopg.Connection[Any]:
     timeout = conninfo_to_dict(database_url).get("connect_timeout", 10)
     # Nothing is prepared, and no lock outlasts its transaction, so this works through PgBouncer.
     return psycopg.connect(
@@ -72,7 +72,7 @@ def _upgrade(database_url: str) -> bool:
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
 
-    with _connect(database_url) as connection:
+    with connect(database_url) as connection:
         engine = sqlalchemy.create_engine(
             "postgresql+psycopg://",
             creator=lambda: connection,

@@ -1,0 +1,23 @@
+"""`croupier distribute`"""
+
+from pathlib import Path
+
+import click
+
+from service.cli.options import database_options, open_database
+
+
+@click.command()
+@database_options
+def distribute(data_dir: Path, database_url: str | None) -> None:
+    """Spread the game tables over a Citus cluster, by game.
+
+    Add the workers to the coordinator first. Games wait while their rows are copied. It is safe to repeat.
+    """
+    from service.store import citus
+
+    with open_database(data_dir, database_url) as database:
+        tables = citus.distribute(database.url)
+    click.echo(
+        f"Distributed by game_id: {', '.join(tables)}." if tables else "The tables are already distributed."
+    )
