@@ -1,0 +1,103 @@
+"""Two nodes on one PostgreSQL, with a proxy before and behind each node, and the faults that strike them."""
+
+import os
+import signal
+import tempfile
+import time
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.support.own_postgres import OwnPostgres
+from tests.support.proxy import DatabaseProxy, Proxy
+from tests.support.servers import PATIENCE, Process, wait_until
+
+
+class Node(NamedTuple):
+    process: Process
+    front: Proxy
+    back: DatabaseProxy
+    postgres: OwnPostgres
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.front.port}"
+
+
+@contextmanager
+def two_nodes(command):
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="croupier-faults-")))
+        postgres = stack.enter_context(OwnPostgres(folder))
+        backs = [stack.enter_context(DatabaseProxy(postgres.url)) for _ in range(2)]
+        flags = ["--heartbeat-seconds", 0.5, "--log-level", "warning"]
+        processes = [
+            stack.enter_context(closing(Process(back.url, flags=flags, command=command))).start(wait=False)
+            for back in backs
+        ]
+        fronts = [stack.enter_context(Proxy(("127.0.0.1", p.wait_until_serving().port))) for p in processes]
+        yield [Node(*parts, postgres) for parts in zip(processes, fronts, backs, strict=True)]
+
+
+# Each fault returns only once it has struck, and fails the run if it cannot.
+
+
+def _await(trap):
+    assert trap.sprung.wait(PATIENCE), "the fault found nothing to strike"
+
+
+def kill_node(node, rng):
+    assert node.process.running, f"a node ended by itself:\n{node.process.output}"
+    node.process.kill()
+    node.process.start()
+
+
+def kill_node_in_mid_transaction(node, rng):
+    _await(node.back.in_mid_transaction(node.process.kill))
+    node.process.start()
+
+
+def crash_postgres(node, rng):
+    before = node.postgres.pid
+    node.postgres.crash()
+    node.postgres.ensure_running()
+    assert node.postgres.pid != before
+
+
+def cut_database_connections(node, rng):
+    wait_until(node.back.cut)
+
+
+def lose_commit_answer(node, rng):
+    _await(node.back.lose_commit_answer())
+
+
+def lose_listen(node, rng):
+    _await(node.back.lose_listen(silently=rng.random() < 0.5))
+
+
+def pause_node_in_mid_transaction(node, rng):
+    pid = node.process.pid
+    half_sent, seconds = rng.random() < 0.5, rng.uniform(0.5, 3.5)  # either side of the loss of its locks
+    _await(node.back.in_mid_transaction(lambda: os.kill(pid, signal.SIGSTOP), half_sent=half_sent))
+    time.sleep(seconds)
+    os.kill(pid, signal.SIGCONT)
+
+
+def lose_reply(node, rng):
+    def is_to_a_write(link, chunk):
+        return chunk.startswith(b"HTTP/1.1 20") and link.request.startswith((b"PUT ", b"POST "))
+
+    _await(node.front.on_answer(is_to_a_write))
+
+
+FAULTS = (
+    kill_node,
+    kill_node_in_mid_transaction,
+    crash_postgres,
+    cut_database_connections,
+    lose_commit_answer,
+    lose_listen,
+    pause_node_in_mid_transaction,
+    lose_reply,
+)

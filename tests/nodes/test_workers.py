@@ -1,0 +1,41 @@
+import os
+import re
+import signal
+from contextlib import contextmanager
+
+from tests.nodes.together import assert_verifies, move_to, read_up_to
+from tests.support.api import Caller, HttpTable
+from tests.support.proxy import Proxy
+from tests.support.servers import Process, wait_until
+
+
+@contextmanager
+def way_to_one_worker(node, other_worker):
+    """An address whose one kept-alive connection was accepted while the other worker was paused."""
+    with Proxy(("127.0.0.1", node.port)) as way:
+        way.url = f"http://127.0.0.1:{way.port}"
+        os.kill(other_worker, signal.SIGSTOP)
+        try:
+            Caller(way).get("/healthz")
+        finally:
+            os.kill(other_worker, signal.SIGCONT)
+        yield way
+
+
+def test_workers_share_games_streams_a_key_and_metrics(database_url):
+    with Process(database_url, flags=["--workers", 2]) as node:
+        wait_until(lambda: node.output.count(" is serving.") == 2)
+        workers = [int(pid) for pid in re.findall(r"Worker (\d+) is serving", node.output)]
+        with way_to_one_worker(node, workers[0]) as one, way_to_one_worker(node, workers[1]) as other:
+            table = HttpTable(one).play(3)
+            move_to(table, other).play(3)
+            with Caller(one).stream(table.id) as stream:
+                start = next(stream)["id"]
+                table.play()
+                heard = read_up_to(stream, table.game()["seq"])
+
+            assert heard == Caller(other).all(f"{table.path}/events", after=start)
+            assert len({receipt["key_id"] for receipt in table.receipts}) == 1
+            assert_verifies(table)
+            counted = re.search(r"^croupier_moves_total\S* (\S+)", Caller(other).get("/metrics").text, re.M)
+            assert float(counted[1]) == sum(receipt["move"] is not None for receipt in table.receipts)

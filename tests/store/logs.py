@@ -1,0 +1,73 @@
+"""Appends made by the real rules, and what the database then holds."""
+
+import uuid
+
+from msgspec.structs import replace
+
+from domain import registry
+from domain.game import log
+from domain.game.commands import CreateGame, SeatBots, TakeSeat
+from domain.game.creation import full_options
+from service.play.games import Games
+from service.play.live import Hub
+from service.play.referee import Referee
+from service.store import appends, events
+from service.store.appends import Append
+
+CREATOR = "00000000-0000-4000-8000-000000000001"
+
+
+def new_id():
+    return str(uuid.uuid4())
+
+
+def creation(game_id=None):
+    manni = registry.current()["manni"]
+    return CreateGame(
+        game_id or new_id(), CREATOR, manni.id, manni.version, 3, full_options(manni, {}), False, 60
+    )
+
+
+def opening(game_id=None, seed="00" * 32):
+    command = creation(game_id)
+    return Append(command.game_id, None, log.create(command, seed, at=0))
+
+
+def after(earlier, command, **more):
+    head = earlier.growth.head
+    return replace(Append(earlier.game_id, head.hash, log.append(head, command, at=0)), **more)
+
+
+def sitting(seat=None):
+    """A command of one event, unless it fills the table."""
+    return TakeSeat(new_id(), seat, None)
+
+
+def start():
+    """A command of several events."""
+    return SeatBots(CREATOR, "random")
+
+
+async def commit(database, *batch):
+    return await appends.append(database, batch, lock_wait_ms=3000)
+
+
+async def assert_stored(database, *history):
+    """The game's log is these appends and no more, and its head row says the same."""
+    game_id = history[0].game_id
+    entries = [entry for one in history for entry in one.growth.entries]
+    assert await events.read(database, game_id) == entries
+    head_row = await database.read("SELECT seq, head FROM games WHERE game_id = $1", game_id)
+    assert head_row == [(entries[-1].seq, entries[-1].hash)]
+
+
+class CommandPath:
+    """A node's cache and referee, without HTTP."""
+
+    def __init__(self, database):
+        self.hub = Hub(most_watchers=10)
+        self.games = Games(database, self.hub, cache_size=100)
+        self.referee = Referee(database, self.games, clock=lambda: 0)
+
+    async def submit(self, game_id, command):
+        return await self.referee.submit(game_id, lambda _: command)

@@ -1,0 +1,158 @@
+"""What befalls the database itself. These tests share a PostgreSQL of their own."""
+
+import asyncio
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+
+from service.store.database import Database
+from service.store.schema import migrate
+from tests.nodes.together import assert_verifies
+from tests.store.logs import after, assert_stored, commit, opening, start
+from tests.support.api import Caller, HttpTable, ok, problem
+from tests.support.database import Databases
+from tests.support.own_postgres import OwnPostgres, sql
+from tests.support.servers import Process, wait_until
+
+WAL_FILE_BYTES = 16 * 2**20
+
+
+@pytest.fixture(scope="module")
+def postgres(tmp_path_factory):
+    with OwnPostgres(tmp_path_factory.mktemp("own")) as own:
+        migrate(own.url)
+        yield own
+
+
+@pytest.fixture(scope="module")
+def node(postgres):
+    with Process(postgres.url) as process:
+        yield process
+
+
+def await_recovery(node):
+    wait_until(lambda: Caller(node).get("/readyz").status_code == 200)
+
+
+def assert_try_later(response, code=None):
+    problem(response, 503, code)
+    assert int(response.headers["retry-after"]) > 0
+
+
+def test_a_commit_survives_a_crash_where_the_default_is_not_to_wait_for_the_disk(postgres):
+    url = Databases(postgres.url).create()
+    sql(url, "CREATE TABLE control (n int)")
+    [(name,)] = sql(url, "SELECT current_database()")
+    sql(url, f"ALTER DATABASE {name} SET synchronous_commit = off")
+    game = opening()
+    started = after(game, start())
+
+    async def write():
+        async with Database(url) as database:
+            await commit(database, game)
+            await commit(database, started)
+
+    async def check():
+        async with Database(url) as database:
+            await assert_stored(database, game, started)
+
+    # Without the WAL writer, only a commit that waits for the disk gets there.
+    [(wal_writer,)] = sql(url, "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'")
+    os.kill(wal_writer, signal.SIGSTOP)
+    try:
+        asyncio.run(write())
+        sql(url, "INSERT INTO control VALUES (1)")
+    finally:
+        postgres.crash()
+        postgres.ensure_running()
+
+    asyncio.run(check())
+    assert sql(url, "SELECT n FROM control") == []
+
+
+@contextmanager
+def stopped(postgres):
+    postgres.stop()
+    try:
+        yield
+    finally:
+        postgres.ensure_running()
+
+
+@pytest.mark.parametrize("away", [stopped, OwnPostgres.frozen])
+def test_with_the_database_away_the_answer_is_503_and_the_service_recovers(postgres, node, away):
+    table = HttpTable(node).play(2)
+    player, path, legal = table.turn()
+    anyone = Caller(node)
+    requests = [
+        lambda: player.put(path, legal[0]),
+        lambda: anyone.get(table.path),  # The game is in the cache, which must not answer.
+        lambda: anyone.get(f"{table.path}/stream"),
+        lambda: anyone.post("/v1/players", {"name": "Latecomer"}),
+        lambda: anyone.get("/readyz"),
+    ] * 6  # more than the pool holds
+
+    with away(postgres), ThreadPoolExecutor(len(requests)) as pool:
+        for response in pool.map(lambda request: request(), requests):
+            assert_try_later(response, "database_unavailable")
+        ok(anyone.get("/healthz"))
+
+    await_recovery(node)
+    ok(player.put(path, legal[0]))
+
+
+def test_connections_to_a_server_that_no_longer_takes_writes_are_replaced(postgres, node):
+    table = HttpTable(node)
+    player, path, legal = table.turn()
+    sql(postgres.url, "ALTER DATABASE croupier SET default_transaction_read_only = on")
+    postgres.restart()
+    await_recovery(node)
+    assert_try_later(player.put(path, legal[0]))
+
+    writable = f"{postgres.url}&options=-c%20default_transaction_read_only%3Doff"
+    sql(writable, "ALTER DATABASE croupier RESET default_transaction_read_only")  # for new connections only
+
+    wait_until(lambda: player.put(path, legal[0]).status_code == 200, 10)
+
+
+def _no_room_for_tables(postgres):
+    """Swells the file of events past the size of a WAL file, so that the limit strikes it alone."""
+    padding = "SELECT gen_random_uuid(), 1, repeat('x', 1975)::bytea, '' FROM generate_series(1, 10000)"
+    sql(postgres.url, f"INSERT INTO events {padding}")
+    [(size,)] = sql(postgres.url, "SELECT pg_relation_size('events')")
+    assert size > WAL_FILE_BYTES
+    return size
+
+
+def _no_room_for_the_wal(postgres):
+    """Starts a new WAL file and fills it to just below a limit that no other file is near."""
+    sql(postgres.url, "SELECT pg_switch_wal()")
+    sql(postgres.url, "SELECT pg_logical_emit_message(true, 'padding', repeat('x', 4000000))")
+    [(used,)] = sql(postgres.url, "SELECT file_offset FROM pg_walfile_name_offset(pg_current_wal_lsn())")
+    return used + 40_000
+
+
+@pytest.mark.parametrize("room", [_no_room_for_the_wal, _no_room_for_tables])
+def test_a_full_disk_gives_503_loses_nothing_and_recovers(postgres, node, room):
+    table = HttpTable(node).play(3)
+    try:
+        postgres.restart(largest_file=room(postgres))
+        await_recovery(node)
+        while True:
+            turn = table.turn()
+            assert turn, "the game ended before the disk was full"
+            player, path, legal = turn
+            response = player.put(path, legal[0])
+            if response.status_code != 200:
+                break
+            table.receipts.append(response.json()["receipt"])
+        assert_try_later(response)
+    finally:
+        postgres.restart()
+
+    await_recovery(node)
+    table.receipts.append(ok(player.put(path, legal[0]))["receipt"])
+    assert_verifies(table.play())

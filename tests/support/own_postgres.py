@@ -1,0 +1,63 @@
+"""A PostgreSQL of a test's own, to stop, freeze, crash and starve."""
+
+import os
+import resource
+import signal
+from contextlib import contextmanager, suppress
+
+import psycopg
+
+from service.private_postgres import PrivatePostgres
+
+
+def sql(url, statement, *parameters):
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement, parameters or None)
+        return cursor.fetchall() if cursor.description else None
+
+
+class OwnPostgres(PrivatePostgres):
+    _limited = False
+
+    def stop(self):
+        self._cluster.stop()
+
+    def crash(self):
+        """Kills every process at once, so that whatever lay only in memory is lost."""
+        _signal(self._freeze(), signal.SIGKILL)
+
+    @contextmanager
+    def frozen(self):
+        processes = self._freeze()
+        try:
+            yield
+        finally:
+            _signal(processes, signal.SIGCONT)
+
+    def restart(self, largest_file=None):
+        """With `largest_file`, no file can be written past so many bytes, as on a full disk."""
+        if self._limited and self._cluster.is_running() and (pid := self.pid):
+            _signal([pid], signal.SIGQUIT)  # With no room for a checkpoint, a clean stop may never end.
+        self.stop()
+        self._limited = largest_file is not None
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file or usual[0], usual[1]))
+        try:
+            self.ensure_running()
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    def _freeze(self):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            postmaster = self.pid
+            os.kill(postmaster, signal.SIGSTOP)  # first, so that it starts no more
+            others = "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()"
+            processes = [postmaster, *(pid for (pid,) in connection.execute(others))]
+        _signal(processes, signal.SIGSTOP)
+        return processes
+
+
+def _signal(processes, number):
+    for pid in processes:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
