@@ -13,12 +13,13 @@ class Text(Struct, frozen=True):
 
 async def add(cursor: Cursor, game_id: str, seq: int, text: Text) -> None:
     # The lock orders this against an erasure, so that no text outlives its author's.
-    await fetch(
-        cursor,
-        """INSERT INTO texts (game_id, seq, author_id, salt, words)
-           SELECT $1, $2, id, $4, $5 FROM players WHERE id = $3 AND name IS NOT NULL FOR SHARE""",
-        [game_id, seq, text.author_id, text.salt, text.words],
-    )
+    author = "SELECT 1 FROM players WHERE id = $1 AND name IS NOT NULL FOR SHARE"
+    if await fetch(cursor, author, [text.author_id]):
+        await fetch(
+            cursor,
+            "INSERT INTO texts (game_id, seq, author_id, salt, words) VALUES ($1, $2, $3, $4, $5)",
+            [game_id, seq, text.author_id, text.salt, text.words],
+        )
 
 
 async def of_game(database: Database, game_id: str) -> dict[int, Text]:

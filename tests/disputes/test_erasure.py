@@ -1,0 +1,66 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+from tests.disputes.house import audit, dispute, every_game, new_auditor, resolve, short_game, sql, table_for
+from tests.support.api import Caller, ok, problem, register
+from tests.support.servers import wait_until
+
+
+def tables_with(node, words):
+    """Whether as text or as bytes."""
+    names = [name for (name,) in sql(node, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")]
+    search = "SELECT 1 FROM {} t WHERE strpos(t::text, %s) > 0 OR strpos(t::text, %s) > 0"
+    return {name for name in names if sql(node, search.format(name), words, words.encode().hex())}
+
+
+@every_game
+def test_the_words_are_gone_from_every_table_and_route_and_the_game_still_verifies(node, setup):
+    table, judge = table_for(node, setup, seated=0), new_auditor(node, "Zed-Judge")
+    table.players[0] = leaver = register(node, "Zed-Player")
+    for seat in range(setup.seat_count):
+        table.sit(seat)
+    opened = ok(dispute(table, 5, claim="Zed-claim"), 201)
+    ok(resolve(judge, opened, note="Zed-note"))
+    ok(dispute(table, 5, seat=1, claim="This one stays."), 201)
+    with Caller(node).stream(table.id) as messages:
+        for player in table.players:
+            ok(player.post(f"{table.path}/resignation"))
+        list(messages)
+    assert tables_with(node, "Zed-") == {"players", "texts"}
+    assert tables_with(node, "game_created") == {"events"}
+
+    for caller in (leaver, judge, leaver):
+        ok(caller.delete("/v1/players/me"), 204)
+    problem(leaver.get("/v1/players/me"), 401)
+    assert tables_with(node, "Zed-") == set()
+    anyone = Caller(node)
+    for route in ("", "/replay", "/disputes", "/export"):
+        assert "Zed-" not in repr(ok(anyone.get(table.path + route)))
+    assert [one["claim"] for one in anyone.all(f"{table.path}/disputes")] == [None, "This one stays."]
+    assert ok(anyone.get(f"/v1/events/{table.id}.2/replay"))["game"]["seats"][0]["name"] is None
+    assert audit(node, ok(anyone.get(f"{table.path}/export")), table.receipts)["valid"]
+
+
+@pytest.mark.parametrize("first", ["erasure", "dispute"])
+def test_a_claim_that_races_its_authors_erasure_does_not_outlive_it(node, first):
+    """A lock on `texts` holds both in mid-transaction, in the given order."""
+    table = short_game(node).play()
+    requests = {
+        "erasure": lambda: ok(table.players[0].delete("/v1/players/me"), 204),
+        "dispute": lambda: ok(dispute(table, 1, claim="Zed-racing"), 201),
+    }
+    waiting = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+    with ThreadPoolExecutor(2) as pool:
+        with psycopg.connect(node.database_url) as connection:
+            connection.execute("LOCK TABLE texts IN SHARE MODE")
+            sent = [pool.submit(requests.pop(first))]
+            wait_until(lambda: len(sql(node, waiting)) == 1)
+            sent.append(pool.submit(*requests.values()))
+            wait_until(lambda: len(sql(node, waiting)) == 2)
+        for request in sent:
+            request.result()
+    assert tables_with(node, "Zed-racing") == set()
+    assert [one["claim"] for one in Caller(node).all(f"{table.path}/disputes")] == [None]
+    assert audit(node, ok(Caller(node).get(f"{table.path}/export")))["valid"]

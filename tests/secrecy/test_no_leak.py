@@ -1,0 +1,208 @@
+"""Play a game and its redealt twin over HTTP. All that the viewer can fetch must be the same bytes.
+
+The twin has other hidden cards, other seeds from the other players, and other claims and notes. The clock,
+the ids, the server's seed and the signing key are the same. Only the keyed head hash and its signature differ.
+"""
+
+import itertools
+import random
+import re
+import uuid
+from collections import defaultdict
+from unittest.mock import patch
+
+import msgspec
+import pytest
+
+from domain.game import log, shuffler
+from domain.game.commands import MakeMove
+from domain.game.dispute_views import show_disputes
+from domain.refusal import Illegal
+from domain.ruleset import ALL_SEEING, SPECTATOR, Viewer
+from service.api.routes import disputes as dispute_routes
+from service.play.accounts import token_hash
+from tests import third_game
+from tests.disputes.house import FIRST_SETUPS, every_game, node_on, sql
+from tests.support.api import HTTP, Caller, ok
+from tests.support.play import CREATED_AT, hex_seed, stacked
+
+_KEYED = re.compile(rb'"(head|signature)":"[0-9a-f]+"')
+_cases = itertools.count()
+
+
+@pytest.fixture(scope="module")
+def worlds(databases, tmp_path_factory):
+    urls, data_dir = [databases.create(), databases.create()], tmp_path_factory.mktemp("data")
+    with third_game.registered():
+        ours, theirs = (node_on(url, data_dir, lambda: CREATED_AT) for url in urls)
+        with ours, theirs:
+            yield ours, theirs
+    for url in urls:
+        databases.drop(url)
+
+
+def account(node, case, name, role="player"):
+    identity, token = str(uuid.UUID(hex_seed(case, name)[:32])), f"token-{case}-{name}"
+    add = "INSERT INTO players (id, role, name, token_hash) VALUES (%s, %s, %s, %s)"
+    sql(node, add, identity, role, str(name), token_hash(token.encode()))
+    return Caller(node, token, identity)
+
+
+class World:
+    """One of the two games, played as `script` was, with all that reached the viewer by channel."""
+
+    def __init__(self, node, case, setup, script, viewer, piles):
+        self.node, self.setup, self.script, self.viewer = node, setup, script, viewer
+        self.players = [account(node, case, seat) for seat in range(setup.seat_count)]
+        self.auditor = account(node, case, "auditor", "auditor")
+        self.me = Caller(node) if viewer.seat is None else self.players[viewer.seat]
+        self.other = self.players[0 if viewer.seat else 1]
+        self.seen = defaultdict(list)
+        create = log.create
+        with (
+            patch.object(shuffler, "fair_shuffle", lambda game: stacked(piles)),
+            patch.object(log, "create", lambda command, _, at: create(command, hex_seed("server"), at)),
+        ):
+            self.create()
+            headers = {"Authorization": f"Bearer {self.me.token}"} if self.me.token else {}
+            with HTTP.stream("GET", f"{node.url}{self.path}/stream", headers=headers) as response:
+                self.stream = (line for line in response.iter_lines() if line.startswith(("id:", "data:")))
+                self.hear()
+                self.play()
+                self.argue()
+            self.fetch_the_rest()
+            self.secrets = self.auditor.get(f"{self.path}/events", as_="all", limit=1000).content
+
+    def create(self):
+        setup = self.setup
+        body = {"ruleset": setup.ruleset.id, "seats": setup.seat_count, "options": setup.options}
+        self.id = ok(self.other.post("/v1/games", body, headers={"Idempotency-Key": "twin"}), 201)["id"]
+        self.path = f"/v1/games/{self.id}"
+
+    def note(self, channel, reply):
+        assert reply.status_code < 500
+        headers = [pair for pair in reply.headers.raw if pair[0].lower() not in (b"date", b"x-request-id")]
+        self.seen[channel].append((reply.status_code, headers, _KEYED.sub(b"", reply.content)))
+
+    def hear(self):
+        self.seen["stream"] += itertools.islice(self.stream, 2)
+
+    def write(self, caller, method, path, body, channel="moves"):
+        reply = caller.request(method, path, body)
+        assert reply.is_success, reply.text
+        if caller is self.me:
+            self.note(channel, reply)
+        self.hear()
+        return reply.json()
+
+    def secret_of(self, caller):
+        """64 hex digits that differ between the worlds, unless they are the viewer's own."""
+        return hex_seed(caller.id, None if caller is self.me else self.node.port)
+
+    def play(self):
+        for player in self.players:
+            self.write(player, "POST", f"{self.path}/seats", {"seed": self.secret_of(player)})
+        for move in moves_of(self.script):
+            action = msgspec.to_builtins(move.action)
+            self.write(self.players[move.seat], "PUT", f"{self.path}/moves/{move.move}", action)
+
+    def argue(self):
+        rulings = ok(self.me.get(f"{self.path}/rulings"))["items"]
+        self.disputed = rulings[-1]["event_id"] if rulings else f"{self.id}.{self.script.game.seq}"
+        for player in [self.other, *([self.me] if self.me.token else [])]:
+            claim = {"claim": self.secret_of(player)}
+            opened = self.write(player, "POST", f"/v1/events/{self.disputed}/disputes", claim, "disputes")
+            assert opened["finding"]["valid"]
+            resolution = {"outcome": "upheld", "note": self.secret_of(self.auditor)}
+            self.write(self.auditor, "PUT", f"/v1/disputes/{opened['id']}/resolution", resolution)
+        self.dispute_id = opened["id"]
+        self.write(self.auditor, "GET", f"{self.path}?as=all", None)
+
+    def fetch_the_rest(self):
+        me, path, game = self.me, self.path, self.script.game
+        some = [f"/v1/events/{self.id}.{seq}" for seq in (*range(1, 8), *range(game.seq - 3, game.seq + 3))]
+        reads = {
+            "game": [path, f"{path}?after={self.id}.1&wait=1"],
+            "lobby": ["/v1/games?limit=100", "/v1/games?mine=true", "/v1/games?my_turn=true"],
+            "events": [f"{path}/events?limit=1000", *some],
+            "replays": [f"{path}/replay?limit=1000", *(f"{event}/replay" for event in some)],
+            "rulings": [f"{path}/rulings", *(f"{event}/ruling" for event in some)],
+            "disputes": [f"{path}/disputes", f"/v1/disputes/{self.dispute_id}"],
+            "proofs": [f"{path}/receipt", f"{path}/export"],
+            "refusals": [f"{path}?as=all", "/v1/disputes"],
+        }
+        for channel, paths in reads.items():
+            for one in paths:
+                self.note(channel, me.get(one))
+        with me.stream(self.id, "0") as messages:
+            self.seen["stream"].append(repr(next(messages)))
+
+        legal = game.ruleset.legal(game.cards) if game.to_move == self.viewer.seat else ()
+        wrong = [one for one in self.setup.kit.candidates(game.cards) if one.normalised() not in legal]
+        for action in random.Random(0).sample(wrong, min(12, len(wrong))):
+            self.note("refusals", me.put(f"{path}/moves/{game.moves_made + 1}", msgspec.to_builtins(action)))
+        # A repeat of the viewer's own move, and of the others'.
+        for move in moves_of(self.script)[-self.setup.seat_count :]:
+            self.note("moves", me.put(f"{path}/moves/{move.move}", msgspec.to_builtins(move.action)))
+
+
+def moves_of(table):
+    return [r.command for r in table.records if isinstance(r.command, MakeMove) and r.part == 1]
+
+
+def leaks(worlds, setup, viewer, share):
+    """The channels that tell the two apart, at the viewer's first turn after that share of the game."""
+    moves = moves_of(whole := setup.play())
+    stop = next(m.move - 1 for m in moves[int(len(moves) * share) :] if viewer.seat in (None, m.seat))
+    script, case = whole.again(None, moves=stop), next(_cases)
+    deals = script.shuffles(), setup.redeal(script, viewer, random.Random(0))
+    ours, theirs = (
+        World(node, case, setup, script, viewer, piles) for node, piles in zip(worlds, deals, strict=True)
+    )
+    assert ours.secrets != theirs.secrets, "The redeal leaves the secrets where they were."
+    return {channel for channel in ours.seen if ours.seen[channel] != theirs.seen[channel]}
+
+
+@every_game
+@pytest.mark.parametrize(
+    ("viewer", "share"), [(SPECTATOR, 0.4), (Viewer(0), 0.6), (Viewer(1), 0.1)], ids=["spectator", "0", "1"]
+)
+def test_no_viewer_can_tell_a_redealt_game_from_the_real_one(worlds, setup, viewer, share):
+    assert not leaks(worlds, setup, viewer, share)
+
+
+def _plant_in_view(ruleset, plant):
+    plant(ruleset, "view", lambda state, viewer, honest=ruleset.view: honest(state, ALL_SEEING))
+
+
+def _plant_in_events(ruleset, plant):
+    plant(ruleset, "announce", lambda event, viewer, honest=ruleset.announce: honest(event, ALL_SEEING))
+
+
+def _plant_in_refusals(ruleset, plant):
+    def decide(state, action, shuffle, honest=ruleset.decide):
+        try:
+            return honest(state, action, shuffle)
+        except Illegal as refusal:
+            raise Illegal(refusal.code, f"Not possible in {state}.", refusal.rule) from None
+
+    plant(ruleset, "decide", decide)
+
+
+def _plant_in_claims(ruleset, plant):
+    plant(dispute_routes, "show_disputes", lambda *shown: show_disputes(*shown[:-1], auditor=True))
+
+
+@pytest.mark.parametrize(
+    ("planter", "channels"),
+    [
+        (_plant_in_view, {"game", "lobby", "stream", "replays", "moves"}),
+        (_plant_in_events, {"events", "stream", "replays"}),
+        (_plant_in_refusals, {"refusals"}),
+        (_plant_in_claims, {"disputes"}),
+    ],
+)
+def test_a_planted_leak_is_caught(worlds, planter, channels, monkeypatch):
+    setup = FIRST_SETUPS[-1]
+    planter(setup.ruleset, monkeypatch.setattr)
+    assert leaks(worlds, setup, Viewer(1), 0.2) == channels
