@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
-from domain.game.commands import Command
+from msgspec.structs import replace
+
+from domain.game.commands import Command, MakeMove
 from domain.game.fold import fold
 from domain.game.log import Growth, Head
 from domain.game.record import decode_log
@@ -18,4 +20,7 @@ async def earlier_growth(database: Database, game: Game, is_it: Callable[[Comman
     last = next(record for record in reversed(records) if is_it(record.command))
     its_own = slice(last.seq - last.parts, last.seq)
     head = Head(fold(records[: last.seq]), entries[last.seq - 1].hash)
-    return Growth(head, records[its_own], entries[its_own])
+    command = last.command
+    if isinstance(command, MakeMove):  # Storage sorts an action's keys, and the reply must not differ.
+        command = replace(command, action=command.action.normalised())
+    return Growth(head, [replace(record, command=command) for record in records[its_own]], entries[its_own])

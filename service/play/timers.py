@@ -28,7 +28,7 @@ _OUTAGE_SECONDS = 3
 """A node that has not reached the database for this long counts as having been out of service."""
 _SET_ASIDE_SECONDS = 30
 _BUSY_SET_ASIDE_SECONDS = 2
-_TROUBLES_OF_ONE_GAME = ("game_busy", "head_missing", "database_busy")
+_TROUBLES_OF_ONE_GAME = ("game_busy", "head_missing")
 
 
 class Timers:

@@ -114,6 +114,22 @@ def test_g2_a_bot_plays_a_resigned_seat_which_ranks_last(server):
     problem(table.players[stayer].post(f"{table.path}/resignation"), 409, "game_not_playing")
 
 
+def test_g2_only_missed_deadlines_in_a_row_resign_a_seat(serve, clock):
+    table = HttpTable(serve(), "mamma_mia", 2, move_seconds=10)
+    late = table.turn()[0]
+    for misses in (True, True, False, True):
+        while table.turn()[0] is not late:
+            table.move()
+        if misses:
+            move = table.game()["turn"]["move"]
+            clock.advance(10)
+            wait_for_move(table, move)
+        else:
+            table.move()
+    assert [event["type"] for event in log_of(table)].count("deadline_missed") == 3
+    assert not any(seat["resigned"] for seat in table.game()["seats"])
+
+
 def test_g2_only_a_seated_player_of_a_game_under_way_can_resign(server):
     table = HttpTable(server, seated=1)
     problem(table.players[0].post(f"{table.path}/resignation"), 409, "game_not_playing")

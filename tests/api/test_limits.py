@@ -1,5 +1,6 @@
 """Each limit refuses with Retry-After, spares other callers, and then recovers."""
 
+import selectors
 from contextlib import ExitStack
 from functools import partial
 from types import SimpleNamespace
@@ -149,11 +150,12 @@ def test_one_callers_unfinished_bodies_cannot_take_everyones_room(serve, path, e
     server = serve(limits=Limits(audits=10_000), max_requests=110)
     hog, other = players(server, 2)
     with ExitStack() as held:
+        answers = held.enter_context(selectors.DefaultSelector())
         for _ in range(each + 20):
-            held.enter_context(unfinished(hog, path))
-        wait_until(lambda: hog.post(path).status_code == 429, seconds=10)
+            answers.register(held.enter_context(unfinished(hog, path)), selectors.EVENT_READ)
+        wait_until(lambda: len(answers.select(0)) == 20, seconds=20)
         refused(hog.post(path), "too_many_uploads")
-        wait_until(lambda: other.post(path).status_code == 400, seconds=10)
+        problem(other.post(path), 400)
     wait_until(lambda: hog.post(path).status_code == 400)
 
 

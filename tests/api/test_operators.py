@@ -46,13 +46,18 @@ def test_a_request_is_logged_under_the_id_in_its_reply(server):
 
 
 def test_a_clients_request_id_is_kept_only_if_it_is_plain(server):
-    def given(sent, path="/v1/rulesets"):
-        return Caller(server, headers={"X-Request-Id": sent}).get(path).headers["x-request-id"]
+    def given(sent):
+        return Caller(server, headers={"X-Request-Id": sent}).get("/v1/rulesets").headers["x-request-id"]
 
     assert given("trace-1.a_b") == "trace-1.a_b"
     made = {given(sent) for sent in ("", 'a"b', "a b", "x" * 65)}
     assert len(made) == 4 and all(re.fullmatch("[0-9a-f]{16}", one) for one in made)
-    assert given("lost", "/v1/nowhere") == "lost"
+
+
+def test_a_request_that_finds_no_route_has_an_id_too(server):
+    caller = Caller(server, headers={"X-Request-Id": "lost"})
+    for response in (caller.get("/v1/nowhere"), caller.delete("/v1/games")):
+        assert response.headers.get("x-request-id") == "lost"
 
 
 def test_neither_logs_nor_metrics_hold_a_secret_even_when_things_fail(database_url):

@@ -97,7 +97,7 @@ def test_a_repeated_move_gets_the_same_bytes_later_after_a_restart_and_after_the
 
 def test_zero_counts_and_nulls_do_not_make_a_repeat_another_action(server):
     wanted = {"take_turn", "complete_order"}
-    while wanted:  # Nearly every game has an order that its owner can complete.
+    while wanted:  # Most games have an order that its owner can complete.
         table = HttpTable(server, "mamma_mia", 2)
         while wanted and (turn := table.turn()):
             player, path, legal = turn
@@ -105,6 +105,8 @@ def test_zero_counts_and_nulls_do_not_make_a_repeat_another_action(server):
             reply = player.put(path, action)
             terse = {name: value for name, value in action.items() if value is not None}
             if "from_hand" in terse:
+                if list(terse["from_hand"]) == sorted(terse["from_hand"]):
+                    continue  # Storage sorts the keys, so only another order shows that they come back alike.
                 kinds = ("salami", "pineapple", "mushroom", "pepper", "olive")
                 terse["from_hand"] = dict.fromkeys(kinds, 0) | terse["from_hand"]
             if terse != action and action["type"] in wanted:
