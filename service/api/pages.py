@@ -1,5 +1,83 @@
-"""What the service serves to browsers."""
+"""What the service serves to browsers: the table, the API reference, and the OpenAPI document."""
 
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from litestar import Request, Response, route
+from litestar.exceptions import NotFoundException
 from litestar.types import ControllerRouterHandler
 
-HANDLERS: list[ControllerRouterHandler] = []
+_HERE = Path(__file__).resolve().parent
+_WEB = _HERE.parent / "web"
+_CONTRACTS = (_HERE / "openapi.json", _HERE.parents[1] / "openapi" / "openapi.json")  # wheel, checkout
+# Not `mimetypes`: a system's own table may be wrong, and browsers refuse a module of the wrong type.
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
+_POLICY = (
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    "require-trusted-types-for 'script'",
+    "trusted-types 'none'",
+)
+_HEADERS = {
+    "cache-control": "no-cache",
+    "content-security-policy": "; ".join(_POLICY),
+    "referrer-policy": "no-referrer",
+    "x-content-type-options": "nosniff",
+    "x-frame-options": "DENY",
+}
+
+
+@dataclass(frozen=True)
+class _File:
+    body: bytes
+    media_type: str
+    etag: str
+
+
+@cache
+def _read(path: Path) -> _File:
+    body = path.read_bytes()
+    return _File(body, _MEDIA_TYPES[path.suffix], f'"{hashlib.sha256(body).hexdigest()[:32]}"')
+
+
+def _paths() -> dict[str, Path]:
+    """Every URL path and its file. A request only picks from these, so it can name no other file."""
+    paths = {"/": _WEB / "index.html", "/docs": _WEB / "docs.html", "/favicon.ico": _WEB / "favicon.svg"}
+    for path in _WEB.rglob("*"):
+        if path.suffix in (".css", ".js", ".svg"):
+            paths[f"/static/{path.relative_to(_WEB).as_posix()}"] = path
+    return paths | {"/openapi.json": next(filter(Path.is_file, _CONTRACTS), _CONTRACTS[0])}
+
+
+_PATHS = _paths()
+
+
+@route(["/", "/docs", "/favicon.ico", "/openapi.json", "/static/{name:path}"], http_method=["GET", "HEAD"])
+async def serve_file(request: Request[Any, Any, Any]) -> Response[bytes]:
+    path = _PATHS.get(request.scope["path"])
+    if path is None:
+        raise NotFoundException
+    file = _read(path)
+    headers = _HEADERS | {"etag": file.etag}
+    # A compressing proxy weakens the tag to W/"…", which still holds it.
+    if file.etag in request.headers.get("if-none-match", ""):
+        return Response(b"", status_code=304, headers=headers)
+    return Response(file.body, media_type=file.media_type, headers=headers)
+
+
+HANDLERS: list[ControllerRouterHandler] = [serve_file]

@@ -1,0 +1,86 @@
+// Requests to the public API. Its writes are safe to repeat, so a request that may have been lost is sent again.
+
+import { showError } from "../lib/messages.js";
+import { noteServiceTime, sleep } from "../lib/time.js";
+import { me, setPlayer } from "./session.js";
+import { recall, remember } from "./storage.js";
+
+const TRIES = 7;
+const LONGEST_WAIT_SECONDS = 15;
+const PASSING = [0, 429, 502, 503, 504];
+
+/** A problem from the API. Status 0 means that no answer came. */
+export class ApiError extends Error {
+  name = "ApiError";
+
+  constructor(status, { detail, code, rule, index }, retryAfter = 0) {
+    super(detail ?? `The service answered with status ${status}.`);
+    Object.assign(this, { status, code, rule, index, retryAfter, passing: PASSING.includes(status) });
+  }
+}
+
+export const inviteTo = (gameId) => recall(`invite.${gameId}`);
+
+export function keepInvite(gameId, invite) {
+  if (/^[\w-]{1,200}$/.test(invite ?? "")) remember(`invite.${gameId}`, invite);
+}
+
+/** One try. It gives the response with its body unread, or throws an ApiError. */
+export async function send(method, path, { body, headers, token = me()?.token, signal } = {}) {
+  const invite = inviteTo(/^\/v1\/(?:games|events|disputes)\/([\w-]+)/.exec(path)?.[1]);
+  const response = await fetch(path, {
+    method,
+    signal,
+    cache: "no-store",
+    body: typeof body === "object" ? JSON.stringify(body) : body,
+    headers: {
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(invite && { Invite: invite }),
+      ...(body && { "Content-Type": "application/json" }),
+      ...headers,
+    },
+  }).catch(unreachable);
+  noteServiceTime(response.headers.get("Date"));
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => ({}));
+  const error = new ApiError(response.status, problem, Number(response.headers.get("Retry-After")) || 0);
+  if (error.status === 401 && token && token === me()?.token) {
+    setPlayer(null, true);
+    showError(new Error(`You are signed out. ${error.message}`));
+  }
+  throw error;
+}
+
+function unreachable() {
+  throw new ApiError(0, { detail: "The service cannot be reached. Check your connection, and try again." });
+}
+
+export const backOff = (failures, error) =>
+  Math.max(1000 * (error?.retryAfter ?? 0), Math.min(250 * 2 ** failures, 5000) * (0.75 + Math.random() / 2));
+
+/** The reply's text, after as many tries as it takes, within reason. */
+export async function requestText(method, path, { tries = TRIES, patience = 20_000, ...options } = {}) {
+  for (let failures = 0; ; failures += 1) {
+    try {
+      const response = await send(method, path, { ...options, signal: AbortSignal.timeout(patience) });
+      return await response.text().catch(unreachable);
+    } catch (error) {
+      if (!error.passing || failures + 1 >= tries || error.retryAfter > LONGEST_WAIT_SECONDS) throw error;
+      await sleep(backOff(failures, error));
+    }
+  }
+}
+
+export const request = async (...what) => JSON.parse((await requestText(...what)) || "null");
+export const get = (path, options) => request("GET", path, options);
+export const post = (path, body, options) => request("POST", path, { body, ...options });
+
+/** Every item of a list. */
+export async function getAll(path, query = {}) {
+  const items = [];
+  for (let cursor = null; ; ) {
+    const page = await get(`${path}?${new URLSearchParams({ limit: 1000, ...query, ...(cursor && { cursor }) })}`);
+    items.push(...page.items);
+    if (!(cursor = page.next)) return items;
+  }
+}

@@ -1,0 +1,39 @@
+// Small values that outlive a reload. If localStorage is full or barred, the tab's own storage stands in.
+
+const memory = new Map();
+const keyOf = (name) => `croupier.${name}`;
+
+function attempt(work) {
+  try {
+    return work();
+  } catch {
+    return null;
+  }
+}
+
+export function recall(name) {
+  const key = keyOf(name);
+  const text = memory.get(key) ?? attempt(() => sessionStorage.getItem(key)) ?? attempt(() => localStorage.getItem(key));
+  return attempt(() => JSON.parse(text));
+}
+
+/** Says whether the value will outlive this tab. */
+export function remember(name, value) {
+  const [key, text] = [keyOf(name), JSON.stringify(value)];
+  const put = (area) => attempt(() => (window[area].setItem(key, text), true));
+  memory.delete(key);
+  attempt(() => sessionStorage.removeItem(key));
+  if (put("localStorage")) return true;
+  if (!put("sessionStorage")) memory.set(key, text);
+  return false;
+}
+
+export function forget(name) {
+  memory.delete(keyOf(name));
+  attempt(() => sessionStorage.removeItem(keyOf(name)));
+  attempt(() => localStorage.removeItem(keyOf(name)));
+}
+
+export function onChangeInAnotherTab(name, listener) {
+  addEventListener("storage", (event) => event.key === keyOf(name) && listener());
+}

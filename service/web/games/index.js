@@ -1,0 +1,42 @@
+// The games that the page can draw. `plain.js` describes what each provides, and stands in for any other.
+
+import { listed, nameOf, spaced } from "../lib/words.js";
+import { mammaMia } from "./mamma_mia/index.js";
+import { manni } from "./manni/index.js";
+import { plain } from "./plain.js";
+
+export const GAMES = [mammaMia, manni].map((kind) => ({ ...plain, ...kind }));
+
+export const kindOf = (ruleset) => GAMES.find((kind) => kind.id === ruleset) ?? plain;
+
+export function outcome(game, { winners, voided } = game.result) {
+  if (voided) return "An auditor voided the result";
+  if (!winners.length) return "Nobody wins";
+  return `${listed(winners.map((seat) => nameOf(game, seat)))} ${winners.length > 1 ? "share the win" : "wins"}`;
+}
+
+const AT_EVERY_TABLE = {
+  game_created: () => "The table opens, and the server commits to its seed.",
+  seat_taken: (event, who) => `${who} sits down${event.seeded ? " and adds a seed to the shuffle" : ""}.`,
+  seat_left: (event) => `Seat ${event.seat} is free again.`,
+  bot_seated: (event) => `A ${event.level} bot takes seat ${event.seat}.`,
+  game_started: () => "The game starts.",
+  game_cancelled: (event) => `The game is cancelled${event.reason === "expired" ? " after 7 days" : ""}.`,
+  deadline_missed: (event, who) => `${who} runs out of time, so the clock moves.`,
+  seat_resigned: (event, who) => `${who} ${event.reason === "choice" ? "resigns" : "has missed three moves"}. A bot plays on.`,
+  game_finished: (event, who, game) => `The game is over. ${outcome(game, event)}.`,
+  dispute_opened: (event, who) => `${who} opens a dispute.`,
+  dispute_resolved: (event) => `An auditor resolves a dispute: ${event.outcome}.`,
+  secrets_viewed: () => "An auditor looks at the hidden cards.",
+};
+
+/** An event as a sentence. One of a type that the page does not know is at least named. */
+export function describe(event, game) {
+  const who = event.seat == null ? null : nameOf(game, event.seat);
+  const sentence = kindOf(game.ruleset).sentences[event.type] ?? AT_EVERY_TABLE[event.type];
+  return sentence ? sentence(event, who, game) : `${who ?? "Event"}: ${spaced(event.type)}.`;
+}
+
+export function pauseAfter(event, game) {
+  return kindOf(game.ruleset).pauses[event.type] ?? (event.type in AT_EVERY_TABLE ? 100 : 600);
+}

@@ -1,0 +1,59 @@
+import { choice, field, h } from "../../lib/dom.js";
+import { some } from "../../lib/words.js";
+import { ovenAudit } from "./audit.js";
+import { board } from "./board.js";
+import { amount, heap, ingredientCard, kindsIn, orderCard, orderTitle, recipe } from "./cards.js";
+import { ovenCheck } from "./oven-check.js";
+
+const VARIANTS = [["basic", "Basic: each oven starts empty"], ["publisher", "Publisher's: leftovers start the next oven"]];
+
+const recipes = () => h("div.recipes", ["four_olive", "one_of_each", "monotoni", "minimale", "bombastica"].map((order) =>
+  h("figure", orderCard(0, order), h("figcaption", recipe(0, order)))));
+
+export const mammaMia = {
+  id: "mamma_mia",
+  blurb: "Two to five cooks share one oven. Remember what went in, and slip your order in at the right moment.",
+  emblem: () => [ingredientCard("pepper"), ingredientCard("pineapple"), ingredientCard("mushroom"), orderCard(0, "four_olive")],
+  board,
+  tabs: [{ path: "oven", label: "Oven audit", screen: ovenAudit }],
+  tools: [{ path: "oven-check", label: "Judge an oven", screen: ovenCheck }],
+  evidence: (ruling) => ruling.type === "order" && { path: `oven?order=${ruling.event_id}`, label: "See it in the oven" },
+  optionFields: { variant: (name, usual) => field("Variant", choice({ name }, VARIANTS, usual)) },
+  primer: () => [
+    [h("b", "Bake the most pizzas in three rounds. "), "Everyone plays into one oven, and only its top card shows, so try to remember what is in it."],
+    [h("b", "On your turn, "), "put in one or more ingredients of one kind. Add an order if you think that the oven now holds its recipe. Then draw up to 7 cards: ingredients or your own orders, not both."],
+    [h("b", "When the supply runs out, the oven is turned over, "), "first card first. Ingredients gather on the table. An order that finds its recipe there is baked, and uses those cards up, whoever played them."],
+    [h("b", "Short of something? "), "Add the missing cards from your hand. Otherwise the order fails, and goes back under your pile."],
+    [h("b", "The recipes. "), "Most need one of your own ingredient. These are red's, whose own is salami.", recipes()],
+  ],
+  sentences: {
+    hands_dealt: () => "The cards are dealt.",
+    ingredients_played: (event, who) => `${who} puts ${amount(event.count, event.ingredient)} in the oven.`,
+    order_played: (event, who) => `${who} adds an order: ${orderTitle(event.order)}.`,
+    mamma_mia_taken: (event, who) => `${who} gets the Mamma Mia card.`,
+    cards_drawn: (event, who) => `${who} draws ${some(event.count, event.pile === "supply" ? "ingredient" : "order")}.`,
+    cooking_ended: (event, who) => `The supply is empty. ${who} turns the oven over.`,
+    ingredients_revealed: (event, who) => `Onto the table: ${amount(event.count, event.ingredient)}, ${who ? `from ${who}` : "left over"}.`,
+    order_revealed: (event, who) => `${who}'s ${orderTitle(event.order)} comes up.`,
+    owner_asked: (event, who) => `${who} must answer for it.`,
+    order_baked: (event, who) =>
+      `${who}'s ${orderTitle(event.order)} is baked${kindsIn(event.from_hand).length ? `, with ${heap(event.from_hand)} from hand` : ""}.`,
+    order_failed: (event, who) => `${who}'s ${orderTitle(event.order)} fails.`,
+    verification_ended: (event) => `Round ${event.round} is over.`,
+    round_started: (event, who) => `${who} starts round ${event.round}.`,
+  },
+  pauses: {
+    ingredients_played: 1200,
+    order_played: 1400,
+    cards_drawn: 450,
+    mamma_mia_taken: 1000,
+    cooking_ended: 1800,
+    ingredients_revealed: 850,
+    order_revealed: 1500,
+    owner_asked: 600,
+    order_baked: 1900,
+    order_failed: 2200,
+    verification_ended: 1500,
+    round_started: 1000,
+  },
+};

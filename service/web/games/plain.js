@@ -1,0 +1,45 @@
+// A game that the page has no drawings for: its view as a list, and its legal actions as buttons.
+
+import { h } from "../lib/dom.js";
+import { capital, spaced } from "../lib/words.js";
+import { plate } from "../parts/plate.js";
+
+export const plain = {
+  /** One line for the lobby, the cards beside it, and the steps of "How to play". */
+  blurb: "",
+  emblem: () => null,
+  primer: () => [],
+  /** Form controls by option name. Other options get a control that suits their default. */
+  optionFields: {},
+  /** By event type: `(event, who, game) => text`, and the milliseconds that the event stays in view. */
+  sentences: {},
+  pauses: {},
+  /** Further screens, as `{path, label, screen}`: of one game, and of the whole site. */
+  tabs: [],
+  tools: [],
+  /** `{path, label}` of the tab that shows a ruling's evidence, if there is one. */
+  evidence: () => null,
+
+  /**
+   * What lies on the felt. It gets the game and the event that led to it, the `status` line to place,
+   * `act(action)`, and a `draft` object that lasts for one move, with `redraw()` for when that changes.
+   */
+  board({ game, status, act }) {
+    const { ruleset, ...facts } = game.view;
+    const label = ({ type, ...fields }) => `${capital(spaced(type))} ${inWords(fields)}`.trim();
+    return [
+      h("div.plates", game.seats.map(({ seat }) => plate(game, seat))),
+      h("dl.facts", Object.entries(facts).map(([name, value]) => [h("dt", spaced(name)), h("dd", inWords(value))])),
+      status,
+      h("div.actions", { "data-arrows": true },
+        game.legal.map((action) => h("button", { "data-next": true, onclick: () => act(action) }, label(action)))),
+    ];
+  },
+};
+
+function inWords(value) {
+  if (value === null) return "none";
+  if (Array.isArray(value)) return value.map(inWords).join(", ");
+  if (typeof value !== "object") return String(value);
+  return Object.entries(value).map(([name, inner]) => `${spaced(name)}: ${inWords(inner)}`).join("; ");
+}

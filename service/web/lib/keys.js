@@ -1,0 +1,22 @@
+const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
+
+/** Left and right move between the buttons of a `data-arrows` group, such as a hand. */
+export function moveWithArrows(event) {
+  const group = event.target.closest?.("[data-arrows]");
+  if (!group || !(event.key in STEPS) || hasModifier(event)) return;
+  const buttons = [...group.querySelectorAll("button:not(:disabled)")];
+  buttons.at((buttons.indexOf(event.target) + STEPS[event.key]) % buttons.length)?.focus();
+  event.preventDefault();
+}
+
+/** A screen's own keys. They rest while a dialog is open or a field has the focus. */
+export function shortcuts(actions, signal) {
+  addEventListener("keydown", (event) => {
+    const typing = event.target.closest?.("input:not([type=range]), select, textarea, dialog");
+    if (typing || event.defaultPrevented || hasModifier(event) || !Object.hasOwn(actions, event.key)) return;
+    event.preventDefault();
+    actions[event.key]();
+  }, { signal });
+}
+
+const hasModifier = (event) => event.altKey || event.ctrlKey || event.metaKey;

@@ -1,0 +1,41 @@
+/** Wait that long, or until the signal fires. */
+export function sleep(milliseconds, signal) {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, signal?.aborted ? 0 : milliseconds);
+    signal?.addEventListener("abort", wake);
+  });
+}
+
+/** Call `work` again and again while the tab is in view. A failure just waits for the next time. */
+export async function poll(work, milliseconds, signal) {
+  for (;;) {
+    await sleep(milliseconds, signal);
+    if (signal.aborted) return;
+    if (!document.hidden) await work().catch(() => {});
+  }
+}
+
+let skew = 0;
+
+/** Deadlines are by the service's clock, and this device's may be wrong. */
+export function noteServiceTime(dateHeader) {
+  const ahead = Date.parse(dateHeader) - Date.now();
+  if (!Number.isNaN(ahead)) skew = Math.abs(ahead) > 3000 ? ahead : 0;
+}
+
+export const timeUntil = (moment) => Math.max(0, Date.parse(moment) - Date.now() - skew);
+
+export function duration(milliseconds) {
+  const seconds = Math.ceil(milliseconds / 1000);
+  const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
+  if (hours >= 48) return `${Math.floor(hours / 24)} days`;
+  if (hours) return minutes % 60 ? `${hours} h ${minutes % 60} min` : `${hours} h`;
+  return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+export const when = (moment) => new Date(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

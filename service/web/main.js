@@ -1,0 +1,86 @@
+// The masthead, and the screen that the address's fragment names.
+
+import { keepInvite } from "./client/api.js";
+import { me, onPlayerChange } from "./client/session.js";
+import { GAMES } from "./games/index.js";
+import { h, paint } from "./lib/dom.js";
+import { moveWithArrows } from "./lib/keys.js";
+import { problem, showError } from "./lib/messages.js";
+import { account } from "./screens/account.js";
+import { lobby } from "./screens/lobby.js";
+import { queue } from "./screens/queue.js";
+import { record } from "./screens/record.js";
+import { replay } from "./screens/replay.js";
+import { table } from "./screens/table.js";
+import { verify } from "./screens/verify.js";
+
+const TOOLS = GAMES.flatMap((kind) => kind.tools);
+
+// A screen gets `{root, id, seq, query, signal}`. The signal fires when the visitor leaves it.
+const ROUTES = [
+  ["/?", lobby],
+  ["/account", account],
+  ["/disputes", queue],
+  ["/verify", verify],
+  ["/games/([\\w-]+)", table],
+  ["/games/([\\w-]+)/record", record],
+  ["/events/([\\w-]+)\\.(\\d+)", replay],
+  ...GAMES.flatMap((kind) => kind.tabs).map((tab) => [`/games/([\\w-]+)/${tab.path}`, tab.screen]),
+  ...TOOLS.map((tool) => [`/${tool.path}`, tool.screen]),
+].map(([pattern, screen]) => [new RegExp(`^${pattern}$`), screen]);
+
+const main = document.getElementById("main");
+let visit = new AbortController();
+
+async function open() {
+  visit.abort();
+  visit = new AbortController();
+  const { signal } = visit;
+  const [path, search] = location.hash.slice(1).split("?");
+  const query = new URLSearchParams(search);
+  const root = h("div.screen", h("p.empty", "Loading…"));
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  document.title = "Croupier";
+  masthead(path);
+  main.replaceChildren(root);
+  scrollTo(0, 0);
+  try {
+    const [pattern, screen] = ROUTES.find(([candidate]) => candidate.test(path)) ?? [];
+    if (!screen) throw new Error("There is no such page.");
+    const [, id, seq] = pattern.exec(path);
+    if (id) keepInvite(id, query.get("invite"));
+    await screen({ root, id, seq: Number(seq), query, signal });
+  } catch (error) {
+    if (signal.aborted) return;
+    const ways = h("div.row",
+      h("a.button.primary", { href: "#/" }, "Go to the lobby"),
+      h("button", { onclick: open }, "Try again"),
+      !me() && h("a.button", { href: "#/account" }, "Sign in"));
+    paint(root, h("section.panel.narrow", h("h1", "This cannot be shown"), problem(error), ways));
+  }
+}
+
+function masthead(path) {
+  const link = (to, ...label) => h("a", { href: `#${to}`, "aria-current": to === path && "page" }, label);
+  paint(document.getElementById("masthead"),
+    h("a.brand", { href: "#/" }, h("img", { src: "/static/favicon.svg", alt: "" }), "Croupier"),
+    h("nav", { "aria-label": "Site" },
+      me()?.role === "auditor" && link("/disputes", "Queue"),
+      TOOLS.map((tool) => link(`/${tool.path}`, tool.label)),
+      link("/verify", "Verify"),
+      h("a", { href: "/docs" }, "API"),
+      link("/account", h("bdi.me", me() ? (me().name ?? "Account") : "Sign in"))));
+}
+
+addEventListener("hashchange", () => {
+  open();
+  main.focus({ preventScroll: true });
+});
+// Handlers simply throw: whatever fails is explained here.
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason?.name === "AbortError" || event.reason?.name === "ApiError") event.preventDefault();
+  if (event.reason?.name !== "AbortError") showError(event.reason);
+});
+addEventListener("keydown", moveWithArrows);
+onPlayerChange((fromOutside) => (fromOutside ? open() : masthead(location.hash.slice(1))));
+open();

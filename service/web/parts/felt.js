@@ -1,0 +1,26 @@
+// The table itself, as both the live game and the replay draw it.
+
+import { kindOf, outcome } from "../games/index.js";
+import { h } from "../lib/dom.js";
+import { nameOf } from "../lib/words.js";
+import { plate } from "./plate.js";
+
+export function felt(scene) {
+  const { game, status } = scene;
+  const cards = game.view
+    ? kindOf(game.ruleset).board({ draft: {}, ...scene })
+    : [h("div.plates", game.seats.map(({ seat }) => plate(game, seat))), status];
+  return h("section.felt", { "aria-label": "The table", "data-seq": game.seq }, game.result && result(game), cards);
+}
+
+function result(game) {
+  const { ranks, scores } = game.result;
+  const seats = [...game.seats].sort((a, b) => ranks[a.seat] - ranks[b.seat]);
+  return h("section.result",
+    h("h2", outcome(game)),
+    h("table",
+      h("thead.unseen", h("tr", h("th", "Rank"), h("th", "Player"), h("th", "Score"))),
+      h("tbody", seats.map(({ seat, resigned }) =>
+        h("tr", h("td", `${ranks[seat]}.`), h("td", nameOf(game, seat), resigned && " (resigned)"), h("td", scores[seat]))))),
+    h("a.button.primary", { href: `#/games/${game.id}/record`, "data-next": true }, "Check that it was fair"));
+}

@@ -1,0 +1,35 @@
+// What every screen of one game shares: loading it, its title, its tabs, and links to it.
+
+import { get, inviteTo, keepInvite } from "../client/api.js";
+import { loadRulesets, rulesetOf } from "../client/rulesets.js";
+import { kindOf } from "../games/index.js";
+import { h } from "../lib/dom.js";
+import { showRules } from "./rules.js";
+
+export async function loadGame(id) {
+  const [game] = await Promise.all([get(`/v1/games/${id}`), loadRulesets()]);
+  keepInvite(id, game.invite);
+  return game;
+}
+
+export function gameHeading(game, current) {
+  const base = `#/games/${game.id}`;
+  const tabs = [
+    ["table", base, "Table"],
+    ["replay", `#/events/${game.event_id}`, "Replay"],
+    ...kindOf(game.ruleset).tabs.map(({ path, label }) => [path, `${base}/${path}`, label]),
+    ["record", `${base}/record`, "Record"],
+  ];
+  return h("div.heading",
+    h("h1", rulesetOf(game.ruleset).title, game.private && h("span.tag", "private")),
+    h("nav.tabs", { "aria-label": "This game" },
+      tabs.map(([name, href, label]) => h("a", { href, "aria-current": name === current && "page" }, label))),
+    h("button", { onclick: () => showRules(game.ruleset) }, "Rules"));
+}
+
+/** A link for someone else. An invite rides in the fragment, which browsers never send to a server. */
+export function linkTo(game, path, query = {}) {
+  const invite = game.private && inviteTo(game.id);
+  const search = String(new URLSearchParams({ ...query, ...(invite && { invite }) }));
+  return `${location.origin}/#${path}${search && `?${search}`}`;
+}

@@ -1,0 +1,45 @@
+import { createGame, sitDown } from "../client/play.js";
+import { kindOf } from "../games/index.js";
+import { choice, field, h } from "../lib/dom.js";
+import { ask, showError } from "../lib/messages.js";
+import { capital, spaced } from "../lib/words.js";
+
+const CLOCKS = [[30, "30 seconds"], [120, "2 minutes"], [600, "10 minutes"], [3600, "1 hour"], [86400, "1 day"], [604800, "1 week"]];
+
+export const usualSeats = (ruleset) => (ruleset.seat_counts.includes(3) ? 3 : ruleset.seat_counts[0]);
+
+const check = (name, label, checked) => h("label.check", h("input", { type: "checkbox", name, checked }), label);
+
+function optionField(ruleset, option, usual) {
+  const [name, label] = [`option.${option}`, capital(spaced(option))];
+  const own = kindOf(ruleset.id).optionFields[option];
+  if (own) return own(name, usual);
+  if (typeof usual === "boolean") return check(name, label, usual);
+  return field(label, h("input", { name, value: usual, type: typeof usual === "number" ? "number" : "text" }));
+}
+
+/** Ask how the table should be, open it, and give the game. */
+export function newTable(ruleset) {
+  const options = Object.entries(ruleset.options);
+  const fields = [
+    ruleset.seat_counts.length > 1 &&
+      field("Seats", choice({ name: "seats" }, ruleset.seat_counts.map((n) => [n, n]), usualSeats(ruleset))),
+    options.map(([option, usual]) => optionField(ruleset, option, usual)),
+    field("Time for each move", choice({ name: "clock" }, CLOCKS, 86400)),
+    check("private", "Private: only for those with the link", false),
+    check("sit", "Take a seat myself", true),
+  ];
+  return ask(`A table for ${ruleset.title}`, fields, "Open the table", async (values) => {
+    const typed = ([option, usual]) => [option, usual.constructor(values[`option.${option}`] ?? "")];
+    const game = await createGame({
+      ruleset: ruleset.id,
+      seats: Number(values.seats ?? usualSeats(ruleset)),
+      options: Object.fromEntries(options.map(typed)),
+      private: "private" in values,
+      move_seconds: Number(values.clock),
+    });
+    // The table exists by now, so a failure here must not lead to opening another.
+    if ("sit" in values) await sitDown(game).catch(showError);
+    return game;
+  });
+}

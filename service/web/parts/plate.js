@@ -1,0 +1,21 @@
+import { h } from "../lib/dom.js";
+import { nameOf, times } from "../lib/words.js";
+
+/** A seat's name plate: who, whether it is their turn, and whatever the game adds. */
+export function plate(game, seat, { badge, score, tone, details } = {}) {
+  const taken = game.seats.find((one) => one.seat === seat);
+  const moving = game.turn?.seat === seat;
+  const notes = [`seat ${seat}`, tone, seat === game.you && "you", taken?.resigned && "resigned"];
+  return h("section.plate", { key: seat, class: [tone, moving && "moving"], "aria-label": `Seat ${seat}` },
+    moving && h("span.flag", "to move"),
+    h("header",
+      h("span.avatar", { "aria-hidden": "true" }, badge ?? (taken?.bot ? seat : [...(taken?.name ?? "?")][0])),
+      h("div.who", h("strong", nameOf(game, seat)), h("small", notes.filter(Boolean).join(" · "))),
+      score),
+    details);
+}
+
+export const figure = (value, label) => h("span.figure", h("b", value), " ", h("small", label));
+
+/** Seats clockwise, ending with the viewer's own. */
+export const seatsAround = (game) => times(game.seat_count, (step) => ((game.you ?? -1) + 1 + step) % game.seat_count);

@@ -1,0 +1,23 @@
+import { rulesetOf } from "../client/rulesets.js";
+import { kindOf } from "../games/index.js";
+import { h } from "../lib/dom.js";
+import { dialog } from "../lib/messages.js";
+
+const ruleList = (rules) => h("dl.rules", rules.map(({ id, text }) => h("div", h("dt", id), h("dd", text))));
+
+export function showRules(id) {
+  const { title, rules } = rulesetOf(id);
+  const steps = kindOf(id).primer();
+  dialog(`How to play ${title}`,
+    h("ol.primer", steps.map((step) => h("li", step))),
+    h("details", { open: !steps.length }, h("summary", "Every rule, as the referee applies it"),
+      h("p.hint", "(P) marks the publisher's word or common practice, and (R) Croupier's own ruling."),
+      ruleList(rules)),
+  ).classList.add("wide");
+}
+
+/** The text of the rules that a ruling cites. */
+export function citedRules(ruleset, ids) {
+  const { rules } = rulesetOf(ruleset);
+  return ruleList(ids.map((id) => rules.find((rule) => rule.id === id) ?? { id, text: "" }));
+}

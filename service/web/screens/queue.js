@@ -1,0 +1,53 @@
+// The auditors' queue of disputes, oldest first.
+
+import { get } from "../client/api.js";
+import { rulesetOf } from "../client/rulesets.js";
+import { kindOf } from "../games/index.js";
+import { h, once, paint } from "../lib/dom.js";
+import { poll } from "../lib/time.js";
+import { disputeCard } from "../parts/disputes.js";
+import { loadGame } from "../parts/frame.js";
+
+export async function queue({ root, query, signal }) {
+  const status = query.get("status") === "resolved" ? "resolved" : "open";
+  const games = new Map();
+  let [disputes, pages, more] = [[], 1, false];
+
+  async function refresh() {
+    const found = [];
+    let cursor = null;
+    for (let read = 0; read < pages && (cursor || !read); read += 1) {
+      const page = await get(`/v1/disputes?status=${status}${cursor ? `&cursor=${cursor}` : ""}`);
+      found.push(...page.items);
+      cursor = page.next;
+    }
+    // A game under way is read again, since its end allows a further outcome.
+    const stale = [...new Set(found.map((one) => one.game_id))].filter((id) => !games.get(id)?.result);
+    await Promise.all(stale.map(async (id) => games.set(id, await loadGame(id))));
+    [disputes, more] = [found, Boolean(cursor)];
+    draw();
+  }
+
+  function entry(dispute) {
+    const game = games.get(dispute.game_id);
+    const evidence = dispute.finding.ruling && kindOf(game.ruleset).evidence(dispute.finding.ruling);
+    return h("section.panel", { key: dispute.id },
+      h("div.row",
+        h("h2", rulesetOf(game.ruleset).title, h("span.tag", game.status)),
+        h("a", { href: `#/events/${dispute.event_id}` }, "See the moment"),
+        evidence && h("a", { href: `#/games/${game.id}/${evidence.path}` }, evidence.label)),
+      disputeCard(game, dispute, refresh));
+  }
+
+  function draw() {
+    const tab = (name, label) => h("a", { href: `#/disputes?status=${name}`, "aria-current": name === status && "page" }, label);
+    paint(root, h("div.narrow.stack",
+      h("div.heading", h("h1", "Disputes"), h("nav.tabs", { "aria-label": "Status" }, tab("open", "Open"), tab("resolved", "Resolved"))),
+      disputes.map(entry),
+      !disputes.length && h("p.empty", `No dispute is ${status}.`),
+      more && h("button", { onclick: () => once("more", () => ((pages += 1), refresh())) }, "Show more")));
+  }
+
+  await refresh();
+  poll(refresh, 15_000, signal);
+}
