@@ -60,7 +60,7 @@ def serving(settings: Settings, checkpoint: Callable[[], None]) -> Iterator[Api]
             settled.set()
 
     with listen("127.0.0.1", 0) as listener:
-        connection = HTTPConnection(*listener.getsockname(), timeout=_PATIENCE_SECONDS)
+        connection = HTTPConnection("127.0.0.1", listener.getsockname()[1], timeout=_PATIENCE_SECONDS)
         thread = threading.Thread(target=run, name="demo-node")
         thread.start()
         try:

@@ -128,3 +128,12 @@ def test_each_log_that_does_not_verify_is_reported_and_left_alone(own_node):
     assert "has no log" in causes[lost.id]
     assert "another game" in causes[copy]
     assert projections(node)["games"] == rows
+
+
+def test_a_shorter_log_is_accepted_once_its_head_row_is_deleted(own_node):
+    table = short_game(own_node).play(3)
+    tamper(own_node, table.id, table.game()["seq"], lambda body: None)
+    assert operate(own_node, "rebuild").exit_code == 1
+    sql(own_node, "DELETE FROM games")
+    assert operate(own_node, "rebuild").exit_code == 0
+    assert table.play().game()["status"] == "finished"

@@ -1,7 +1,7 @@
 """Play a game and its redealt twin over HTTP. All that the viewer can fetch must be the same bytes.
 
 The twin has other hidden cards, other seeds from the other players, and other claims and notes. The clock,
-the ids, the server's seed and the signing key are the same. Only the keyed head hash and its signature differ.
+the ids, the server's seed and the signing key are the same. The head hash and its signature are left out.
 """
 
 import itertools

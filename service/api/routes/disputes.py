@@ -105,7 +105,7 @@ async def list_disputes(call: Call, query: DisputeSearch) -> Page[DisputeView]:
     found = await lobby.disputes(call.node.database, list(statuses), after, query.limit + 1)
     page = found[: query.limit]
     ids = [id_of(game_id, seq) for _, game_id, seq in page]
-    shown = {}
+    shown: dict[str, DisputeView] = {}
     for game_id in dict.fromkeys(game_id for _, game_id, _ in page):
         shown |= {dispute.id: dispute for dispute in await _queued(call, game_id, ids)}
     cursor = time_cursor(page[-1][0], ids[-1]) if len(found) > query.limit else None
