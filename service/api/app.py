@@ -4,11 +4,13 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from litestar import Litestar, Request, Response
+from litestar import HttpMethod, Litestar, Request, Response
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
+from litestar.handlers import HTTPRouteHandler
 
+from service import logs
 from service.api import pages, problems
 from service.api.endpoint import Endpoint
 from service.api.limits import Limiter
@@ -38,7 +40,11 @@ def create_app(settings: Settings, clock: Callable[[], int] = system_clock) -> L
     """A whole node. `clock` gives the time in Unix milliseconds."""
     node, limiter = Node(settings, clock), Limiter(settings)
     return Litestar(
-        [*(Endpoint(operation, node, limiter).handler() for operation in OPERATIONS), *pages.HANDLERS],
+        [
+            *map(_options, dict.fromkeys(operation.path for operation in OPERATIONS)),
+            *(Endpoint(operation, node, limiter).handler() for operation in OPERATIONS),
+            *pages.HANDLERS,
+        ],
         lifespan=[node.running()],
         state=State({"node": node}),
         cors_config=_CORS,
@@ -48,21 +54,33 @@ def create_app(settings: Settings, clock: Callable[[], int] = system_clock) -> L
     )
 
 
+def _options(path: str) -> HTTPRouteHandler:
+    """Litestar's own answer to OPTIONS names only the first of a path's methods."""
+    allow = ", ".join(sorted({"OPTIONS", *(each.method for each in OPERATIONS if each.path == path)}))
+
+    async def answer() -> Response[None]:
+        return Response(None, headers={"allow": allow})
+
+    return HTTPRouteHandler(path.replace("}", ":str}"), http_method=HttpMethod.OPTIONS, status_code=204)(
+        answer
+    )
+
+
 def _unrouted(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
     """The problem for a request that reached no operation."""
-    headers: dict[str, str] = {}
+    request_id = logs.begin_request(dict(request.scope["headers"]).get(b"x-request-id"))
+    headers = {"cache-control": "no-store", "x-request-id": request_id.decode()}
     status = error.status_code if isinstance(error, HTTPException) else 500
     if status == 404:
         reply = problems.problem(404, "no_such_route", "There is no such route. /docs lists them all.")
     elif status == 405 and isinstance(error, HTTPException):
-        headers = dict(error.headers or {})
+        headers |= error.headers or {}
         reply = problems.problem(405, "method_not_allowed", f"This route takes {headers.get('allow')}.")
     elif status < 500 and isinstance(error, HTTPException):
         reply = problems.problem(status, "bad_request", f"{error.detail}.")
     else:
         log.error("A request failed.", exc_info=error)
         reply = problems.internal_error()
-    headers["cache-control"] = "no-store"
     return Response(
         reply.body, status_code=reply.status, media_type="application/problem+json", headers=headers
     )

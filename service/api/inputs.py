@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from service.errors import Malformed, NotFound
 
 T = TypeVar("T")
+Q = TypeVar("Q", bound=Struct)
 
 LARGEST_BODY = 64 * 1024
 LONGEST_TEXT = 2_000
@@ -81,9 +82,11 @@ def position(text: str | None, of_game: str, name: str) -> int:
     return int(number)
 
 
-def query(raw: bytes, kind: type[T]) -> T:
+def query(raw: bytes, kind: type[Q]) -> Q:
     given: dict[str, str] = {}
-    for name, value in parse_qsl(raw.decode(errors="replace")):
+    for name, value in parse_qsl(raw.decode(errors="replace"), keep_blank_values=True):
+        if not value and name in kind.__struct_encode_fields__:
+            continue  # `?status=&cursor=` is how a form or a script leaves them out.
         if given.setdefault(name, value) != value:
             raise Malformed("bad_query", f"The query gives `{name}` more than once.")
     try:

@@ -77,7 +77,7 @@ def _operation(operation: Operation, schemas: Schemas, replies: dict[str, Any]) 
     summary, _, description = docstrings.prose(operation.route.__doc__).partition("\n\n")
     who = {"player": "For players, not auditors.", "auditor": "For auditors only."}.get(operation.access, "")
     security: dict[str, list[Any]] = {"unchecked": [], "anyone": [{}, {"token": []}]}
-    found = {
+    found: dict[str, Any] = {
         "operationId": operation.id,
         "tags": [_tag(operation.route.__module__)],
         "summary": summary,

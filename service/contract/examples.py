@@ -8,7 +8,8 @@ from service.contract.schemas import COMPONENTS, Schema
 def learn(components: dict[str, Schema], schema: Schema, value: Any) -> None:
     if "$ref" in schema:
         schema = _referred(components, schema)
-        schema.setdefault("examples", [value])
+        if value or "properties" in schema:  # An empty heap of cards shows nothing.
+            schema.setdefault("examples", [value])
     if "discriminator" in schema:
         tag = value[schema["discriminator"]["propertyName"]]
         learn(components, {"$ref": schema["discriminator"]["mapping"][tag]}, value)
@@ -19,8 +20,9 @@ def learn(components: dict[str, Schema], schema: Schema, value: Any) -> None:
         for item in value:
             learn(components, schema["items"], item)
     elif "properties" in schema:
-        for name in schema["properties"].keys() & value.keys():
-            learn(components, schema["properties"][name], value[name])
+        for name, field in schema["properties"].items():
+            if name in value:
+                learn(components, field, value[name])
 
 
 def of(components: dict[str, Schema], schema: Schema) -> Any:

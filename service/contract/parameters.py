@@ -18,14 +18,14 @@ def _text(pattern: str) -> Schema:
     return {"type": "string", "pattern": f"^{pattern}$"}
 
 
-_PATH = {
+_PATH: dict[str, tuple[str, Schema]] = {
     "game_id": ("The game's id.", _text(inputs.GAME_ID)),
     "event_id": ("The event's id, `GAME_ID.SEQ`.", _text(inputs.EVENT_ID)),
     "dispute_id": ("The dispute's id, which is that of the event that opened it.", _text(inputs.EVENT_ID)),
     "move": ("The game's `turn.move`.", {"type": "integer", "minimum": 1, "maximum": 999_999_999}),
     "ruleset": ("The ruleset's id.", _text("[a-z0-9_]+")),
 }
-_HEADERS = {
+_HEADERS: dict[str, tuple[str, Schema]] = {
     "Invite": ("The `invite` of a private game, for a guest who has no seat in it.", {"type": "string"}),
     "Idempotency-Key": (
         "Any text of yours. The same key and body give the same game, for ever. Another body is refused.",

@@ -97,11 +97,27 @@ def _refusals(operation: Operation) -> set[int]:
 
 
 def _stream(schemas: Schemas) -> dict[str, Any]:
-    # OpenAPI 3.1 has no keyword for a stream's items, and generators take `schema` for the whole body.
     message = schemas.of(StreamMessage)
     data = examples.of(schemas.components, message)
     text = f"id: {data['game']['event_id']}\ndata: {msgspec.json.encode(data).decode()}\n\n: heartbeat\n\n"
-    return {"schema": {"type": "string"}, "x-message-schema": message, "example": text}
+    event = {
+        "title": "ServerSentEvent",
+        "description": "One event of the stream.",
+        "type": "object",
+        "properties": {
+            "id": {"description": "What to send as Last-Event-ID to resume after it.", "type": "string"},
+            "data": {
+                "description": "A `StreamMessage`.",
+                "type": "string",
+                "contentMediaType": "application/json",
+                "contentSchema": message,
+            },
+        },
+        "required": ["id", "data"],
+    }
+    # OpenAPI 3.1 has no keyword for a stream's items: some tools take `schema` for one, others for the body.
+    whole = {"description": "The whole stream, as text.", "type": "string"}
+    return {"schema": {"anyOf": [event, whole]}, "x-message-schema": message, "example": text}
 
 
 def _headers(*names: str) -> dict[str, Any]:

@@ -2,7 +2,10 @@
 
 import asyncio
 import hashlib
+import logging
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import msgspec
@@ -23,8 +26,10 @@ from service.api.inputs import As, Request
 from service.api.operation import operation
 from service.api.paging import Page, ShortPages, read_time_cursor, time_cursor
 from service.api.routes.rulesets import unknown_ruleset
-from service.errors import Malformed, OverLimit, Unauthenticated
+from service.errors import Malformed, OverLimit, Unauthenticated, Unavailable
 from service.store import lobby
+
+log = logging.getLogger("croupier.api")
 
 LONGEST_IDEMPOTENCY_KEY = 255
 
@@ -110,10 +115,16 @@ async def list_games(call: Call, query: GameSearch) -> Page[GameView]:
         before=read_time_cursor(query.cursor)[:2] if query.cursor else None,
     )
     found = await lobby.games(call.node.database, search, query.limit + 1)
-    listed = [(await call.node.games.read(game_id, head)).game for game_id, _, head in found[: query.limit]]
+    listed, items, cursor = [], [], None
+    for game_id, created_at, head in found[: query.limit]:
+        cursor = time_cursor(created_at, game_id)
+        with _left_out_if_damaged(game_id):
+            listed.append((await call.node.games.read(game_id, head)).game)
     names = await call.node.accounts.names(*listed)
-    cursor = time_cursor(listed[-1].created_at, listed[-1].id) if len(found) > query.limit else None
-    return Page([show(game, Eyes(call.player_id), names) for game in listed if call.may_see(game)], cursor)
+    for game in filter(call.may_see, listed):
+        with _left_out_if_damaged(game.id):
+            items.append(show(game, Eyes(call.player_id), names))
+    return Page(items, cursor if len(found) > query.limit else None)
 
 
 @operation("GET", "/v1/games/{game_id}", refusals=(403, 409, 422))
@@ -145,6 +156,17 @@ async def require_room_for_game(call: Call, game_id: str) -> None:
     if limits and not await lobby.has_room(call.node.database, call.me.id, game_id, limits.open_games):
         detail = f"A player may have {limits.open_games} games open. Finish or cancel one first."
         raise OverLimit("too_many_open_games", detail, retry_after=60)
+
+
+@contextmanager
+def _left_out_if_damaged(game_id: str) -> Iterator[None]:
+    """One log that cannot be read must not close the lobby for everybody."""
+    try:
+        yield
+    except Unavailable:
+        raise
+    except Exception:
+        log.exception("Game %s cannot be read, and is left out of a list.", game_id)
 
 
 def _game_id(player_id: str, idempotency_key: bytes | None) -> str:

@@ -1,0 +1,66 @@
+"""Schemathesis hooks that lead its requests to real games, and keep them from hanging or ending the token.
+
+They run in Schemathesis's process. The test passes what they need in the file that WORLD names.
+"""
+
+import json
+import os
+import re
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import schemathesis
+
+from service.api.inputs import EVENT_ID, GAME_ID
+
+WORLD = json.loads(Path(os.environ["WORLD"]).read_text())
+_FORMS = {"game_id": GAME_ID, "event_id": EVENT_ID, "dispute_id": EVENT_ID}
+_reached, _real_games = set(), set()
+_http = httpx.Client(base_url=WORLD["url"], trust_env=False, timeout=60)
+
+
+@schemathesis.hook
+def before_call(context, case, kwargs):
+    operation, path = case.operation.definition.raw["operationId"], case.path_parameters
+    dice = zlib.crc32(repr((path, case.query, case.body)).encode())
+    for name, value in list(path.items()):
+        if name not in _FORMS or not re.fullmatch(_FORMS[name], str(value)):
+            continue
+        # Only an ended game's stream ends.
+        if operation == "stream_game" or operation not in _reached:
+            path[name] = WORLD["suits"].get(operation, WORLD[name][-1])
+        elif value[:36] not in _real_games and dice % 5:
+            path[name] = WORLD[name][dice // 5 % len(WORLD[name])]
+    if operation == "make_move" and path.get("game_id") in WORLD["game_id"]:
+        _make_it_my_turn(case, dice if operation in _reached else 0)
+    with suppress(KeyError, TypeError, ValueError):
+        waits = case.query["wait"]
+        if max(map(float, waits if isinstance(waits, list) else [waits])) > 0.01:
+            case.query["wait"] = 0.01
+
+    token = WORLD["auditor" if operation in ("list_disputes", "resolve_dispute") else "player"]
+    if operation in ("erase_me", "replace_token"):
+        token = _http.post("/v1/players", json={"name": "Passer-by"}).json()["token"]
+    case.headers["Authorization"] = f"Bearer {token}"
+
+
+def _make_it_my_turn(case, dice):
+    """So that generated actions reach the rules. Some give way to a legal one, which moves the game on."""
+    game_id = WORLD["against_bots"][dice % len(WORLD["against_bots"])]
+    game = _http.get(f"/v1/games/{game_id}", headers={"Authorization": f"Bearer {WORLD['player']}"}).json()
+    if game["legal"] and isinstance(case.path_parameters.get("move"), int):
+        case.path_parameters |= {"game_id": game_id, "move": game["turn"]["move"]}
+        if dice % 3 == 0:
+            case.body = game["legal"][0]
+
+
+@schemathesis.hook
+def after_call(context, case, response):
+    if response.status_code < 300:
+        operation = case.operation.definition.raw["operationId"]
+        _reached.add(operation)
+        _real_games.update(re.findall(GAME_ID, response.text[:100]))
+        with open(WORLD["reached"], "a") as reached:
+            print(operation, file=reached)

@@ -1,0 +1,88 @@
+"""docs/api.md against the source."""
+
+import ast
+import re
+from importlib import import_module
+
+import pytest
+
+from domain.audit.document import MAX_EXPORT_BYTES
+from domain.audit.reading import MOST_RECEIPTS
+from domain.mamma_mia.oven_check import MAX_OVEN_ENTRIES
+from domain.refusal import Refusal
+from service.api import inputs, problems
+from service.api.routes import OPERATIONS
+from service.api.routes.games import LONGEST_IDEMPOTENCY_KEY
+from service.play.accounts import LONGEST_NAME
+from service.server.protocol import MAX_HEAD_BYTES
+from tests.support.servers import ROOT
+
+PAGE = (ROOT / "docs/api.md").read_text()
+# The domain's own guards, against commands that the API never gives it.
+NEVER_SENT = {"already_created", "bad_move_seconds", "bad_options", "no_such_dispute", "not_due"}
+
+
+def codes_in(path):
+    """Each status and code: where a refusal is made, where a status stands before a code, and in limits."""
+    text = path.read_text()
+    if not re.search(r"refusal|errors|problem|Unavailable", text):
+        return
+    module = import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    tree = ast.parse(text)
+    inherited = {
+        call: node.name
+        for node in ast.walk(tree)
+        if isinstance(node, ast.ClassDef)
+        for call in ast.walk(node)
+        if isinstance(call, ast.Call) and ast.unparse(call.func) == "super().__init__"
+    }
+    for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+        called = module
+        for name in inherited.get(call, ast.unparse(call.func)).split("."):
+            called = getattr(called, name, None)
+        match [argument.value if isinstance(argument, ast.Constant) else None for argument in call.args]:
+            case [str(code), *_] if isinstance(called, type) and issubclass(called, Refusal):
+                yield (
+                    next(status for kind, status in problems._STATUSES.items() if issubclass(called, kind)),
+                    code,
+                )
+            case [int(status), str(code), _, *_] if status >= 400:
+                yield status, code
+            case [None, "bad_request", _]:
+                yield 400, "bad_request"
+            case arguments:
+                yield from ((429, each) for each in arguments if str(each).startswith("too_many_"))
+
+
+def test_the_page_lists_every_problem_code_with_its_status():
+    sources = [*(ROOT / "domain").rglob("*.py"), *(ROOT / "service").rglob("*.py")]
+    raised = {pair for path in sources if path.name != "__main__.py" for pair in codes_in(path)}
+    listed = {
+        (int(status), code)
+        for status, codes in re.findall(r"^\| (\d{3}) \| (.*?) \|", PAGE, re.MULTILINE)
+        for code in re.findall(r"`(\w+)`", codes)
+    }
+    assert {code for _, code in raised} >= NEVER_SENT
+    assert listed == {(status, code) for status, code in raised if code not in NEVER_SENT}
+
+
+def test_the_page_lists_every_route_with_who_may_call_it():
+    who = {"unchecked": "anyone", "token_ended_too": "token"}
+    listed = re.findall(r"^\| `([A-Z]+) (/\S+)` \| (\w+) \|", PAGE, re.MULTILINE)
+    assert set(listed) == {(each.method, each.path, who.get(each.access, each.access)) for each in OPERATIONS}
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        f"A body | {inputs.LARGEST_BODY:,} bytes",
+        f"The body of an audit | {MAX_EXPORT_BYTES >> 20} MiB, with {MOST_RECEIPTS:,} receipts",
+        f"The URL and headers | {MAX_HEAD_BYTES:,} bytes",
+        f"A name | {LONGEST_NAME} characters",
+        f"A claim or a note | {inputs.LONGEST_TEXT:,} characters",
+        f"An `Idempotency-Key` | {LONGEST_IDEMPOTENCY_KEY} bytes",
+        f"An oven to check | {MAX_OVEN_ENTRIES} entries",
+    ],
+)
+def test_the_page_states_the_limit(row):
+    assert f"| {row} |" in PAGE

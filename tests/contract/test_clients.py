@@ -1,0 +1,123 @@
+"""Generated clients and the examples play whole games, also through connections that break."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.contract.document import FILE, RULESETS
+from tests.support.api import Caller, ok
+from tests.support.proxy import Proxy
+from tests.support.servers import PATIENCE, ROOT
+
+HERE = Path(__file__).parent
+BOT = (sys.executable, "-S", ROOT / "examples/python/bot.py")  # -S: with no installed package
+
+
+def run(*command, status=0, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE * 3, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def finished_games(server, output):
+    games = [
+        ok(Caller(server).get(f"/v1/games/{each}")) for each in re.findall(r"Game (\S+) is over", output)
+    ]
+    assert all(game["status"] == "finished" and not game["seats"][0]["resigned"] for game in games)
+    return games
+
+
+@pytest.fixture(scope="session")
+def typescript(tmp_path_factory):
+    """The command of the TypeScript example, built from the document by its own script."""
+    source, root = ROOT / "examples/typescript", tmp_path_factory.mktemp("typescript")
+    cache = ROOT / ".tools" / f"npm-{hashlib.sha256((source / 'package.json').read_bytes()).hexdigest()[:12]}"
+    if not cache.exists():
+        cache.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
+            fresh = Path(scratch, "npm")
+            fresh.mkdir()
+            shutil.copy(source / "package.json", fresh)
+            run("npm", "install", "--no-package-lock", "--ignore-scripts", "--no-audit", cwd=fresh)
+            with suppress(OSError):  # Another test process was quicker.
+                fresh.rename(cache)
+    example = root / "examples/typescript"
+    shutil.copytree(source, example, ignore=shutil.ignore_patterns("node_modules", "dist", "api.ts"))
+    shutil.copytree(FILE.parent, root / "openapi")
+    shutil.copy(HERE / "narrowing.ts", example)
+    (example / "node_modules").symlink_to(cache / "node_modules")
+    built = run("npm", "run", "build", cwd=example)
+    assert "⚠" not in built.stdout + built.stderr
+    return "node", example / "dist/client.js"
+
+
+def losing_replies(proxy, *requests):
+    """Cuts the connection in the middle of the first reply to each of these, once the service has acted."""
+
+    def cut(link, chunk):
+        link.client.sendall(chunk[:-5])
+        link.cut()
+
+    return [
+        proxy.on_answer(lambda link, chunk, line=line: re.match(line, link.request) and b'{"' in chunk, cut)
+        for line in requests
+    ]
+
+
+WRITES = (
+    rb"POST /v1/games ",
+    rb"POST \S+/seats ",
+    rb"POST \S+/bots ",
+    rb"PUT \S+/moves/",
+    rb"PUT \S+/moves/\d\d ",
+)
+
+
+def test_a_generated_python_client_plays_both_games(server, tmp_path):
+    tools = Path(sys.executable).parent
+    env = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(tmp_path)}
+    generate = ("openapi-python-client", "generate", "--path", FILE, "--meta", "none", "--fail-on-warning")
+    run(*generate, cwd=tmp_path, env=env)
+    played = run(sys.executable, HERE / "play_with_generated_client.py", server.url, env=env)
+    assert sorted(game["ruleset"] for game in finished_games(server, played.stdout)) == RULESETS
+
+
+def test_the_python_bot_plays_a_game_given_only_a_url(server):
+    played = run(*BOT, server.url)
+    assert len(finished_games(server, played.stdout)) == 1
+    assert not played.stderr
+
+
+def test_the_python_bot_says_why_it_was_refused(server):
+    assert run(*BOT, server.url, "poker", status=1).stderr.startswith("unknown_ruleset: ")
+
+
+def test_the_python_bot_plays_on_through_lost_replies(server):
+    with Proxy(("127.0.0.1", server.port)) as proxy:
+        traps = losing_replies(proxy, *WRITES, rb"GET \S+wait=")
+        played = run(*BOT, f"http://127.0.0.1:{proxy.port}")
+    assert all(trap.sprung.is_set() for trap in traps)
+    [game] = finished_games(server, played.stdout)
+    lobby = ok(Caller(server).get("/v1/games", limit=100))["items"]
+    assert [each["id"] for each in lobby if each["created_by"] == game["created_by"]] == [game["id"]]
+
+
+@pytest.mark.parametrize("ruleset", RULESETS)
+def test_the_typescript_client_gets_each_event_once_through_lost_replies(server, typescript, ruleset):
+    with Proxy(("127.0.0.1", server.port)) as proxy:
+        traps = losing_replies(proxy, *WRITES, rb"GET \S+/stream ", rb"(?is)GET .*last-event-id: \S+\.")
+        traps.append(proxy.on_answer(lambda link, chunk: re.search(rb"id: \S+\.[4-9]\d\n", chunk)))
+        played = run(*typescript, f"http://127.0.0.1:{proxy.port}", ruleset)
+    assert all(trap.sprung.is_set() for trap in traps)
+    [game] = finished_games(server, played.stdout)
+    log = [f"{event['id']} {event['type']}" for event in Caller(server).all(f"/v1/games/{game['id']}/events")]
+    assert game["ruleset"] == ruleset
+    assert played.stdout.splitlines()[:-1] == log

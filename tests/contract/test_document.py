@@ -1,0 +1,134 @@
+"""The document is current, complete and true to its own schemas."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+import schemathesis
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from service.api import inputs
+from service.contract.document import document
+from service.errors import Malformed
+from tests import third_game
+from tests.contract.document import DOCUMENT, FILE, OPERATIONS, SCHEMAS, fits, nodes, ref, resolved
+from tests.support.servers import ROOT
+
+
+def test_the_committed_document_is_what_the_code_gives(tmp_path):
+    written = tmp_path / "openapi.json"
+    command = [sys.executable, "-m", "service.contract", written]
+    subprocess.run(command, cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": "random"}, check=True)
+    same = written.read_bytes() == FILE.read_bytes()
+    assert same, "openapi/openapi.json is out of date: run `make openapi`."
+
+
+def test_it_is_valid_openapi():
+    schemathesis.openapi.from_dict(DOCUMENT).validate()
+    assert all(resolved(node) for node in nodes(DOCUMENT) if "$ref" in node)
+
+
+def test_everything_has_a_description():
+    described = dict(SCHEMAS) | OPERATIONS | {tag["name"]: tag for tag in DOCUMENT["tags"]}
+    for name, schema in SCHEMAS.items():
+        described |= {f"{name}.{field}": each for field, each in schema.get("properties", {}).items()}
+    for name, operation in OPERATIONS.items():
+        described |= {f"{name}?{each['name']}": each for each in operation.get("parameters", ())}
+    assert [name for name, each in described.items() if len(each.get("description", "")) < 4] == []
+
+
+def test_every_schema_has_an_example_that_fits_it():
+    def has_one(name, schema):
+        return "examples" in schema and fits(ref(name), schema["examples"][0], not name.startswith("Other"))
+
+    assert [name for name, schema in SCHEMAS.items() if not has_one(name, schema)] == []
+
+
+def test_every_body_has_an_example_that_fits_it():
+    holders = [DOCUMENT["paths"], DOCUMENT["components"]["responses"]]
+    bodies = [media for node in nodes(holders) for media in node.get("content", {}).values()]
+    parameters = [node for node in nodes(holders) if node.get("in") == "path"]
+    assert len(bodies) > len(OPERATIONS)
+    assert [each for each in bodies + parameters if not fits(each["schema"], each["example"])] == []
+
+
+def test_every_union_of_objects_is_told_apart_by_a_tag():
+    unions = [node for node in nodes(SCHEMAS) if "oneOf" in node]
+    assert all(SCHEMAS[name] in unions for name in ("Action", "Event", "Game", "NewGame", "Ruling", "View"))
+    for union in unions:
+        tag, mapping = union["discriminator"]["propertyName"], union["discriminator"]["mapping"]
+        known = [member for member in union["oneOf"] if "/Other" not in member["$ref"]]
+        assert mapping == {resolved(member)["properties"][tag]["const"]: member["$ref"] for member in known}
+
+
+def test_only_what_clients_send_is_closed_and_replies_are_complete():
+    sent, queue = (
+        set(),
+        [each.get("requestBody") for name, each in OPERATIONS.items() if name != "audit_export"],
+    )
+    while queue:
+        found = {node["$ref"].rpartition("/")[2] for node in nodes(queue.pop()) if "$ref" in node} - sent
+        sent |= found
+        queue += [SCHEMAS[name] for name in found]
+    for name, schema in SCHEMAS.items():
+        if "properties" in schema:
+            closed = schema.get("additionalProperties") is False
+            assert closed == (name in sent or name == "AuditRequest"), name
+            optional = schema["properties"].keys() - schema.get("required", ())
+            assert closed or optional == ({"rule", "index"} if name == "Problem" else set()), name
+
+
+def test_names_are_plain():
+    assert all(re.fullmatch("[A-Z][A-Za-z]{2,28}", name) for name in SCHEMAS)
+    assert all(re.fullmatch("[a-z_]{3,20}", name) for name in OPERATIONS)
+
+
+def test_every_link_names_an_operation_and_fills_its_path():
+    links = [link for node in nodes(DOCUMENT["paths"]) for link in node.get("links", {}).values()]
+    assert links
+    for link in links:
+        path = OPERATIONS[link["operationId"]]["path"]
+        assert list(link.get("parameters", ())) == re.findall(r"{(\w+)}", path)
+
+
+@pytest.mark.parametrize("union", ["Event", "Game", "Ruling"])
+def test_a_later_kind_fits_but_a_broken_known_one_does_not(union):
+    known, tag = SCHEMAS[union]["examples"][0], SCHEMAS[union]["discriminator"]["propertyName"]
+    assert fits(ref(union), known | {"new_field": 1}, exact=False)
+    assert fits(ref(union), known | {tag: "new_kind"}, exact=False)
+    assert not fits(ref(union), known | {tag: "new_kind"})
+    assert not fits(ref(union), known | {"seat": "x", "seq": "x"}, exact=False)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.text(st.sampled_from("\0\t\n\x1c\x1f \x85\xa0\u180e\u200a\u200b\u3000\ufeffa😀"), max_size=3))
+@example("\ufeff")
+@example("a\n\0")
+def test_the_pattern_of_a_name_says_what_the_service_accepts(name):
+    try:
+        accepted = inputs.text(name, "name") == name
+    except Malformed:
+        accepted = False
+    assert fits(ref("NewPlayer"), {"name": name}) == accepted
+
+
+def test_a_newly_registered_game_shows_up_by_itself():
+    with third_game.registered() as ruleset:
+        schemas = json.loads(json.dumps(document()))["components"]["schemas"]
+
+    def added(union):
+        return schemas[union]["discriminator"]["mapping"].keys() - SCHEMAS[union]["discriminator"]["mapping"]
+
+    def tags(kinds):
+        return {kind.__struct_config__.tag for kind in kinds}
+
+    assert added("Game") == added("SeatedGame") == added("NewGame") == added("View") == {ruleset.id}
+    assert added("Action") == tags(ruleset.action_types)
+    assert added("Event") == added("LoggedEvent") == tags(ruleset.notice_types)
+    assert added("Ruling") == tags(ruleset.ruling_types)
+    assert SCHEMAS.keys() < schemas.keys()
+    assert all("examples" in schema for schema in schemas.values())

@@ -1,0 +1,110 @@
+"""Every reply of whole games is exactly what the document says, with no field more or less."""
+
+import pytest
+
+from tests.contract.document import OPERATIONS, RULESETS, check_reply, nodes, tags_of
+from tests.support.api import HTTP, Caller, HttpTable, ok, problem, register
+from tests.support.servers import wait_until
+
+
+@pytest.fixture
+def replies(monkeypatch):
+    """The replies so far. Each is checked as it arrives."""
+    seen = []
+
+    def check(response):
+        response.read()
+        seen.append((check_reply(response), response))
+
+    monkeypatch.setitem(HTTP.event_hooks, "response", [check])
+    return seen
+
+
+def play_dispute_and_audit(server, auditor, ruleset, seed):
+    table = HttpTable(server, ruleset, seated=2, private=True, seed=seed)
+    host, path = table.players[0], table.path
+    ok(table.players[1].delete(f"{path}/seats/me"))
+    table.sit(1), table.sit(2)
+    table.play(3)
+    ok(auditor.get(path, as_="all"))
+    problem(host.get(path, as_="all"), 403)
+    problem(host.get(f"{path}/export"), 409)
+    problem(Caller(server).get(path), 404)
+    table.play()
+
+    event = f"/v1/events/{host.all(f'{path}/rulings')[0]['event_id']}"
+    dispute = f"/v1/disputes/{ok(host.post(f'{event}/disputes', {'claim': 'Why?'}), 201)['id']}"
+    ok(auditor.get("/v1/disputes", status="open"))
+    ok(auditor.put(f"{dispute}/resolution", {"outcome": "voided", "note": ""}))
+    for each in (event, f"{event}/ruling", f"{event}/replay", dispute, f"{path}/disputes", f"{path}/receipt"):
+        ok(host.get(each))
+    for eyes in ("all", "seat:1", "spectator"):
+        host.all(f"{path}/replay", as_=eyes)
+    last = host.all(f"{path}/events")[-1]["id"]
+    assert host.request("GET", f"{path}/stream", headers={"Last-Event-ID": "0"}).status_code == 200
+    assert host.request("GET", f"{path}/stream", headers={"Last-Event-ID": last}).status_code == 204
+    export = ok(host.get(f"{path}/export"))
+    assert ok(host.post("/v1/audits", {"export": export, "receipts": table.receipts[-3:]}))["valid"]
+    export["events"][5]["record"]["at"] += 1
+    assert not ok(host.post("/v1/audits", {"export": export}))["valid"]
+
+
+def leave_to_the_clock_and_the_bots(server, ruleset):
+    table = HttpTable(server, ruleset, seated=1, move_seconds=1)
+    host, path = table.players[0], table.path
+    game = ok(host.post(f"{path}/bots"))
+    while not any(event["by"] == "clock" for event in host.all(f"{path}/events")):
+        game = ok(host.get(path, after=game["event_id"], wait=5))
+    ok(host.post(f"{path}/resignation"))
+    wait_until(lambda: table.game()["result"])
+    host.all(f"{path}/events")
+    ok(host.get(f"{path}/export"))
+
+
+def everything_else(server):
+    table = HttpTable(server, seated=0)
+    ok(table.players[0].post(f"{table.path}/cancellation"))
+    me = register(server)
+    for path in ("events", "export"):
+        ok(me.get(f"{table.path}/{path}"))
+    for path in ("players/me", "rulesets", f"rulesets/{RULESETS[0]}", "games", "keys"):
+        ok(me.get(f"/v1/{path}"))
+    for path in ("/healthz", "/readyz", "/metrics"):
+        assert me.get(path).status_code == 200
+    check = OPERATIONS["check_oven"]
+    ok(me.post(check["path"], check["requestBody"]["content"]["application/json"]["example"]))
+    problem(
+        me.post(check["path"], {"oven": [{"type": "ingredient", "ingredient": "olive", "count": 0}]}), 422
+    )
+    ok(me.post("/v1/players/me/token"))
+    ok(me.delete("/v1/players/me"), 204)
+    problem(me.get("/v1/players/me"), 401)
+
+
+def test_every_operation_and_every_type_is_sent_as_described(server, auditor, replies):
+    everything_else(server)
+    for ruleset in RULESETS:
+        leave_to_the_clock_and_the_bots(server, ruleset)
+
+    def unseen():
+        values = [
+            response.json() for _, response in replies if "json" in response.headers.get("content-type", "")
+        ]
+        objects = list(nodes(values))
+        events = {each.get("type") for each in objects if "seq" in each}
+        logged = {each["event"]["type"] for each in objects if "parts" in each}
+        others = {each.get("type") for each in objects if "seq" not in each}
+        return (
+            (tags_of("Event") - events)
+            | (tags_of("LoggedEvent") - logged)
+            | ((tags_of("Action") | tags_of("Ruling")) - others)
+        )
+
+    # The server picks the deals, so a rare event may take another game.
+    for seed in range(5):
+        for ruleset in RULESETS:
+            play_dispute_and_audit(server, auditor, ruleset, seed)
+        if not (missing := unseen()):
+            break
+    assert not missing
+    assert {name for name, response in replies if response.is_success} == OPERATIONS.keys()
