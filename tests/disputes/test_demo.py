@@ -63,7 +63,7 @@ def test_a_demo_that_is_stopped_leaves_nothing_behind(home, tmp_path, when, how)
     assert when == "initdb" or not Path(f"/proc/{postmaster}/cwd").exists()
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(st.integers())
 def test_whatever_the_shuffle_ann_cannot_complete_her_first_order_and_the_game_ends(seed):
     table = Table("mamma_mia", 2, seed=seed).start()

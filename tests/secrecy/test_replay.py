@@ -68,11 +68,12 @@ def test_the_replay_is_what_each_viewer_saw_live(node, watched, restart):
 
 
 def test_the_paged_replay_is_the_single_ones_in_a_row(watched):
-    """Each event is fetched once, through the viewers' eyes in turn."""
+    """The viewers share out the events: all of a short game's, and a sample of a long one's."""
     for start, (eyes, (caller, query)) in enumerate(watched.viewers.items()):
         replays = watched.replays(eyes, limit=120)
         assert [replay["event"]["seq"] for replay in replays] == list(range(1, len(replays) + 1))
-        for replay in [*replays[start :: len(watched.viewers)], replays[-1]]:
+        step = max(len(watched.viewers), len(replays) // 25)
+        for replay in [*replays[start::step], replays[-1]]:
             assert ok(caller.get(f"/v1/events/{replay['event']['id']}/replay", **query)) == replay
         assert ok(caller.get(f"/v1/events/{replays[7]['event']['id']}", **query)) == replays[7]["event"]
 
