@@ -16,7 +16,7 @@ import { verify } from "./screens/verify.js";
 
 const TOOLS = GAMES.flatMap((kind) => kind.tools);
 
-// A screen gets `{root, id, seq, query, signal}`. The signal fires when the visitor leaves it.
+// A screen gets `{root, id, seq, query, signal, reopen}`. The signal fires when the visitor leaves it.
 const ROUTES = [
   ["/?", lobby],
   ["/account", account],
@@ -49,7 +49,7 @@ async function open() {
     if (!screen) throw new Error("There is no such page.");
     const [, id, seq] = pattern.exec(path);
     if (id) keepInvite(id, query.get("invite"));
-    await screen({ root, id, seq: Number(seq), query, signal });
+    await screen({ root, id, seq: Number(seq), query, signal, reopen: open });
   } catch (error) {
     if (signal.aborted) return;
     const ways = h("div.row",

@@ -10,11 +10,12 @@ export const pace = () => (recall("pace") in PACES ? recall("pace") : "normal");
 const MOST_BEHIND = 200;
 
 export class Pacer {
-  #frames = new Map();
+  #events = new Map();
+  #states = new Map();
   #running = false;
   #skipping = new AbortController();
 
-  /** `show(events)` is called when `shown` has changed. `pause(event)` is how long that event stays. */
+  /** `show()` is called when there is something new to draw. `pause(event)` is how long an event stays. */
   constructor(game, { show, pause, signal }) {
     Object.assign(this, { shown: game, latest: game, show, pause, signal });
     signal.addEventListener("abort", () => this.skip());
@@ -24,39 +25,36 @@ export class Pacer {
     return this.latest.seq - this.shown.seq;
   }
 
-  /** Take a stream's message or a write's reply. They may come in any order: the highest `seq` wins. */
-  receive({ events = [], game }) {
-    for (const event of events) {
-      if (event.seq <= this.shown.seq || this.#frames.get(event.seq)?.game) continue;
-      this.#frames.set(event.seq, { event, game: event.seq === game.seq ? game : null });
-    }
-    if (game.seq <= this.latest.seq) return;
-    this.latest = game;
-    if (this.#running) this.show([]);
-    else this.#run();
+  /** The last events up to the one shown, oldest first. */
+  history(count) {
+    const seqs = Array.from({ length: count }, (_, place) => this.shown.seq - count + 1 + place);
+    return seqs.map((seq) => this.#events.get(seq)).filter(Boolean);
   }
 
-  /** Show this state at once, even if it is no newer: it is seen with other eyes. */
-  reset(game) {
-    this.#frames.clear();
-    this.shown = this.latest = game;
-    this.show([]);
+  /** Take a stream's message or a write's reply. They may come in any order: the highest `seq` wins. */
+  receive({ events = [], game }) {
+    for (const event of events) this.#events.set(event.seq, event);
+    if (game.seq > this.shown.seq) this.#states.set(game.seq, game);
+    if (game.seq > this.latest.seq) this.latest = game;
+    if (this.behind && !this.#running) this.#run();
+    else this.show();
   }
 
   skip() {
-    this.#skipping.abort();
+    if (this.behind) this.#skipping.abort();
   }
 
   async #run() {
     this.#running = true;
     try {
       while (this.behind && !this.signal.aborted) {
-        const frame = this.#hurried() ? null : await this.#nextFrame();
-        if (frame) await this.#step(frame);
+        const next = this.shown.seq + 1;
+        if (!this.#hurried() && (await this.#load(next))) await this.#step(next);
         else this.#jump();
       }
     } finally {
       this.#running = false;
+      this.#skipping = new AbortController();
     }
   }
 
@@ -65,33 +63,33 @@ export class Pacer {
     return unwanted || this.behind > MOST_BEHIND || this.latest.status === "waiting";
   }
 
-  async #nextFrame() {
-    const { id, event_id: after, seq } = this.shown;
-    if (!this.#frames.get(seq + 1)?.game) {
-      const path = `/v1/games/${id}/replay?after=${after}&limit=${MOST_BEHIND}`;
+  async #load(seq) {
+    const loaded = () => this.#states.has(seq) && this.#events.has(seq);
+    if (!loaded()) {
+      const path = `/v1/games/${this.shown.id}/replay?after=${this.shown.event_id}&limit=${MOST_BEHIND}`;
       const page = await get(path, { tries: 1, patience: 3000 }).catch(() => null);
-      for (const frame of page?.items ?? []) this.#frames.set(frame.event.seq, frame);
+      for (const { event, game } of page?.items ?? []) {
+        this.#events.set(event.seq, event);
+        this.#states.set(game.seq, game);
+      }
     }
-    const frame = this.#frames.get(seq + 1);
-    return frame?.game ? frame : null;
+    return loaded();
   }
 
-  async #step({ event, game }) {
-    this.#frames.delete(event.seq);
-    this.shown = game.seq === this.latest.seq ? this.latest : game;
-    this.show([event]);
-    let pause = this.pause(event) * PACES[pace()];
+  async #step(seq) {
+    this.shown = seq === this.latest.seq ? this.latest : this.#states.get(seq);
+    this.#states.delete(seq);
+    this.show();
+    let pause = this.pause(this.#events.get(seq)) * PACES[pace()];
     const { turn, you } = this.latest;
     // Watching must not cost a player the move.
-    if (turn && turn.seat === you) pause = Math.min(pause, timeUntil(turn.deadline) / 4 / (this.behind + 1));
+    if (turn && turn.seat === you) pause = this.behind ? Math.min(pause, timeUntil(turn.deadline) / 4 / this.behind) : 0;
     await sleep(pause, this.#skipping.signal);
   }
 
   #jump() {
-    const passed = [...this.#frames.values()].map((frame) => frame.event).filter(({ seq }) => seq <= this.latest.seq);
-    for (const { seq } of passed) this.#frames.delete(seq);
-    this.#skipping = new AbortController();
+    this.#states.clear();
     this.shown = this.latest;
-    this.show(passed.sort((a, b) => a.seq - b.seq));
+    this.show();
   }
 }

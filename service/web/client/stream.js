@@ -1,7 +1,7 @@
 // Following a game. Streams are read with fetch, since EventSource cannot send a token.
 
 import { sleep } from "../lib/time.js";
-import { ApiError, backOff, get, send } from "./api.js";
+import { ApiError, backOff, get, getAll, send } from "./api.js";
 
 const SILENCE = 40_000; // Two heartbeats missed, and some slack.
 const HIDDEN_POLL = 10_000;
@@ -29,12 +29,12 @@ export async function follow(game, { onMessage, onConnection = () => {}, signal 
     try {
       if (document.hidden) {
         // A browser allows six connections to a host, so a tab out of sight must not hold one.
-        deliver({ events: [], game: await get(`/v1/games/${game.id}`, { tries: 1 }) });
+        deliver(await fetchNews(game));
         connected();
         pause = HIDDEN_POLL;
       } else await read(game, attempt.signal, connected, deliver);
     } catch (error) {
-      if (error instanceof ApiError && !error.passing) {
+      if (error instanceof ApiError && !error.passing && error.status < 500) {
         attempt.abort();
         throw error;
       }
@@ -46,6 +46,11 @@ export async function follow(game, { onMessage, onConnection = () => {}, signal 
     await sleep(pause, attempt.signal);
     attempt.abort();
   }
+}
+
+async function fetchNews({ id, seq, event_id: after }) {
+  const game = await get(`/v1/games/${id}`, { tries: 1 });
+  return { game, events: game.seq > seq ? await getAll(`/v1/games/${id}/events`, { after }) : [] };
 }
 
 /** A controller that also fires when the tab's visibility or the network changes. */

@@ -14,6 +14,10 @@ export const plain = {
   /** By event type: `(event, who, game) => text`, and the milliseconds that the event stays in view. */
   sentences: {},
   pauses: {},
+  /** `(event, game, log)`: a vaguer line for the table's log, where players are meant to rely on memory. */
+  recalled: () => null,
+  /** What separates equal scores. */
+  tieBreak: null,
   /** Further screens, as `{path, label, screen}`: of one game, and of the whole site. */
   tabs: [],
   tools: [],

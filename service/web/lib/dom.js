@@ -90,6 +90,9 @@ function update(old, fresh) {
   return old;
 }
 
+/** The API's texts mark code with backticks. */
+export const inline = (text = "") => text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
+
 export const field = (label, control) => h("label.field", h("span", label), control);
 
 /** A `select` of `[value, label]` pairs. */

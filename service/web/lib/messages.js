@@ -1,9 +1,9 @@
 // What the page tells its visitor: toasts, errors, dialogs, and words for screen readers.
 
-import { h, once, paint, valuesOf } from "./dom.js";
+import { h, inline, once, paint, valuesOf } from "./dom.js";
 
 export function toast(text) {
-  show(h("div.toast", text), 4000);
+  show(h("div.toast", text), 5000);
 }
 
 export function showError(error) {
@@ -21,7 +21,7 @@ function show(node, milliseconds) {
 
 /** An error in the API's own words. */
 export function problem(error) {
-  return h("p.problem", { role: "alert" }, error.message, error.rule && ` (${error.rule})`);
+  return h("p.problem", { role: "alert" }, inline(error.message), error.rule && ` (${error.rule})`);
 }
 
 export function announce(text) {

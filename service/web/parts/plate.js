@@ -5,12 +5,12 @@ import { nameOf, times } from "../lib/words.js";
 export function plate(game, seat, { badge, score, tone, details } = {}) {
   const taken = game.seats.find((one) => one.seat === seat);
   const moving = game.turn?.seat === seat;
-  const notes = [`seat ${seat}`, tone, seat === game.you && "you", taken?.resigned && "resigned"];
+  const notes = [tone, seat === game.you && "you", taken?.resigned && "resigned"].filter(Boolean);
   return h("section.plate", { key: seat, class: [tone, moving && "moving"], "aria-label": `Seat ${seat}` },
     moving && h("span.flag", "to move"),
     h("header",
       h("span.avatar", { "aria-hidden": "true" }, badge ?? (taken?.bot ? seat : [...(taken?.name ?? "?")][0])),
-      h("div.who", h("strong", nameOf(game, seat)), h("small", notes.filter(Boolean).join(" · "))),
+      h("div.who", h("strong", nameOf(game, seat)), h("small", h("span", { class: tone && "minor" }, `seat ${seat}`, notes.length > 0 && " · "), notes.join(" · "))),
       score),
     details);
 }

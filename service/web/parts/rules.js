@@ -1,9 +1,9 @@
 import { rulesetOf } from "../client/rulesets.js";
 import { kindOf } from "../games/index.js";
-import { h } from "../lib/dom.js";
+import { h, inline } from "../lib/dom.js";
 import { dialog } from "../lib/messages.js";
 
-const ruleList = (rules) => h("dl.rules", rules.map(({ id, text }) => h("div", h("dt", id), h("dd", text))));
+const ruleList = (rules) => h("dl.rules", rules.map(({ id, text }) => h("div", h("dt", id), h("dd", inline(text)))));
 
 export function showRules(id) {
   const { title, rules } = rulesetOf(id);

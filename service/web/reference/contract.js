@@ -1,6 +1,6 @@
 // The OpenAPI document.
 
-import { h } from "../lib/dom.js";
+import { h, inline } from "../lib/dom.js";
 
 const METHODS = ["get", "post", "put", "patch", "delete"];
 
@@ -24,8 +24,6 @@ export const operations = Object.entries(contract.paths).flatMap(([path, item]) 
     requestBody: resolved(item[method].requestBody),
   })));
 
-/** Descriptions use two things of Markdown: paragraphs, and code in backticks. */
-export const inline = (text = "") => text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
 export const prose = (text) => text?.split("\n\n").map((paragraph) => h("p", inline(paragraph)));
 
 export const pretty = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));

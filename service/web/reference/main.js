@@ -1,8 +1,8 @@
 // The API reference: an overview, and a page for each operation and each schema.
 
-import { h, paint } from "../lib/dom.js";
+import { h, inline, paint } from "../lib/dom.js";
 import { capital } from "../lib/words.js";
-import { contract, inline, operations, prose } from "./contract.js";
+import { contract, operations, prose } from "./contract.js";
 import { operationPage, route } from "./operations.js";
 import { schemaLink, schemaPage } from "./schemas.js";
 

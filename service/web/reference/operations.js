@@ -1,5 +1,5 @@
-import { h } from "../lib/dom.js";
-import { inline, prose, resolved, sample } from "./contract.js";
+import { h, inline } from "../lib/dom.js";
+import { prose, resolved, sample } from "./contract.js";
 import { fieldList, shapeOf, typeOf } from "./schemas.js";
 import { tryIt } from "./trying.js";
 

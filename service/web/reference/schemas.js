@@ -1,5 +1,5 @@
-import { h } from "../lib/dom.js";
-import { contract, inline, operations, prose, refName, resolved, sample } from "./contract.js";
+import { h, inline } from "../lib/dom.js";
+import { contract, operations, prose, refName, resolved, sample } from "./contract.js";
 
 const BOUNDS = { minimum: "at least", maximum: "at most", minLength: "shortest", maxLength: "longest", minItems: "fewest items", maxItems: "most items", pattern: "matches", default: "default" };
 

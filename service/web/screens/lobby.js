@@ -20,7 +20,7 @@ export async function lobby({ root, signal }) {
     // Asked for apart, so that a game that waits for me shows however old it is.
     me()?.role === "player" && shelf("My games", "You have not played yet.", "my_turn=true", "mine=true"),
     shelf("Open tables", "No table is waiting. Create one!", "status=waiting"),
-    shelf("Watch", "No public game has been played yet.", "status=playing", "status=finished"),
+    { ...shelf("Watch", "Nobody else has played here lately.", "status=playing", "status=finished"), othersOnly: true },
   ].filter(Boolean);
 
   const refresh = async () => {
@@ -39,23 +39,25 @@ export async function lobby({ root, signal }) {
     return h("section.offer", { "aria-label": ruleset.title },
       h("div.emblem", { "aria-hidden": "true" }, kind.emblem()),
       h("div.stack",
-        h("h2", ruleset.title),
+        h("header", h("h2", ruleset.title), h("button.quiet", { onclick: () => showRules(ruleset.id) }, "Rules")),
         h("p", kind.blurb),
         h("div.row",
           me()?.role !== "auditor" && [
             h("button.primary", { onclick: start(() => againstBots(ruleset)) }, "Play against bots"),
             h("button", { onclick: start(() => newTable(ruleset)) }, "Create a table"),
-          ],
-          h("button.quiet", { onclick: () => showRules(ruleset.id) }, "Rules"))));
+          ])));
   };
   const list = (one) => h("section.panel", { "aria-label": one.title },
     h("h2", one.title),
     one.games.length ? h("ul.games", one.games.map(entry)) : h("p.empty", one.empty),
     one.more && h("button.quiet", { onclick: () => ((one.wanted += 2 * PAGE), refresh()) }, "Show more"));
+  const waiting = () => shelves[0].games.filter(isMyTurn);
   const draw = () => paint(root,
     h("div.welcome",
       h("div", h("h1", "Take a seat"), h("p.lead", "Every card accounted for, and every ruling explained.")),
       !me() && field("Your name", nameInput({ placeholder: "Then pick a game" }))),
+    waiting().length > 0 && h("a.button.gold.nudge", { href: `#/games/${waiting()[0].id}` },
+      `It is your turn at ${rulesetOf(waiting()[0].ruleset).title}`, waiting().length > 1 && ", and elsewhere too"),
     h("div.offers", rulesets.map(offer)),
     h("div.shelves", shelves.map(list)));
 
@@ -76,7 +78,7 @@ async function fill(shelf) {
     let [cursor, left] = [null, shelf.wanted];
     do {
       const page = await get(`/v1/games?${filter}&limit=${Math.min(left, 100)}${cursor ? `&cursor=${cursor}` : ""}`);
-      for (const game of page.items) found.set(game.id, game);
+      for (const game of page.items) if (!shelf.othersOnly || game.you === null) found.set(game.id, game);
       [cursor, left] = [page.next, left - 100];
     } while (cursor && left > 0);
     more ||= Boolean(cursor);

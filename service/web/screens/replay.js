@@ -102,7 +102,7 @@ export async function replay({ root, id, seq, query, signal }) {
         h("h2", ruling.event_id === event.id ? "The ruling" : "The ruling that followed"),
         h("p", ruling.summary),
         evidence && h("a.button.primary", { href: `#/games/${id}/${evidence.path}` }, evidence.label),
-        h("details", h("summary", `Rules ${ruling.rules.join(", ")}`), citedRules(game.ruleset, ruling.rules))),
+        h("details", h("summary", "The rules behind it"), citedRules(game.ruleset, ruling.rules))),
       disputesAbout(game, event.id, sentence, disputes, reload));
   }
 

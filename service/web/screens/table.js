@@ -7,7 +7,7 @@ import { rulesetOf } from "../client/rulesets.js";
 import { me } from "../client/session.js";
 import { remember } from "../client/storage.js";
 import { follow } from "../client/stream.js";
-import { describe, pauseAfter } from "../games/index.js";
+import { describe, kindOf, pauseAfter } from "../games/index.js";
 import { choice, h, paint } from "../lib/dom.js";
 import { shortcuts } from "../lib/keys.js";
 import { announce, ask, toast } from "../lib/messages.js";
@@ -23,47 +23,39 @@ const LOG_LENGTH = 40;
 const reloadedAt = performance.getEntriesByType("navigation")[0]?.type === "reload" ? location.hash : null;
 let greeted = false;
 
-export async function table({ root, id, signal }) {
+export async function table({ root, id, signal, reopen }) {
   const first = await loadGame(id);
   const after = first.seq > LOG_LENGTH ? `&after=${id}.${first.seq - LOG_LENGTH}` : "";
-  let log = (await get(`/v1/games/${id}/events?limit=${LOG_LENGTH}${after}`)).items.filter(({ seq }) => seq <= first.seq);
+  const recent = await get(`/v1/games/${id}/events?limit=${LOG_LENGTH}${after}`);
   if (signal.aborted) return;
-  let [draft, sending, connected] = [{}, null, true];
-  let following = new AbortController();
-  let followingAs;
-
+  const openedAs = me()?.id;
   const pacer = new Pacer(first, { show, signal, pause: (event) => pauseAfter(event, first) });
+  let [draft, sending, trouble, announced] = [{}, null, null, first.seq];
 
-  function show(events) {
-    log = [...log, ...events].slice(-LOG_LENGTH);
-    for (const event of events.slice(-4)) announce(describe(event, pacer.shown));
-    if (events.length && !pacer.behind && pacer.shown.legal.length) announce("Your turn.");
+  function show() {
+    const news = pacer.history(4).filter(({ seq }) => seq > announced);
+    for (const event of news) announce(describe(event, pacer.shown));
+    if (news.length && !pacer.behind && pacer.shown.legal.length) announce("Your turn.");
+    announced = news.at(-1)?.seq ?? announced;
     draw();
   }
 
-  // A guest who registers in order to sit down needs a new stream, with their own eyes.
-  function listen() {
-    if (followingAs === (me()?.id ?? null) || signal.aborted) return;
-    followingAs = me()?.id ?? null;
-    following.abort();
-    following = new AbortController();
-    const onConnection = (up) => {
-      connected = up;
-      if (up) toast("Reconnected. Nothing was lost.");
-      draw();
-    };
-    follow(pacer.latest, { signal: following.signal, onConnection, onMessage: (message) => pacer.receive(message) });
+  function report(text) {
+    trouble = text;
+    draw();
   }
 
-  async function changed(game) {
-    if (game.private && game.you === null && pacer.shown.you !== null && game.created_by !== me()?.id) {
-      location.hash = "/";
-    } else if (followingAs !== (me()?.id ?? null)) {
-      // What the old stream sent may be newer than this reply, and is a spectator's view.
-      following.abort();
-      pacer.reset(await loadGame(id));
-      listen();
-    } else pacer.receive({ game });
+  function onConnection(up) {
+    if (up) toast("Reconnected. Nothing was lost.");
+    report(up ? null : "The connection is lost. Reconnecting…");
+  }
+
+  function changed(game) {
+    const stoodUp = game.you === null && pacer.shown.you !== null;
+    if (stoodUp && game.private && game.created_by !== openedAs) location.hash = "/";
+    // A guest who registered in order to sit down has had a spectator's stream so far.
+    else if (me()?.id !== openedAs) reopen();
+    else pacer.receive({ game });
   }
 
   async function act(action) {
@@ -85,11 +77,10 @@ export async function table({ root, id, signal }) {
     if (game) pacer.receive({ game });
   }
 
-  function status(game) {
+  function status(game, event) {
     const { turn } = pacer.latest;
     const mine = game.legal.length > 0;
-    const last = log.at(-1)?.seq === game.seq ? describe(log.at(-1), game) : "";
-    let text = game.result ? "The game is over." : last;
+    let text = game.result ? "The game is over." : event && describe(event, game);
     if (turn && !pacer.behind) text = mine ? "Your turn" : `Waiting for ${nameOf(game, turn.seat)}`;
     if (turn && sending === turn.move) text = "Sending your move…";
     return h("div.status", { class: mine && "mine" },
@@ -100,7 +91,7 @@ export async function table({ root, id, signal }) {
 
   const timeLeft = () => (pacer.latest.turn ? `${duration(timeUntil(pacer.latest.turn.deadline))} left` : "");
 
-  function sidebar(game) {
+  function sidebar(game, log) {
     const playing = pacer.latest.status === "playing" && game.seats.some((one) => one.seat === game.you && !one.resigned);
     const paces = Object.keys(PACES).map((name) => [name, `${capital(name)} pace`]);
     return h("aside.panel",
@@ -110,7 +101,7 @@ export async function table({ root, id, signal }) {
         h("button", { onclick: () => copy(linkTo(game, `/games/${id}`), "Link") }, "Share"),
         playing && h("button.danger", { onclick: resign }, "Resign")),
       h("ol.log", [...log].reverse().map((event) =>
-        h("li", { key: event.seq }, h("a", { href: `#/events/${event.id}` }, describe(event, game))))));
+        h("li", { key: event.seq }, h("a", { href: `#/events/${event.id}` }, kindOf(game.ruleset).recalled(event, game, log) ?? describe(event, game))))));
   }
 
   function draw() {
@@ -118,23 +109,22 @@ export async function table({ root, id, signal }) {
     const { shown, latest } = pacer;
     const game = pacer.behind || sending === shown.turn?.move ? { ...shown, legal: [] } : shown;
     if (draft.move !== latest.turn?.move) draft = { move: latest.turn?.move };
+    const log = pacer.history(LOG_LENGTH);
     const event = log.at(-1)?.seq === game.seq ? log.at(-1) : null;
     document.title = `${latest.legal.length ? "Your turn · " : ""}${rulesetOf(game.ruleset).title} · Croupier`;
     paint(root,
       gameHeading(game, "table"),
-      !connected && h("p.banner", { role: "alert" }, "The connection is lost. Reconnecting…"),
+      trouble && h("p.banner", { role: "alert" }, trouble),
       latest.status === "waiting" ? waitingRoom(game, changed)
-        : h("div.beside", felt({ game, event, status: status(game), act, draft, redraw: draw }), sidebar(game)));
+        : h("div.beside", felt({ game, event, status: status(game, event), act, draft, redraw: draw }), sidebar(game, log)));
   }
 
   const ticking = setInterval(() => root.querySelector(".clock")?.replaceChildren(timeLeft()), 500);
-  signal.addEventListener("abort", () => {
-    clearInterval(ticking);
-    following.abort();
-  });
-  shortcuts({ s: () => pacer.behind && pacer.skip(), "?": () => showRules(first.ruleset) }, signal);
-  draw();
-  listen();
+  signal.addEventListener("abort", () => clearInterval(ticking));
+  shortcuts({ s: () => pacer.skip(), "?": () => showRules(first.ruleset) }, signal);
+  pacer.receive({ events: recent.items, game: first });
+  follow(first, { signal, onConnection, onMessage: (message) => pacer.receive(message) })
+    .catch((error) => report(`This table no longer updates. ${error.message}`));
   if (!greeted && reloadedAt === location.hash && first.status === "playing") toast("Resumed where you left off.");
   greeted = true;
   await finishInterrupted(first);

@@ -13,6 +13,8 @@ import { amount, COLOURS, heap, INGREDIENTS, ingredientCard, oneByOne, orderCard
 import { marksFor, ovensOf } from "./ovens.js";
 import { stamp, verdictFacts } from "./verdict.js";
 
+const OWN_RULES = ["MM-12", "MM-13", "MM-14"]; // of the bombastica, the monotoni and the minimale
+
 export async function ovenAudit({ root, id, query, signal }) {
   let [pickedId, round, events] = [query.get("order"), Number(query.get("round")), []];
   let game, ovens, disputes;
@@ -35,6 +37,8 @@ export async function ovenAudit({ root, id, query, signal }) {
 
   const owner = (seat) => h("span.owner", { class: COLOURS[seat] },
     seat === null ? "left over" : [icon(INGREDIENTS[seat]), h("span", nameOf(game, seat))]);
+
+  const title = ({ seat, order: name }) => `${nameOf(game, seat)}'s ${orderTitle(name)}`;
 
   function batch(entry, marks, picked) {
     const signs = { used: () => "✓", taken: (mark) => `#${mark.number}` };
@@ -76,14 +80,15 @@ export async function ovenAudit({ root, id, query, signal }) {
       h("ol.strip", { "data-arrows": true },
         oven.entries.map((entry) => (entry.order ? order(entry, picked) : batch(entry, marks.get(entry.lot) ?? [], picked))),
         oven.faceDown > 0 && h("li.entry", h("span.card.back.thick", h("b", oven.faceDown)), h("span.owner", "face down"))),
-      !oven.entries.length && h("p.prompt", "This oven has not been turned over yet. Its cards show here as they come up."));
+      !oven.entries.length && h("p.prompt", "This oven has not been turned over yet. Its cards show here as they come up."),
+      picked && h("button.to-ruling", { onclick: () => root.querySelector("aside").focus() }, `${title(picked)}: read the ruling ↓`));
   }
 
   function explanation(oven, picked) {
     if (!picked) return h("aside.panel", h("h2", "Why did it fail?"), h("p", "Pick an order in the oven to see what became of its cards."));
     const entryOf = (eventId) => oven.entries.find((entry) => entry.ruling?.event_id === eventId);
-    const title = ({ seat, order: name }) => `${nameOf(game, seat)}'s ${orderTitle(name)}`;
-    return h("aside.panel.ruling",
+    const deciding = picked.rules.find((rule) => OWN_RULES.includes(rule)) ?? picked.rules.find((rule) => rule === "MM-11") ?? picked.rules[0];
+    return h("aside.panel.ruling", { tabindex: -1, key: "ruling" },
       h("h2", `#${entryOf(picked.event_id).number} ${title(picked)} ${picked.baked ? "was baked" : "failed"}`),
       verdictFacts(picked, picked.seat),
       picked.taken_by.length > 0 && h("ul.takers", picked.taken_by.map((taker) => {
@@ -95,7 +100,8 @@ export async function ovenAudit({ root, id, query, signal }) {
         h("a.button", { href: `#/events/${picked.event_id}` }, "Replay"),
         h("button", { onclick: () => copy(linkTo(game, `/games/${id}/oven`, { order: picked.event_id }), "Link") }, "Copy link"),
         disputesAbout(game, picked.event_id, picked.summary, disputes, load)),
-      citedRules(game.ruleset, picked.rules));
+      citedRules(game.ruleset, [deciding]),
+      h("details", h("summary", "The other rules cited"), citedRules(game.ruleset, picked.rules.filter((rule) => rule !== deciding))));
   }
 
   function draw() {
@@ -108,6 +114,7 @@ export async function ovenAudit({ root, id, query, signal }) {
   }
 
   await load();
+  root.querySelector(".picked")?.scrollIntoView({ block: "nearest" });
   // One load at a time, however fast the bots play.
   let [loading, wanted] = [Promise.resolve(), false];
   const onMessage = () => {

@@ -31,9 +31,9 @@ function seatPlate(game, seat) {
     score: figure([icon("pizza"), known.delivered.length], "baked"),
     details: [
       h("div.counts",
-        h("span", `Holds ${some(known.ingredients_in_hand, "ingredient")}, ${some(known.orders_in_hand, "order")}`),
-        h("span", `Pile: ${known.order_pile}`),
-        view.mamma_mia === seat && h("span.chip", icon("chef"), "Mamma Mia")),
+        h("span", { title: "In hand" }, `${some(known.ingredients_in_hand, "ingredient")}, ${some(known.orders_in_hand, "order")}`),
+        h("span.minor", `${known.order_pile} in pile`),
+        view.mamma_mia === seat && h("span.chip", icon("chef"), " Mamma Mia")),
       hand && [
         h("div.spread", oneByOne(hand.ingredients).map((kind) => ingredientCard(kind)), orders(hand.orders)),
         h("details", h("summary", "Order pile, top first"), h("div.spread", orders(view.secrets.order_piles[seat]))),

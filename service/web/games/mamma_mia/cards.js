@@ -10,8 +10,7 @@ export const COLOURS = ["red", "yellow", "brown", "green", "purple"];
 const SPECIALS = { one_of_each: "One of each", bombastica: "Bombastica", monotoni: "Monotoni", minimale: "Minimale" };
 
 export const ordersOf = (seat) => [...INGREDIENTS.filter((_, place) => place !== seat).map((kind) => `four_${kind}`), ...Object.keys(SPECIALS)];
-export const orderName = (order) => SPECIALS[order] ?? capital(order.replace("four_", ""));
-export const orderTitle = (order) => (order in SPECIALS ? orderName(order) : `${orderName(order)} pizza`);
+export const orderTitle = (order) => SPECIALS[order] ?? `${capital(order.replace("four_", ""))} pizza`;
 export const amount = (count, kind) => (kind === "salami" ? `${count} salami` : some(count, kind));
 export const kindsIn = (counts) => INGREDIENTS.filter((kind) => counts?.[kind]);
 export const heap = (counts) => listed(kindsIn(counts).map((kind) => amount(counts[kind], kind))) || "nothing";
@@ -36,13 +35,13 @@ export function orderCard(seat, order) {
   const own = part(1, INGREDIENTS[seat]);
   const parts = {
     one_of_each: () => h("span.five", INGREDIENTS.map(icon)),
-    bombastica: () => [part("15+", "any"), h("span.note", "takes all")],
+    bombastica: () => [h("span.part", h("b", "15+")), h("span.part", icon("any")), h("span.note", "takes all")],
     monotoni: () => [own, part(6, "any"), h("span.note", "of a kind")],
     minimale: () => [own, part(3, "any"), h("span.note", "scarcest")],
-  }[order]?.() ?? [own, part(4, order.replace("four_", ""))];
+  }[order]?.() ?? [own, part(4, order.replace("four_", "")), h("span.note", order.replace("four_", ""))];
   const label = `${COLOURS[seat]} order, ${orderTitle(order)}: ${recipe(seat, order)}`;
   return h("span.card.order", { class: COLOURS[seat], role: "img", "aria-label": label, title: capital(label) },
-    h("span.name", orderName(order)),
+    h("span.name", SPECIALS[order] ?? "Pizza"),
     h("span.recipe", parts));
 }
 

@@ -1,5 +1,5 @@
 import { choice, field, h } from "../../lib/dom.js";
-import { some } from "../../lib/words.js";
+import { nameOf, some } from "../../lib/words.js";
 import { ovenAudit } from "./audit.js";
 import { board } from "./board.js";
 import { amount, heap, ingredientCard, kindsIn, orderCard, orderTitle, recipe } from "./cards.js";
@@ -10,6 +10,13 @@ const VARIANTS = [["basic", "Basic: each oven starts empty"], ["publisher", "Pub
 const recipes = () => h("div.recipes", ["four_olive", "one_of_each", "monotoni", "minimale", "bombastica"].map((order) =>
   h("figure", orderCard(0, order), h("figcaption", recipe(0, order)))));
 
+/** The log must not lay the oven open (MM-9): it names only the last lap's cards, which were just announced. */
+function recalled(event, game, log) {
+  const inOven = ["ingredients_played", "order_played"].includes(event.type) && game.status === "playing";
+  if (!inOven || log.findLast((one) => one.move).move - event.move < game.seat_count) return null;
+  return `${nameOf(game, event.seat)} ${event.order ? "adds an order" : "puts ingredients in the oven"}.`;
+}
+
 export const mammaMia = {
   id: "mamma_mia",
   blurb: "Two to five cooks share one oven. Remember what went in, and slip your order in at the right moment.",
@@ -19,6 +26,8 @@ export const mammaMia = {
   tools: [{ path: "oven-check", label: "Judge an oven", screen: ovenCheck }],
   evidence: (ruling) => ruling.type === "order" && { path: `oven?order=${ruling.event_id}`, label: "See it in the oven" },
   optionFields: { variant: (name, usual) => field("Variant", choice({ name }, VARIANTS, usual)) },
+  tieBreak: "A tie goes to the most ingredients in hand (MM-16).",
+  recalled,
   primer: () => [
     [h("b", "Bake the most pizzas in three rounds. "), "Everyone plays into one oven, and only its top card shows, so try to remember what is in it."],
     [h("b", "On your turn, "), "put in one or more ingredients of one kind. Add an order if you think that the oven now holds its recipe. Then draw up to 7 cards: ingredients or your own orders, not both."],
@@ -35,7 +44,7 @@ export const mammaMia = {
     cooking_ended: (event, who) => `The supply is empty. ${who} turns the oven over.`,
     ingredients_revealed: (event, who) => `Onto the table: ${amount(event.count, event.ingredient)}, ${who ? `from ${who}` : "left over"}.`,
     order_revealed: (event, who) => `${who}'s ${orderTitle(event.order)} comes up.`,
-    owner_asked: (event, who) => `${who} must answer for it.`,
+    owner_asked: (event, who) => `${who} is asked about the order.`,
     order_baked: (event, who) =>
       `${who}'s ${orderTitle(event.order)} is baked${kindsIn(event.from_hand).length ? `, with ${heap(event.from_hand)} from hand` : ""}.`,
     order_failed: (event, who) => `${who}'s ${orderTitle(event.order)} fails.`,

@@ -1,0 +1,1 @@
+"""The table and the API reference, in a real Chromium."""

@@ -1,0 +1,45 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.visitors import PATIENCE, Visitor, launch
+from tests.browser.world import World
+
+expect.set_options(timeout=PATIENCE)
+
+
+# For this package alone: Playwright keeps an event loop running, which would stop other tests' own.
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        chromium = launch(playwright)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture(scope="package")
+def world(server):
+    with World(server) as made:
+        yield made
+
+
+@pytest.fixture
+def visit(browser, server):
+    """`visit(path, player)` opens a browser of its own. None may log an error or call another host."""
+    visitors = []
+
+    def open_one(path="/", player=None, *, url=server.url, **options):
+        visitors.append(Visitor(browser, url, player, **options))
+        return visitors[-1].go(path)
+
+    yield open_one
+    for visitor in visitors:
+        visitor.context.close()
+    for visitor in visitors:
+        assert visitor.errors == []
+        assert [one.url for one in visitor.requests if not one.url.startswith(f"{visitor.url}/")] == []
+
+
+@pytest.fixture(scope="package")
+def pizza_game(world):
+    """A finished Mamma Mia! game, its player, and an order that failed as earlier ones took its cards."""
+    return world.game_with_a_robbed_order()

@@ -1,0 +1,162 @@
+import base64
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.visitors import PHONE
+
+
+def seq_of(ruling):
+    return int(ruling["event_id"].split(".")[1])
+
+
+def test_a_deep_link_opens_that_moment_for_anyone_and_the_replay_moves_from_there(visit, world, pizza_game):
+    game_id, _, ruling = pizza_game
+    seq, last = seq_of(ruling), world.game(game_id)["seq"]
+    guest = visit(f"/#/events/{ruling['event_id']}")
+    guest.sees(ruling["summary"])
+    expect(guest.find(".came-up")).to_contain_text("Failed")
+    expect(guest.find(".hand, .spread")).to_have_count(0)
+
+    following = next(seq_of(one) for one in world.items(game_id, "rulings") if seq_of(one) > seq)
+    keys = [("ArrowLeft", seq - 1), ("ArrowRight", seq), ("PageDown", following), ("PageUp", seq)]
+    for key, reached in [*keys, ("End", last), ("Home", 1)]:
+        guest.page.keyboard.press(key)
+        expect(guest.find(".felt")).to_have_attribute("data-seq", str(reached))
+    guest.page.get_by_role("slider").fill("12")
+    guest.field("Seen by").select_option("seat:1")
+    held = world.call("GET", f"/v1/events/{game_id}.12/replay?as=seat:1")["game"]["view"]["hand"]
+    expect(guest.find(".hand .ingredient")).to_have_count(sum(held["ingredients"].values()))
+
+    guest.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    guest.button("Copy link to this moment").click()
+    guest.sees("Link copied.")
+    assert (
+        guest.page.evaluate("navigator.clipboard.readText()")
+        == f"{guest.url}/#/events/{game_id}.12?as=seat%3A1"
+    )
+
+
+def test_a_game_under_way_offers_a_player_no_eyes_but_their_own(visit, world):
+    player = world.player()
+    ada = visit(f"/#/events/{world.table('manni', player)}.6?as=all", player)
+    ada.sees("eyes that you may not use")
+    expect(ada.field("Seen by").locator("option")).to_have_text(["A spectator", "Ada"])
+
+
+def test_each_order_lights_up_the_cards_that_its_ruling_cites(visit, world):
+    game_id, _, _ = world.game_with_a_robbed_order(options={"variant": "publisher"})  # It has leftovers too.
+    rulings = [one for one in world.items(game_id, "rulings") if one["type"] == "order"]
+    guest = visit("/#/verify")
+    for number in sorted({one["round"] for one in rulings}):
+        guest.go(f"/#/games/{game_id}/oven?round={number}")
+        expect(guest.find(f".audit[aria-label$='round {number}']")).to_be_visible()
+        lit = guest.find(".strip button").evaluate_all("""(orders) => orders.map((order) => {
+          order.click();
+          const count = (selector) => document.querySelectorAll(`.strip ${selector}`).length;
+          const summary = document.querySelector(".summary").textContent;
+          return [count(".used"), count("span.taken"), count("button.taken"), summary];
+        })""")
+        assert lit == [
+            [
+                sum(lot["count"] for lot in one["supplied_by"]),
+                sum(sum(taker["cards"].values()) for taker in one["taken_by"]),
+                len(one["taken_by"]),
+                one["summary"],
+            ]
+            for one in rulings
+            if one["round"] == number
+        ]
+
+
+def test_a_failed_order_is_disputed_from_the_oven_and_an_auditor_resolves_it(visit, world, pizza_game):
+    game_id, player, ruling = pizza_game
+    claim, note = "<script>alert(1)</script> I counted enough.", "<i>Look</i> at the earlier order."
+    ada = visit(f"/#/events/{ruling['event_id']}", player)
+    ada.link("See it in the oven").click()
+    expect(ada.find(".strip .missing")).to_have_count(ruling["missing_count"])
+    rules = {rule["id"]: rule["text"] for rule in world.call("GET", "/v1/rulesets/mamma_mia")["rules"]}
+    cited = ada.find("aside > .rules dt").inner_text()
+    assert cited in ruling["rules"]
+    expect(ada.find("aside > .rules dd")).to_have_text(rules[cited].replace("`", ""))
+    ada.button("Dispute this").click()
+    ada.field("What do you hold to be wrong?").fill(claim)
+    ada.button("Open the dispute").click()
+    ada.sees(claim, within=".dispute")
+    ada.sees("The referee's check holds.")
+
+    judge = visit("/#/account")
+    judge.field("Token").fill(world.auditor_token())
+    judge.button("Sign in").click()
+    judge.find(".dispute").filter(has_text=claim).get_by_role("button", name="Resolve").click()
+    judge.field("Outcome").select_option("voided")
+    judge.field("Your reasons").fill(note)
+    judge.button("Give the ruling").click()
+    expect(judge.find(".dispute").filter(has_text=claim)).to_have_count(0)
+
+    ada.link("Record").click()
+    ada.sees(note, within=".dispute")
+    ada.link("Table").click()
+    ada.sees("An auditor voided the result", within=".result")
+    assert world.game(game_id)["result"]["voided"]
+
+
+def test_a_dropped_export_is_verified_and_a_changed_one_is_not(visit, world, pizza_game):
+    export = world.call("GET", f"/v1/games/{pizza_game[0]}/export")
+    guest = visit("/#/verify")
+    guest.sees("Drop an export here")
+
+    def drop(content):
+        guest.page.evaluate(
+            """(bytes) => {
+              const dataTransfer = new DataTransfer();
+              const content = Uint8Array.from(atob(bytes), (byte) => byte.charCodeAt(0));
+              dataTransfer.items.add(new File([content], "game.json"));
+              dispatchEvent(new DragEvent("drop", { dataTransfer }));
+            }""",
+            base64.b64encode(content).decode(),
+        )
+
+    drop(json.dumps(export).encode("utf-16"))
+    guest.sees(f"Valid: all {len(export['events'])} events hold")
+    drop(b'{"format": ')
+    guest.sees("game.json is not whole JSON")
+    export["events"][9]["hash"] = "0" * 64
+    changed = {"name": "changed.json", "mimeType": "application/json", "buffer": json.dumps(export).encode()}
+    guest.find("input[type=file]").set_input_files(changed)
+    guest.sees("Invalid: the first bad event is number 10")
+
+
+def test_an_oven_from_a_real_table_is_entered_and_judged(visit):
+    cook = visit("/#/oven-check", viewport=PHONE)
+    cook.tolerate("status of 422")
+    for kind in ("pepper", "pineapple", "pineapple", "pineapple"):
+        cook.button(f"Add {kind}").click()
+    cook.field("Orders of").select_option("3")
+    cook.button("Add the order Pineapple pizza").click()
+    cook.sees("Green's Pineapple pizza fails")
+    for count, outcome in (("2", "Card at index 2"), ("1", "Green's Pineapple pizza is baked")):
+        cook.button("Add from hand, or pick a kind").click()
+        cook.page.get_by_role("spinbutton", name="pineapple").fill(count)
+        cook.button("Judge again").click()
+        cook.sees(outcome)
+    assert cook.overflow() == 0
+
+
+def test_no_screen_overflows_a_phone(visit, world, pizza_game):
+    game_id, player, ruling = pizza_game
+    ada = visit("/#/account", player, viewport=PHONE | {"width": 320})
+    screens = {
+        "/#/": ".offer",
+        f"/#/games/{world.table('mamma_mia', player, seats=5)}": ".kitchen",
+        f"/#/games/{world.table('manni', player)}": ".manni-centre",
+        f"/#/games/{world.table('manni', player, bots=None)}": ".waiting",
+        f"/#/events/{ruling['event_id']}?as=all": ".verification",
+        f"/#/games/{game_id}/oven?order={ruling['event_id']}": ".picked",
+        f"/#/games/{game_id}/record": ".halves",
+        f"/#/games/{game_id}": ".result",
+        "/docs#make_move": ".curl",
+    }
+    for path, sign in screens.items():
+        expect(ada.go(path).find(sign).first).to_be_visible()
+        assert ada.overflow() == 0, path

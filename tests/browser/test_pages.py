@@ -1,0 +1,84 @@
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.servers import ROOT
+
+CONTRACT = ROOT / "openapi" / "openapi.json"
+
+
+@pytest.mark.parametrize(
+    ("path", "media_type"),
+    [
+        ("/", "text/html"),
+        ("/docs", "text/html"),
+        ("/favicon.ico", "image/svg+xml"),
+        ("/openapi.json", "application/json"),
+        ("/static/main.js", "text/javascript"),
+        ("/static/games/manni/manni.css", "text/css"),
+    ],
+)
+def test_a_file_has_its_type_and_the_policy_and_is_revalidated(world, path, media_type):
+    reply = world.http.get(path)
+    assert (reply.status_code, reply.headers["content-type"].split(";")[0]) == (200, media_type)
+    assert (reply.headers["cache-control"], reply.headers["x-content-type-options"]) == (
+        "no-cache",
+        "nosniff",
+    )
+    policy = reply.headers["content-security-policy"]
+    assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
+    again = world.http.get(path, headers={"If-None-Match": reply.headers["etag"]})
+    assert (again.status_code, again.content) == (304, b"")
+    assert world.http.head(path).headers["etag"] == reply.headers["etag"]
+
+
+@pytest.mark.parametrize(
+    "path", ["/static/nothing.js", "/static/%2e%2e/settings.py", "/static/games", "/static"]
+)
+def test_no_other_file_is_served(world, path):
+    assert world.http.get(path).status_code == 404
+
+
+def test_the_policy_stops_markup_and_inline_styles(visit):
+    guest = visit("/#/verify")
+    guest.tolerate("Trusted", "Content Security Policy")
+    assert guest.page.evaluate("""() => {
+      document.body.setAttribute("style", "display: none");
+      const { display } = getComputedStyle(document.body);
+      try { document.body.innerHTML = "<b>x</b>"; } catch (error) { return [error.name, display]; }
+    }""") == ["TypeError", "block"]
+
+
+def test_the_reference_has_a_page_for_every_operation_and_schema(visit, world):
+    contract = world.call("GET", "/openapi.json")
+    operations = [one for item in contract["paths"].values() for one in item.values()]
+    assert contract["info"] == json.loads(CONTRACT.read_text())["info"]
+    reader = visit("/docs")
+    expect(reader.find(".routes a")).to_have_count(len(operations))
+    titles = reader.page.evaluate("""async () => {
+      const { contract, operations } = await import("/static/reference/contract.js");
+      const { operationPage } = await import("/static/reference/operations.js");
+      const { schemaPage } = await import("/static/reference/schemas.js");
+      const pages = operations.map((one) => operationPage(one, new AbortController().signal));
+      pages.push(...Object.keys(contract.components.schemas).map(schemaPage));
+      return pages.map(([title]) => title.textContent);
+    }""")
+    assert titles == [one["summary"] for one in operations] + [*contract["components"]["schemas"]]
+
+
+def test_the_reference_links_unions_and_sends_requests(visit):
+    reader = visit("/docs#make_move")
+    reader.find(".fields").get_by_role("link", name="PlayCard").click()
+    expect(reader.find("h1")).to_have_text("PlayCard")
+
+    reader.link("Register a player").click()
+    reader.field("Body").fill('{"name": "O\'Hara"}')
+    expect(reader.find(".curl")).to_contain_text("""-d '{"name":"O'\\''Hara"}'""")
+    reader.button("Send").click()
+    reader.sees("201 Created", within=".panel")
+    reader.link("Say whose token this is").click()
+    expect(reader.find(".curl")).to_contain_text("Bearer $TOKEN")
+    reader.button("Send").click()
+    expect(reader.find(".panel > pre")).to_have_text(re.compile('"name": "O\'Hara"'))

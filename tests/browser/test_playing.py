@@ -1,0 +1,190 @@
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.visitors import LAN_HOST, PHONE
+from tests.support.servers import croupier, wait_until
+
+
+def test_a_newcomer_on_plain_http_plays_mamma_mia_to_the_end_and_verifies_it(visit, world, server, tmp_path):
+    ada = visit(url=f"http://{LAN_HOST}:{server.port}")
+    assert not ada.page.evaluate("isSecureContext")
+    ada.field("Your name").fill("Ada")
+    ada.page.get_by_role("region", name="Mamma Mia!").get_by_text("Play against bots").click()
+    game_id, moves = ada.game_id, 0
+    while ada.await_turn():
+        ada.move()
+        moves += 1
+    game = world.game(game_id)
+    expect(ada.find(".result tr > td:last-child")).to_have_text(
+        [
+            str(score)
+            for _, score in sorted(zip(game["result"]["ranks"], game["result"]["scores"], strict=True))
+        ]
+    )
+
+    ada.link("Check that it was fair").click()
+    ada.page.reload()
+    export, receipts, keys = (
+        ada.download(f"Download {one}", tmp_path) for one in ("export", "receipts", "keys")
+    )
+    sitting, *made = json.loads(receipts.read_text())
+    assert re.fullmatch("[0-9a-f]{64}", sitting["seed"])
+    assert len(made) == moves
+    verified = croupier("verify", export, "--keys", keys, "--receipt", receipts)
+    assert verified.returncode == 0, verified.stdout + verified.stderr
+    assert f"{moves + 1} receipts agree" in verified.stdout
+    ada.button("Verify now").click()
+    ada.sees(f"The log agrees with {moves + 1} receipts")
+
+
+def test_two_browsers_meet_by_a_private_link_and_play_manni_to_the_end(visit, world):
+    player = world.player("Ada")
+    ada = visit(player=player)
+    ada.page.get_by_role("region", name="Manni").get_by_text("Create a table").click()
+    ada.field("Score to reach").fill("1")
+    ada.field("Private").check()
+    ada.button("Open the table").click()
+    link = ada.field("Link to this table").input_value()
+    invite = world.game(ada.game_id, player)["invite"]
+    assert link == f"{ada.url}/#/games/{ada.game_id}?invite={invite}"
+
+    bo = visit(f"/#/games/{ada.game_id}", viewport=PHONE)
+    bo.tolerate("status of 404")
+    bo.sees("This cannot be shown")
+    bo.page.goto(link)
+    bo.button("Sit here, at seat 1").click()
+    bo.field("Your name").fill("Bo")
+    bo.button("Continue").click()
+    expect(bo.button("Stand up")).to_be_visible()
+    ada.sees("Bo", within=".plate")
+    ada.button("Fill with bots").click()
+    for one in (ada, bo):
+        expect(one.find(".hand .card")).to_have_count(12)
+    assert not set(ada.hand()) & set(bo.hand())
+
+    def next_up():
+        return next((one for one in (ada, bo) if one.find(".status.mine, .result").count()), None)
+
+    while (mover := wait_until(next_up)).await_turn():
+        mover.move()
+    expect(bo.find(".result h2")).to_have_text(ada.find(".result h2").inner_text())
+    assert world.game(ada.game_id, player)["status"] == "finished"
+    assert not [one.url for one in ada.requests + bo.requests if "/v1/" in one.url and invite in one.url]
+    assert not [one.url for one in ada.requests if player["token"] in one.url]
+
+
+def test_only_legal_cards_are_offered(visit, world):
+    player = world.player()
+    game_id = world.table("manni", player)
+    game = world.play(game_id, player, lambda game: 2 < len(game["legal"]) < len(game["view"]["hand"]))
+    ada = visit(f"/#/games/{game_id}", player)
+    expect(ada.find(".hand button:enabled")).to_have_count(len(game["legal"]))
+    ada.sees(f"{game['view']['trump'].capitalize()} are trumps")
+    expect(ada.page.get_by_role("timer")).to_have_text(re.compile(r"2[34] h.* left"))
+
+
+def test_only_the_top_of_the_oven_shows_while_cooking(visit, world):
+    players = [world.player(name) for name in ("Ada", "Bo")]
+    game_id = world.table("mamma_mia", *players, seats=2, bots=None)
+    for move in range(4):
+        world.move(game_id, players[move % 2])
+    ada = visit(f"/#/games/{game_id}", players[0])
+    top = world.game(game_id)["view"]["oven"]["top"]["ingredient"]
+    expect(ada.find(".oven .card")).to_have_accessible_name(top)
+    expect(ada.find(".log").get_by_text("puts ingredients in the oven")).to_have_count(2)
+    ada.link("Oven audit").click()
+    ada.sees("has not been turned over")
+    expect(ada.find(".strip .card")).to_have_text(["4"])
+
+
+def test_both_games_can_be_played_by_keyboard_alone(visit, world):
+    player = world.player()
+    ada = visit(f"/#/games/{world.table('manni', player)}", player)
+    press = ada.page.keyboard.press
+    expect(ada.button("Keep my hand")).to_be_focused()
+    press("Enter")
+    for held in (12, 11, 10):
+        expect(ada.find(".hand .card")).to_have_count(held)
+        expect(ada.find(".hand button:enabled").first).to_be_focused()
+        press("ArrowLeft")
+        expect(ada.find(".hand button:enabled").last).to_be_focused()
+        press("Enter")
+    press("?")
+    ada.sees("How to play Manni", within="dialog")
+    press("Escape")
+
+    game_id = world.table("mamma_mia", player)
+    ada.go(f"/#/games/{game_id}")
+    first = ada.find(".hand button:has(.ingredient)").first
+    expect(first).to_be_focused()
+    press("Space")
+    expect(first).to_have_attribute("aria-pressed", "true")
+    expect(first).to_be_focused()
+    for _ in range(7):
+        press("Tab")
+    expect(ada.button("Play, then draw ingredients")).to_be_focused()
+    press("Enter")
+    ada.sees("Ada draws 1 ingredient.", within=".log")
+    expect(ada.find("#announcer")).to_contain_text("Your turn.")
+
+
+def test_a_verification_unfolds_card_by_card_and_can_be_skipped(visit, world):
+    players = [world.player(name) for name in ("Ada", "Bo")]
+    game_id = world.table("mamma_mia", *players, seats=2, bots=None)
+    # Each of these turns draws one of the supply's 28 ingredients.
+    for move in range(27):
+        world.move(game_id, players[move % 2])
+    ada = visit("/#/account", players[0], pace="normal", motion="no-preference")
+    ada.page.clock.install()
+    ada.go(f"/#/games/{game_id}").sees("Waiting for Bo")
+    ada.page.clock.pause_at(ada.page.evaluate("Date.now()") / 1000 + 5)
+    before = world.game(game_id)["seq"]
+    events = world.move(game_id, players[1])["events"]
+    assert [event["type"] for event in events].count("ingredients_revealed") == 28
+
+    on_table = 0
+    for event in events[: [event["type"] for event in events].index("ingredients_revealed") + 2]:
+        expect(ada.find(".felt")).to_have_attribute("data-seq", str(event["seq"]))
+        expect(ada.find(".hand button:enabled")).to_have_count(0)
+        if event["type"] == "ingredients_revealed":
+            on_table += 1
+            expect(ada.find(".came-up .card")).to_have_accessible_name(event["ingredient"])
+            assert sum(int(text[1:]) for text in ada.find(".lot .times").all_inner_texts()) == on_table
+        ada.page.clock.fast_forward(3000)
+    assert on_table == 2
+    ada.page.keyboard.press("s")
+    expect(ada.find(".felt")).to_have_attribute("data-seq", str(before + len(events)))
+
+
+def test_a_bombastica_with_many_answers_is_completed_by_picking_cards(visit, world):
+    """Such a hand is rare, so the board is drawn from a real view with that order put in."""
+    player = world.player()
+    game = world.game(world.table("mamma_mia", player), player)
+    kinds = ["salami", "pineapple", "mushroom", "olive"]
+    pairs = [{a: 1, b: 1} for a in kinds for b in kinds if a < b]
+    game["legal"] = [{"type": "complete_order", "kind": None, "from_hand": pair} for pair in pairs]
+    game["view"] |= {
+        "phase": "verifying",
+        "table": {"pepper": 13},
+        "hand": {"ingredients": dict.fromkeys(kinds, 1), "orders": []},
+        "pending": {"seat": 0, "order": "bombastica", "choices": [], "missing": {}, "missing_count": 2},
+    }
+    ada = visit("/#/verify")
+    ada.sees("Verify a game")
+    ada.page.evaluate(
+        """async (game) => {
+          const { felt } = await import("/static/parts/felt.js");
+          const { paint } = await import("/static/lib/dom.js");
+          const scene = { game, draft: {}, act: (action) => (window.sent = action) };
+          scene.redraw = () => paint(document.querySelector("main"), felt(scene));
+          scene.redraw();
+        }""",
+        game,
+    )
+    ada.button("salami").click()
+    expect(ada.button("Add them and bake")).to_be_disabled()
+    ada.button("olive").click()
+    ada.button("Add them and bake").click()
+    assert ada.page.evaluate("sent.from_hand") == {"olive": 1, "salami": 1}

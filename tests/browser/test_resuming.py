@@ -1,0 +1,127 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from service.settings import Settings
+from tests import third_game
+from tests.browser.world import World
+from tests.support.servers import InThread, wait_until
+
+FILL_LOCAL_STORAGE = """() => {
+  for (let size = 2 ** 20, key = 0; size >= 1; ) {
+    try { localStorage.setItem(key++, "x".repeat(size)); } catch { size /= 2; }
+  }
+}"""
+
+
+@pytest.fixture
+def own_world(database_url, tmp_path):
+    """A server that may be stopped, and that knows a game which the page does not."""
+    settings = Settings(database_url=database_url, data_dir=tmp_path, limits=None)
+    with third_game.registered(), InThread(settings) as server, World(server) as world:
+        yield world
+
+
+@pytest.fixture
+def trio(world):
+    players = [world.player(name) for name in ("Ada", "Bo", "Cy")]
+    return world.table("manni", *players, bots=None), players
+
+
+def test_a_reload_resumes_with_the_hand_and_the_receipts_even_when_local_storage_is_full(
+    visit, world, tmp_path
+):
+    player = world.player()
+    ada = visit(f"/#/games/{world.table('manni', player)}", player)
+    ada.page.evaluate(FILL_LOCAL_STORAGE)
+    for _ in range(3):
+        ada.await_turn()
+        ada.move()
+    ada.await_turn()
+    hand = ada.hand()
+    ada.page.reload()
+    ada.sees("Resumed where you left off.")
+    assert (ada.hand(), len(hand)) == (hand, 10)
+    ada.link("Record").click()
+    receipts = json.loads(ada.download("Download receipts", tmp_path).read_text())
+    assert [receipt["action"]["type"] for receipt in receipts] == ["keep_hand", "play_card", "play_card"]
+
+
+def test_a_game_that_the_page_does_not_know_is_played_through_a_restart(own_world, visit):
+    player, rival = own_world.player("Ada"), own_world.player("Bo")
+    game_id = own_world.table("sealed_bids", player, rival, seats=2, options={"rounds": 1}, bots=None)
+    ada = visit(f"/#/games/{game_id}", player, url=own_world.server.url)
+    ada.tolerate("net::ERR_", "status of 503")
+    ada.button("Place bid position: 0").click()
+    ada.sees("Ada: bid placed.", within=".log")
+    own_world.server.stop()
+    ada.sees("The connection is lost")
+    own_world.server.start()
+    own_world.move(game_id, rival)
+    ada.sees("Reconnected")
+    ada.sees("Bo: bid placed.", within=".log")
+    expect(ada.find(".result")).to_be_visible()
+    expect(ada.find(".banner")).to_have_count(0)
+    ada.context.close()
+
+
+def test_a_silent_connection_is_given_up_and_resumed_from_the_last_event(visit, world, trio):
+    game_id, players = trio
+    cy = visit("/#/account", players[2])
+    cy.page.clock.install()
+    cy.go(f"/#/games/{game_id}").sees("Waiting for Ada")
+    last = world.move(game_id, players[0])["game"]["event_id"]
+    cy.sees("Waiting for Bo")
+    with cy.page.expect_request("**/stream") as resumed:
+        cy.page.clock.fast_forward(41_000)
+    assert resumed.value.headers["last-event-id"] == last
+    cy.sees("Reconnected")
+
+
+def test_a_hidden_tab_gives_up_its_connection_and_still_learns_of_its_turn(visit, world, trio):
+    game_id, players = trio
+    bo = visit("/#/account", players[1])
+    bo.page.clock.install()
+    with bo.page.expect_response("**/stream"):
+        bo.go(f"/#/games/{game_id}")
+    with bo.page.expect_event("requestfailed", lambda request: request.url.endswith("/stream")):
+        bo.page.evaluate("""() => {
+          Object.defineProperty(document, "hidden", { value: true });
+          document.dispatchEvent(new Event("visibilitychange"));
+        }""")
+    world.move(game_id, players[0])
+    wait_until(lambda: bo.page.clock.fast_forward(10_000) or bo.page.title().startswith("Your turn"))
+    assert sum(request.url.endswith("/stream") for request in bo.requests) == 1
+
+
+def test_writes_whose_replies_are_lost_are_repeated_and_take_effect_once(visit, world):
+    player = world.player()
+    ada = visit(player=player)
+    ada.tolerate("net::ERR_")
+    lost = set()
+
+    def lose_each_first_reply(route):
+        request = route.request
+        if request.method == "GET" or request.url in lost:
+            return route.continue_()
+        lost.add(request.url)
+        route.fetch()
+        return route.abort()
+
+    ada.page.route("**/v1/games**", lose_each_first_reply)
+    ada.page.route("**/v1/games/**", lose_each_first_reply)
+    ada.page.get_by_role("region", name="Manni").get_by_text("Play against bots").click()
+    ada.await_turn()
+    assert len(lost) == 3
+    assert [game["id"] for game in world.call("GET", "/v1/games?mine=true", player)["items"]] == [ada.game_id]
+
+    # A move whose reply is lost to a reload still yields its receipt.
+    ada.page.route("**/moves/*", lambda route: (route.fetch(), route.abort()))
+    ada.move()
+    ada.sees("Ada keeps their hand.", within=".log")
+    ada.go("/docs").page.unroute_all(behavior="ignoreErrors")
+    with ada.page.expect_response("**/moves/1"):
+        ada.page.go_back()
+    ada.link("Record").click()
+    ada.sees("keeps 2 signed receipts")

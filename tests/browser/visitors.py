@@ -1,0 +1,118 @@
+"""A person at a browser."""
+
+import json
+import os
+import shutil
+
+from playwright.sync_api import expect
+
+PATIENCE = 30_000
+DESKTOP = {"width": 1280, "height": 860}
+PHONE = {"width": 360, "height": 740}
+LAN_HOST = "croupier.test"
+"""Chromium maps it to loopback, yet treats it as any plain http host: no clipboard API, no randomUUID."""
+_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-proxy-server",
+    f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+CHOICES = ".felt button[data-next]:enabled"
+
+
+def launch(playwright):
+    path = os.environ.get("CROUPIER_TEST_CHROMIUM") or shutil.which("chromium")
+    return playwright.chromium.launch(executable_path=path, args=_FLAGS)
+
+
+class Visitor:
+    def __init__(self, browser, url, player=None, *, pace="instant", viewport=DESKTOP, motion="reduce"):
+        kept = {"pace": pace, "player": player}
+        stored = [{"name": f"croupier.{name}", "value": json.dumps(value)} for name, value in kept.items()]
+        self.url, self._logged, self.requests, self._tolerated = url, [], [], []
+        self.context = browser.new_context(
+            viewport=viewport,
+            reduced_motion=motion,
+            storage_state={"cookies": [], "origins": [{"origin": url, "localStorage": stored}]},
+        )
+        self.context.set_default_timeout(PATIENCE)
+        self.context.on("console", self._note)
+        self.context.on("weberror", lambda failure: self._logged.append(failure.error.stack))
+        self.context.on("request", lambda request: self.requests.append(request))
+        self.page = self.context.new_page()
+
+    def _note(self, message):
+        if message.type == "error":
+            self._logged.append(f"{message.text} at {message.location['url']}")
+
+    @property
+    def errors(self):
+        return [error for error in self._logged if not any(text in error for text in self._tolerated)]
+
+    def tolerate(self, *texts):
+        """Chromium itself logs each request that fails, also where a test means it to."""
+        self._tolerated += texts
+
+    def go(self, path):
+        self.page.goto(self.url + path)
+        return self
+
+    def button(self, name, exact=True):
+        return self.page.get_by_role("button", name=name, exact=exact)
+
+    def link(self, name):
+        return self.page.get_by_role("link", name=name, exact=True)
+
+    def field(self, label):
+        return self.page.get_by_label(label)
+
+    def find(self, selector):
+        return self.page.locator(selector)
+
+    def sees(self, text, within="body > :not(.unseen)"):
+        expect(self.find(within).get_by_text(text).first).to_be_visible()
+
+    @property
+    def game_id(self):
+        self.page.wait_for_url("**/#/games/*")
+        return self.page.url.split("/games/")[1][:36]
+
+    def hand(self):
+        return self.find(".hand .card").evaluate_all("cards => cards.map(card => card.ariaLabel)")
+
+    def click(self, selector):
+        """A real click on the first match, without the waits for stillness that slow a whole game down."""
+        self.find(selector).first.click(force=True)
+
+    def await_turn(self):
+        """Says whether there is a move to make, as against a result."""
+        expect(self.find(".status.mine, .result")).to_be_visible()
+        return not self.find(".result").count()
+
+    def move(self):
+        """Makes some legal move of either game, by clicks."""
+        if self.find(".kitchen").count() and self.find(".hand button:enabled .ingredient").count():
+            self.click(".hand button:enabled:has(.ingredient)")
+            if self.find(".hand button:enabled .order").count():
+                self.click(".hand button:enabled:has(.order)")
+            else:
+                return self.click(".actions button:last-child")
+        if self.find(".actions button:enabled").count():
+            return self.click(".actions button:enabled")
+        return self.click(CHOICES)
+
+    def download(self, label, folder):
+        with self.page.expect_download() as started:
+            self.button(label).click()
+        path = folder / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    def overflow(self):
+        return self.page.evaluate(
+            "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+        )

@@ -1,0 +1,74 @@
+"""Players and games made through the API, for a browser to find."""
+
+import httpx
+
+from tests.support.servers import croupier
+
+
+class World:
+    def __init__(self, server):
+        self.server = server
+        self.http = httpx.Client(base_url=server.url, timeout=60, trust_env=False)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+
+    def call(self, method, path, player=None, body=None):
+        headers = {"Authorization": f"Bearer {player['token']}"} if player else {}
+        return self.http.request(method, path, json=body, headers=headers).raise_for_status().json()
+
+    def player(self, name="Ada"):
+        return self.call("POST", "/v1/players", body={"name": name})
+
+    def auditor_token(self):
+        return croupier("auditor", "add", "Judge", "--database-url", self.server.database_url).stdout.strip()
+
+    def table(self, ruleset, *players, bots="standard", **setup):
+        """The id of a game that the first player created, with all of them seated."""
+        game_id = self.call("POST", "/v1/games", players[0], {"ruleset": ruleset, **setup})["id"]
+        for player in players:
+            self.call("POST", f"/v1/games/{game_id}/seats", player, {})
+        if bots:
+            self.call("POST", f"/v1/games/{game_id}/bots", players[0], {"level": bots})
+        return game_id
+
+    def game(self, game_id, player=None):
+        return self.call("GET", f"/v1/games/{game_id}", player)
+
+    def items(self, game_id, what):
+        return self.call("GET", f"/v1/games/{game_id}/{what}?limit=1000")["items"]
+
+    def move(self, game_id, player, place=0):
+        game = self.game(game_id, player)
+        path = f"/v1/games/{game_id}/moves/{game['turn']['move']}"
+        return self.call("PUT", path, player, game["legal"][place])
+
+    def play(self, game_id, player, until=lambda game: False):
+        """Plays against the bots, to the end or to a turn of the player's at which `until` holds."""
+        game = self.game(game_id, player)
+        while game["status"] == "playing" and not (game["legal"] and until(game)):
+            if game["legal"]:
+                legal, move = game["legal"], game["turn"]["move"]
+                action = legal[move * 7 % len(legal)]
+                game = self.call("PUT", f"/v1/games/{game_id}/moves/{move}", player, action)["game"]
+            else:
+                game = self.call("GET", f"/v1/games/{game_id}?after={game['event_id']}&wait=10", player)
+        return game
+
+    def game_with_a_robbed_order(self, **setup):
+        player = self.player()
+        for _ in range(20):  # Nearly every game has one.
+            game_id = self.table("mamma_mia", player, **setup)
+            self.play(game_id, player)
+            for ruling in self.items(game_id, "rulings"):
+                if (
+                    ruling.get("taken_by")
+                    and ruling["supplied_by"]
+                    and ruling["missing"]
+                    and not ruling["baked"]
+                ):
+                    return game_id, player, ruling
+        raise AssertionError("No order failed for want of cards that another had taken.")
