@@ -12,7 +12,7 @@ from service.cli.options import database_options, open_database
 def distribute(data_dir: Path, database_url: str | None) -> None:
     """Spread the game tables over a Citus cluster, by game.
 
-    Add the workers to the coordinator first. Games wait while their rows are copied. It is safe to repeat.
+    Add the workers to the coordinator first, and stop the nodes while rows are copied. It is safe to repeat.
     """
     from service.store import citus
 

@@ -2,8 +2,6 @@
 
 import uuid
 
-from msgspec.structs import replace
-
 from domain import registry
 from domain.game import log
 from domain.game.commands import CreateGame, SeatBots, TakeSeat
@@ -33,9 +31,9 @@ def opening(game_id=None, seed="00" * 32):
     return Append(command.game_id, None, log.create(command, seed, at=0))
 
 
-def after(earlier, command, **more):
+def after(earlier, command):
     head = earlier.growth.head
-    return replace(Append(earlier.game_id, head.hash, log.append(head, command, at=0)), **more)
+    return Append(earlier.game_id, head.hash, log.append(head, command, at=0))
 
 
 def sitting(seat=None):

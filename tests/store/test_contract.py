@@ -12,9 +12,7 @@ from service.play.group_commit import GroupCommit
 from service.play.rebuild import rebuild_game
 from service.store import events
 from service.store.database import Database, StatementFailed
-from service.store.texts import Text
 from tests.store.logs import (
-    CREATOR,
     CommandPath,
     after,
     assert_stored,
@@ -114,7 +112,8 @@ async def test_losing_a_race_means_deciding_again(database, rival):
 
 
 def _unstorable(one):
-    return replace(one, text=Text(CREATOR, b"salt", "PostgreSQL refuses \0"))
+    entries = [replace(entry, seq=events.END + 1) for entry in one.growth.entries]
+    return replace(one, growth=replace(one.growth, entries=entries))
 
 
 def _overlapping(one):
