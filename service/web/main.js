@@ -52,24 +52,31 @@ async function open() {
     await screen({ root, id, seq: Number(seq), query, signal, reopen: open });
   } catch (error) {
     if (signal.aborted) return;
-    const ways = h("div.row",
+    const ways = h(
+      "div.row",
       h("a.button.primary", { href: "#/" }, "Go to the lobby"),
       h("button", { onclick: open }, "Try again"),
-      !me() && h("a.button", { href: "#/account" }, "Sign in"));
+      !me() && h("a.button", { href: "#/account" }, "Sign in"),
+    );
     paint(root, h("section.panel.narrow", h("h1", "This cannot be shown"), problem(error), ways));
   }
 }
 
 function masthead(path) {
   const link = (to, ...label) => h("a", { href: `#${to}`, "aria-current": to === path && "page" }, label);
-  paint(document.getElementById("masthead"),
+  paint(
+    document.getElementById("masthead"),
     h("a.brand", { href: "#/" }, h("img", { src: "/static/favicon.svg", alt: "" }), "Croupier"),
-    h("nav", { "aria-label": "Site" },
+    h(
+      "nav",
+      { "aria-label": "Site" },
       me()?.role === "auditor" && link("/disputes", "Queue"),
       TOOLS.map((tool) => link(`/${tool.path}`, tool.label)),
       link("/verify", "Verify"),
       h("a", { href: "/docs" }, "API"),
-      link("/account", h("bdi.me", me() ? (me().name ?? "Account") : "Sign in"))));
+      link("/account", h("bdi.me", me() ? (me().name ?? "Account") : "Sign in")),
+    ),
+  );
 }
 
 addEventListener("hashchange", () => {

@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -35,6 +36,28 @@ def test_a_deep_link_opens_that_moment_for_anyone_and_the_replay_moves_from_ther
         guest.page.evaluate("navigator.clipboard.readText()")
         == f"{guest.url}/#/events/{game_id}.12?as=seat%3A1"
     )
+
+
+def test_every_moment_of_both_games_can_be_drawn_and_described(visit, world, pizza_game):
+    pizza_id, player, _ = pizza_game
+    manni_id = world.table("manni", player, options={"target_score": 1})
+    world.call("POST", f"/v1/games/{manni_id}/resignation", player)
+    world.play(manni_id, player)
+    guest = visit(f"/#/events/{manni_id}.1")
+    guest.sees("The table opens")
+    for game_id, eyes in ((manni_id, "all"), (manni_id, "seat:1"), (pizza_id, "seat:1")):
+        texts = guest.page.evaluate(
+            """async (path) => {
+              const { felt } = await import("/static/parts/felt.js");
+              const { describe } = await import("/static/games/index.js");
+              const { items } = await (await fetch(path)).json();
+              const drawn = ({ game, event }) => felt({ game, event, status: describe(event, game) });
+              return items.map((moment) => drawn(moment).textContent);
+            }""",
+            f"/v1/games/{game_id}/replay?limit=1000&as={eyes}",
+        )
+        assert len(texts) == world.game(game_id)["seq"]
+        assert not [text for text in texts if re.search(r"undefined|null|NaN|false|\[object|_", text)]
 
 
 def test_a_game_under_way_offers_a_player_no_eyes_but_their_own(visit, world):

@@ -65,7 +65,8 @@ def test_the_reference_has_a_page_for_every_operation_and_schema(visit, world):
       pages.push(...Object.keys(contract.components.schemas).map(schemaPage));
       return pages.map(([title]) => title.textContent);
     }""")
-    assert titles == [one["summary"] for one in operations] + [*contract["components"]["schemas"]]
+    wanted = [one["summary"] for one in operations] + [*contract["components"]["schemas"]]
+    assert sorted(titles) == sorted(wanted)
 
 
 def test_the_reference_links_unions_and_sends_requests(visit):

@@ -78,8 +78,10 @@ export const post = (path, body, options) => request("POST", path, { body, ...op
 /** Every item of a list. */
 export async function getAll(path, query = {}) {
   const items = [];
-  for (let cursor = null; ; ) {
-    const page = await get(`${path}?${new URLSearchParams({ limit: 1000, ...query, ...(cursor && { cursor }) })}`);
+  for (let cursor = null; ;) {
+    const page = await get(
+      `${path}?${new URLSearchParams({ limit: 1000, ...query, ...(cursor && { cursor }) })}`,
+    );
     items.push(...page.items);
     if (!(cursor = page.next)) return items;
   }

@@ -83,7 +83,8 @@ export class Pacer {
     let pause = this.pause(this.#events.get(seq)) * PACES[pace()];
     const { turn, you } = this.latest;
     // Watching must not cost a player the move.
-    if (turn && turn.seat === you) pause = this.behind ? Math.min(pause, timeUntil(turn.deadline) / 4 / this.behind) : 0;
+    if (turn && turn.seat === you)
+      pause = this.behind ? Math.min(pause, timeUntil(turn.deadline) / 4 / this.behind) : 0;
     await sleep(pause, this.#skipping.signal);
   }
 

@@ -7,7 +7,9 @@ import { forget, recall, remember } from "./storage.js";
 
 // Not randomUUID, which a page on plain http lacks.
 const randomHex = (bytes) =>
-  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 
 export async function register(name) {
   setPlayer(await post("/v1/players", { name }));
@@ -24,7 +26,9 @@ export async function sitDown(game, seat = null) {
   const body = { seat, seed: randomHex(32) };
   const seated = await receipted(game.id, "POST", `/v1/games/${game.id}/seats`, body);
   if (seated.receipt.seed !== body.seed || seated.receipt.seed_commitment !== game.seed_commitment) {
-    throw new Error("The receipt does not cover your seed and the commitment that you saw. Do not trust this deal.");
+    throw new Error(
+      "The receipt does not cover your seed and the commitment that you saw. Do not trust this deal.",
+    );
   }
   return seated;
 }

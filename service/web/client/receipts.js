@@ -45,4 +45,6 @@ export async function receiptsOf(gameId) {
   return distinct([...stored, ...spilled(gameId)]).sort((a, b) => a.seq - b.seq);
 }
 
-export const distinct = (receipts) => [...new Map(receipts.map((one) => [JSON.stringify(one), one])).values()];
+export const distinct = (receipts) => [
+  ...new Map(receipts.map((one) => [JSON.stringify(one), one])).values(),
+];

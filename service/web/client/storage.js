@@ -13,7 +13,8 @@ function attempt(work) {
 
 export function recall(name) {
   const key = keyOf(name);
-  const text = memory.get(key) ?? attempt(() => sessionStorage.getItem(key)) ?? attempt(() => localStorage.getItem(key));
+  const text =
+    memory.get(key) ?? attempt(() => sessionStorage.getItem(key)) ?? attempt(() => localStorage.getItem(key));
   return attempt(() => JSON.parse(text));
 }
 

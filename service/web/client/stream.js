@@ -56,7 +56,12 @@ async function fetchNews({ id, seq, event_id: after }) {
 /** A controller that also fires when the tab's visibility or the network changes. */
 function interruptible(outer) {
   const controller = new AbortController();
-  const causes = [[outer, "abort"], [document, "visibilitychange"], [window, "online"], [window, "offline"]];
+  const causes = [
+    [outer, "abort"],
+    [document, "visibilitychange"],
+    [window, "online"],
+    [window, "offline"],
+  ];
   for (const [target, type] of causes) {
     target.addEventListener(type, () => controller.abort(), { signal: controller.signal });
   }
@@ -73,7 +78,7 @@ async function read(game, outer, connected, deliver) {
     const response = await send("GET", `/v1/games/${game.id}/stream`, { headers, signal: connection.signal });
     connected();
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    for (let unread = ""; ; ) {
+    for (let unread = ""; ;) {
       const { value, done } = await reader.read();
       if (done) return;
       clearTimeout(watchdog);

@@ -23,7 +23,8 @@ const AT_EVERY_TABLE = {
   game_started: () => "The game starts.",
   game_cancelled: (event) => `The game is cancelled${event.reason === "expired" ? " after 7 days" : ""}.`,
   deadline_missed: (event, who) => `${who} runs out of time, so the clock moves.`,
-  seat_resigned: (event, who) => `${who} ${event.reason === "choice" ? "resigns" : "has missed three moves"}. A bot plays on.`,
+  seat_resigned: (event, who) =>
+    `${who} ${event.reason === "choice" ? "resigns" : "has missed three moves"}. A bot plays on.`,
   game_finished: (event, who, game) => `The game is over. ${outcome(game, event)}.`,
   dispute_opened: (event, who) => `${who} opens a dispute.`,
   dispute_resolved: (event) => `An auditor resolves a dispute: ${event.outcome}.`,
@@ -38,5 +39,7 @@ export function describe(event, game) {
 }
 
 export function pauseAfter(event, game) {
-  return kindOf(game.ruleset).pauses[event.type] ?? (event.type in AT_EVERY_TABLE ? 100 : 600);
+  const { deeds, pauses } = kindOf(game.ruleset);
+  if (deeds.includes(event.type) && event.seat === game.you && event.by === "player") return 400;
+  return pauses[event.type] ?? (event.type in AT_EVERY_TABLE ? 100 : 600);
 }

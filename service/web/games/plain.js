@@ -14,6 +14,8 @@ export const plain = {
   /** By event type: `(event, who, game) => text`, and the milliseconds that the event stays in view. */
   sentences: {},
   pauses: {},
+  /** The event types that only repeat what a player chose, who needs no time to take them in. */
+  deeds: [],
   /** `(event, game, log)`: a vaguer line for the table's log, where players are meant to rely on memory. */
   recalled: () => null,
   /** What separates equal scores. */
@@ -32,11 +34,22 @@ export const plain = {
     const { ruleset, ...facts } = game.view;
     const label = ({ type, ...fields }) => `${capital(spaced(type))} ${inWords(fields)}`.trim();
     return [
-      h("div.plates", game.seats.map(({ seat }) => plate(game, seat))),
-      h("dl.facts", Object.entries(facts).map(([name, value]) => [h("dt", spaced(name)), h("dd", inWords(value))])),
+      h(
+        "div.plates",
+        game.seats.map(({ seat }) => plate(game, seat)),
+      ),
+      h(
+        "dl.facts",
+        Object.entries(facts).map(([name, value]) => [h("dt", spaced(name)), h("dd", inWords(value))]),
+      ),
       status,
-      h("div.actions", { "data-arrows": true },
-        game.legal.map((action) => h("button", { "data-next": true, onclick: () => act(action) }, label(action)))),
+      h(
+        "div.actions",
+        { "data-arrows": true },
+        game.legal.map((action) =>
+          h("button", { "data-next": true, onclick: () => act(action) }, label(action)),
+        ),
+      ),
     ];
   },
 };
@@ -45,5 +58,7 @@ function inWords(value) {
   if (value === null) return "none";
   if (Array.isArray(value)) return value.map(inWords).join(", ");
   if (typeof value !== "object") return String(value);
-  return Object.entries(value).map(([name, inner]) => `${spaced(name)}: ${inWords(inner)}`).join("; ");
+  return Object.entries(value)
+    .map(([name, inner]) => `${spaced(name)}: ${inWords(inner)}`)
+    .join("; ");
 }

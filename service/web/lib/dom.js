@@ -13,7 +13,12 @@ export const svg = (selector, ...rest) => build((tag) => document.createElementN
 function build(create, selector, children) {
   const [tag, ...classes] = selector.split(".");
   const node = create(tag);
-  const { key, live, class: more, ...attributes } = children[0]?.constructor === Object ? children.shift() : {};
+  const {
+    key,
+    live,
+    class: more,
+    ...attributes
+  } = children[0]?.constructor === Object ? children.shift() : {};
   const className = [...classes, more].flat().filter(Boolean).join(" ");
   const handlers = {};
   if (className) node.setAttribute("class", className);
@@ -91,7 +96,8 @@ function update(old, fresh) {
 }
 
 /** The API's texts mark code with backticks. */
-export const inline = (text = "") => text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
+export const inline = (text = "") =>
+  text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
 
 export const field = (label, control) => h("label.field", h("span", label), control);
 
@@ -119,8 +125,10 @@ export async function once(name, work) {
 /** Add drawings to the page, for `icon` to use. Each is 100 by 100. */
 export function defineIcons(drawings) {
   const symbols = Object.entries(drawings).map(([name, shapes]) =>
-    svg("symbol", { id: `icon-${name}`, viewBox: "0 0 100 100" }, shapes));
+    svg("symbol", { id: `icon-${name}`, viewBox: "0 0 100 100" }, shapes),
+  );
   document.body.append(svg("svg.unseen", { "aria-hidden": "true" }, symbols));
 }
 
-export const icon = (name) => svg("svg.icon", { "aria-hidden": "true" }, svg("use", { href: `#icon-${name}` }));
+export const icon = (name) =>
+  svg("svg.icon", { "aria-hidden": "true" }, svg("use", { href: `#icon-${name}` }));

@@ -11,12 +11,17 @@ export function moveWithArrows(event) {
 
 /** A screen's own keys. They rest while a dialog is open or a field has the focus. */
 export function shortcuts(actions, signal) {
-  addEventListener("keydown", (event) => {
-    const typing = event.target.closest?.("input:not([type=range]), select, textarea, dialog");
-    if (typing || event.defaultPrevented || hasModifier(event) || !Object.hasOwn(actions, event.key)) return;
-    event.preventDefault();
-    actions[event.key]();
-  }, { signal });
+  addEventListener(
+    "keydown",
+    (event) => {
+      const typing = event.target.closest?.("input:not([type=range]), select, textarea, dialog");
+      if (typing || event.defaultPrevented || hasModifier(event) || !Object.hasOwn(actions, event.key))
+        return;
+      event.preventDefault();
+      actions[event.key]();
+    },
+    { signal },
+  );
 }
 
 const hasModifier = (event) => event.altKey || event.ctrlKey || event.metaKey;

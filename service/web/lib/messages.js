@@ -32,8 +32,12 @@ export function announce(text) {
 
 export function dialog(title, ...content) {
   const close = h("button.quiet", { "aria-label": "Close", onclick: () => node.close() }, "✕");
-  const node = h("dialog", { "aria-label": title, onclose: () => node.remove() },
-    h("header", h("h2", title), close), content);
+  const node = h(
+    "dialog",
+    { "aria-label": title, onclose: () => node.remove() },
+    h("header", h("h2", title), close),
+    content,
+  );
   document.body.append(node);
   node.showModal();
   return node;
@@ -46,18 +50,21 @@ export function dialog(title, ...content) {
 export function ask(title, content, verb, submit = () => true) {
   return new Promise((resolve) => {
     const errors = h("div");
-    const onsubmit = (event) => once(node, async () => {
-      try {
-        resolve(await submit(valuesOf(event)));
-        node.close();
-      } catch (error) {
-        if (node.open) paint(errors, problem(error));
-        else showError(error);
-      }
-    });
-    const buttons = h("div.row",
+    const onsubmit = (event) =>
+      once(node, async () => {
+        try {
+          resolve(await submit(valuesOf(event)));
+          node.close();
+        } catch (error) {
+          if (node.open) paint(errors, problem(error));
+          else showError(error);
+        }
+      });
+    const buttons = h(
+      "div.row",
       h("button.primary", verb),
-      h("button", { type: "button", onclick: () => node.close() }, "Back"));
+      h("button", { type: "button", onclick: () => node.close() }, "Back"),
+    );
     const node = dialog(title, h("form.stack", { onsubmit }, content, errors, buttons));
     node.addEventListener("close", () => resolve(undefined));
   });

@@ -38,4 +38,5 @@ export function duration(milliseconds) {
   return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
-export const when = (moment) => new Date(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const when = (moment) =>
+  new Date(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

@@ -8,7 +8,8 @@ import { ask, toast } from "../lib/messages.js";
 import { when } from "../lib/time.js";
 import { nameOf, seqOf } from "../lib/words.js";
 
-const words = (name, required) => h("textarea", { name, required, maxlength: 2000, rows: 4, autofocus: required });
+const words = (name, required) =>
+  h("textarea", { name, required, maxlength: 2000, rows: 4, autofocus: required });
 
 /** The disputes of one event, and the button that opens another. `changed()` follows any write. */
 export function disputesAbout(game, eventId, subject, disputes, changed) {
@@ -18,38 +19,62 @@ export function disputesAbout(game, eventId, subject, disputes, changed) {
     const content = [
       h("p", subject),
       field("What do you hold to be wrong?", words("claim", true)),
-      h("p.hint", "The referee checks the game again at once, and an auditor has the last word. Play goes on."),
+      h(
+        "p.hint",
+        "The referee checks the game again at once, and an auditor has the last word. Play goes on.",
+      ),
     ];
-    if (await ask("Dispute this", content, "Open the dispute", (body) => post(`/v1/events/${eventId}/disputes`, body))) {
+    if (
+      await ask("Dispute this", content, "Open the dispute", (body) =>
+        post(`/v1/events/${eventId}/disputes`, body),
+      )
+    ) {
       toast("Your dispute is open.");
       await changed();
     }
   };
   return [
     mayDispute && h("button.dispute-this", { onclick: open }, "Dispute this"),
-    here.map((dispute) => disputeCard(game, dispute, changed)),
+    here.map((dispute) => disputeCard(game, dispute, changed, { besideRuling: true })),
   ];
 }
 
-export function disputeCard(game, dispute, changed) {
+export function disputeCard(game, dispute, changed, { besideRuling = false } = {}) {
   const { claim, finding, resolution, status } = dispute;
+  const found =
+    besideRuling && finding.ruling ? finding.summary.replace(finding.ruling.summary, "") : finding.summary;
   const quoted = (text) =>
-    text === null ? h("p.hint", hasEnded(game) ? "The words were erased." : "The words are hidden until the game ends.")
+    text === null
+      ? h("p.hint", hasEnded(game) ? "The words were erased." : "The words are hidden until the game ends.")
       : text && h("blockquote", { dir: "auto" }, text);
-  return h("article.dispute", { key: dispute.id },
-    h("header",
-      h("strong", nameOf(game, dispute.seat), " disputes ", h("a", { href: `#/events/${dispute.event_id}` }, `event ${seqOf(dispute.event_id)}`)),
+  return h(
+    "article.dispute",
+    { key: dispute.id },
+    h(
+      "header",
+      h(
+        "strong",
+        nameOf(game, dispute.seat),
+        " disputes ",
+        h("a", { href: `#/events/${dispute.event_id}` }, `event ${seqOf(dispute.event_id)}`),
+      ),
       h("span.tag", { class: status === "open" && "alert" }, status),
-      h("small", when(dispute.opened_at))),
+      h("small", when(dispute.opened_at)),
+    ),
     quoted(claim),
-    h("p", h("b", finding.valid ? "✓ The referee's check holds. " : "✗ The referee's check fails. "), finding.summary),
+    h("p", h("b", finding.valid ? "✓ The referee's check holds. " : "✗ The referee's check fails. "), found),
     resolution && [h("p", h("b", `The auditor's ruling: ${resolution.outcome}.`)), quoted(resolution.note)],
-    !resolution && me()?.role === "auditor" &&
-      h("button.primary", { onclick: async () => (await resolve(game, dispute)) && changed() }, "Resolve"));
+    !resolution &&
+      me()?.role === "auditor" &&
+      h("button.primary", { onclick: async () => (await resolve(game, dispute)) && changed() }, "Resolve"),
+  );
 }
 
 function resolve(game, dispute) {
-  const outcomes = [["dismissed", "Dismissed: the ruling stands"], ["upheld", "Upheld: the player is right"]];
+  const outcomes = [
+    ["dismissed", "Dismissed: the ruling stands"],
+    ["upheld", "Upheld: the player is right"],
+  ];
   if (hasEnded(game)) outcomes.push(["voided", "Voided: upheld, and nobody wins"]);
   const content = [
     field("Outcome", choice({ name: "outcome", autofocus: true }, outcomes)),
@@ -57,5 +82,6 @@ function resolve(game, dispute) {
     h("p.hint", "A resolution is final. The players read your reasons once the game has ended."),
   ];
   return ask("Resolve the dispute", content, "Give the ruling", (body) =>
-    request("PUT", `/v1/disputes/${dispute.id}/resolution`, { body }));
+    request("PUT", `/v1/disputes/${dispute.id}/resolution`, { body }),
+  );
 }

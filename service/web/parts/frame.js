@@ -20,11 +20,16 @@ export function gameHeading(game, current) {
     ...kindOf(game.ruleset).tabs.map(({ path, label }) => [path, `${base}/${path}`, label]),
     ["record", `${base}/record`, "Record"],
   ];
-  return h("div.heading",
+  return h(
+    "div.heading",
     h("h1", rulesetOf(game.ruleset).title, game.private && h("span.tag", "private")),
-    h("nav.tabs", { "aria-label": "This game" },
-      tabs.map(([name, href, label]) => h("a", { href, "aria-current": name === current && "page" }, label))),
-    h("button", { onclick: () => showRules(game.ruleset) }, "Rules"));
+    h(
+      "nav.tabs",
+      { "aria-label": "This game" },
+      tabs.map(([name, href, label]) => h("a", { href, "aria-current": name === current && "page" }, label)),
+    ),
+    h("button", { onclick: () => showRules(game.ruleset) }, "Rules"),
+  );
 }
 
 /** A link for someone else. An invite rides in the fragment, which browsers never send to a server. */

@@ -4,18 +4,29 @@ import { choice, field, h } from "../lib/dom.js";
 import { ask, showError } from "../lib/messages.js";
 import { capital, spaced } from "../lib/words.js";
 
-const CLOCKS = [[30, "30 seconds"], [120, "2 minutes"], [600, "10 minutes"], [3600, "1 hour"], [86400, "1 day"], [604800, "1 week"]];
+const CLOCKS = [
+  [30, "30 seconds"],
+  [120, "2 minutes"],
+  [600, "10 minutes"],
+  [3600, "1 hour"],
+  [86400, "1 day"],
+  [604800, "1 week"],
+];
 
 export const usualSeats = (ruleset) => (ruleset.seat_counts.includes(3) ? 3 : ruleset.seat_counts[0]);
 
-const check = (name, label, checked) => h("label.check", h("input", { type: "checkbox", name, checked }), label);
+const check = (name, label, checked) =>
+  h("label.check", h("input", { type: "checkbox", name, checked }), label);
 
 function optionField(ruleset, option, usual) {
   const [name, label] = [`option.${option}`, capital(spaced(option))];
   const own = kindOf(ruleset.id).optionFields[option];
   if (own) return own(name, usual);
   if (typeof usual === "boolean") return check(name, label, usual);
-  return field(label, h("input", { name, value: usual, type: typeof usual === "number" ? "number" : "text" }));
+  return field(
+    label,
+    h("input", { name, value: usual, type: typeof usual === "number" ? "number" : "text" }),
+  );
 }
 
 /** Ask how the table should be, open it, and give the game. */
@@ -23,7 +34,14 @@ export function newTable(ruleset) {
   const options = Object.entries(ruleset.options);
   const fields = [
     ruleset.seat_counts.length > 1 &&
-      field("Seats", choice({ name: "seats" }, ruleset.seat_counts.map((n) => [n, n]), usualSeats(ruleset))),
+      field(
+        "Seats",
+        choice(
+          { name: "seats" },
+          ruleset.seat_counts.map((n) => [n, n]),
+          usualSeats(ruleset),
+        ),
+      ),
     options.map(([option, usual]) => optionField(ruleset, option, usual)),
     field("Time for each move", choice({ name: "clock" }, CLOCKS, 86400)),
     check("private", "Private: only for those with the link", false),

@@ -6,16 +6,34 @@ export function plate(game, seat, { badge, score, tone, details } = {}) {
   const taken = game.seats.find((one) => one.seat === seat);
   const moving = game.turn?.seat === seat;
   const notes = [tone, seat === game.you && "you", taken?.resigned && "resigned"].filter(Boolean);
-  return h("section.plate", { key: seat, class: [tone, moving && "moving"], "aria-label": `Seat ${seat}` },
+  return h(
+    "section.plate",
+    { key: seat, class: [tone, moving && "moving"], "aria-label": `Seat ${seat}` },
     moving && h("span.flag", "to move"),
-    h("header",
-      h("span.avatar", { "aria-hidden": "true" }, badge ?? (taken?.bot ? seat : [...(taken?.name ?? "?")][0])),
-      h("div.who", h("strong", nameOf(game, seat)), h("small", h("span", { class: tone && "minor" }, `seat ${seat}`, notes.length > 0 && " · "), notes.join(" · "))),
-      score),
-    details);
+    h(
+      "header",
+      h(
+        "span.avatar",
+        { "aria-hidden": "true" },
+        badge ?? (taken?.bot ? seat : [...(taken?.name ?? "?")][0]),
+      ),
+      h(
+        "div.who",
+        h("strong", nameOf(game, seat)),
+        h(
+          "small",
+          h("span", { class: tone && "minor" }, `seat ${seat}`, notes.length > 0 && " · "),
+          notes.join(" · "),
+        ),
+      ),
+      score,
+    ),
+    details,
+  );
 }
 
 export const figure = (value, label) => h("span.figure", h("b", value), " ", h("small", label));
 
 /** Seats clockwise, ending with the viewer's own. */
-export const seatsAround = (game) => times(game.seat_count, (step) => ((game.you ?? -1) + 1 + step) % game.seat_count);
+export const seatsAround = (game) =>
+  times(game.seat_count, (step) => ((game.you ?? -1) + 1 + step) % game.seat_count);

@@ -3,16 +3,28 @@ import { kindOf } from "../games/index.js";
 import { h, inline } from "../lib/dom.js";
 import { dialog } from "../lib/messages.js";
 
-const ruleList = (rules) => h("dl.rules", rules.map(({ id, text }) => h("div", h("dt", id), h("dd", inline(text)))));
+const ruleList = (rules) =>
+  h(
+    "dl.rules",
+    rules.map(({ id, text }) => h("div", h("dt", id), h("dd", inline(text)))),
+  );
 
 export function showRules(id) {
   const { title, rules } = rulesetOf(id);
   const steps = kindOf(id).primer();
-  dialog(`How to play ${title}`,
-    h("ol.primer", steps.map((step) => h("li", step))),
-    h("details", { open: !steps.length }, h("summary", "Every rule, as the referee applies it"),
+  dialog(
+    `How to play ${title}`,
+    h(
+      "ol.primer",
+      steps.map((step) => h("li", step)),
+    ),
+    h(
+      "details",
+      { open: !steps.length },
+      h("summary", "Every rule, as the referee applies it"),
       h("p.hint", "(P) marks the publisher's word or common practice, and (R) Croupier's own ruling."),
-      ruleList(rules)),
+      ruleList(rules),
+    ),
   ).classList.add("wide");
 }
 

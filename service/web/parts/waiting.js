@@ -20,29 +20,68 @@ export function waitingRoom(game, changed) {
   const write = (work) => (event) => once(path, async () => changed(await work(event)));
   const sit = (seat) => write(async () => ((await ensurePlayer()) ? sitDown(game, seat) : game));
   const fill = write((event) => post(`${path}/bots`, valuesOf(event)));
-  const cancel = write(async () =>
-    (await ask("Cancel this table?", h("p", "Nobody will be able to play at it."), "Cancel the table",
-      () => post(`${path}/cancellation`))) ?? game);
+  const cancel = write(
+    async () =>
+      (await ask("Cancel this table?", h("p", "Nobody will be able to play at it."), "Cancel the table", () =>
+        post(`${path}/cancellation`),
+      )) ?? game,
+  );
   const place = (seat) => {
     if (game.seats.some((taken) => taken.seat === seat)) return plate(game, seat);
     const maySit = game.you === null && me()?.role !== "auditor";
-    return h("section.plate.free", { key: `free ${seat}` }, `Seat ${seat} is free`,
-      maySit && h("button.gold", { onclick: sit(seat), "data-next": true, "aria-label": `Sit here, at seat ${seat}` }, "Sit here"));
+    return h(
+      "section.plate.free",
+      { key: `free ${seat}` },
+      `Seat ${seat} is free`,
+      maySit &&
+        h(
+          "button.gold",
+          { onclick: sit(seat), "data-next": true, "aria-label": `Sit here, at seat ${seat}` },
+          "Sit here",
+        ),
+    );
   };
   const terms = Object.entries(game.options).map(([name, value]) => `${spaced(name)}: ${value}`);
-  return h("section.felt.waiting", { key: "waiting" },
+  return h(
+    "section.felt.waiting",
+    { key: "waiting" },
     h("h2", `Waiting for ${some(game.seat_count - game.seats.length, "more player")}`),
     h("p.aside", [...terms, `${duration(game.move_seconds * 1000)} for each move`].join(" · ")),
     h("div.plates", times(game.seat_count, place)),
-    h("div.invitation",
-      h("input", { readonly: true, value: link, "aria-label": "Link to this table", onfocus: (event) => event.target.select() }),
-      h("button.gold", { onclick: () => copy(link, "Link"), "data-next": true }, "Copy link")),
-    h("div.actions",
-      hosting && h("form.row", { onsubmit: fill },
-        choice({ name: "level", "aria-label": "The bots' level" }, [["standard", "Standard"], ["random", "Random"]]),
-        h("button", "Fill with bots")),
-      game.you !== null && h("button", { key: "stand", onclick: write(() => request("DELETE", `${path}/seats/me`)) }, "Stand up"),
-      hosting && h("button", { key: "cancel", onclick: cancel }, "Cancel table")),
-    h("p.aside", "Your browser adds its own seed to the shuffle when you sit. The server is already bound to this one:",
-      h("code.digest", game.seed_commitment)));
+    h(
+      "div.invitation",
+      h("input", {
+        readonly: true,
+        value: link,
+        "aria-label": "Link to this table",
+        onfocus: (event) => event.target.select(),
+      }),
+      h("button.gold", { onclick: () => copy(link, "Link"), "data-next": true }, "Copy link"),
+    ),
+    h(
+      "div.actions",
+      hosting &&
+        h(
+          "form.row",
+          { onsubmit: fill },
+          choice({ name: "level", "aria-label": "The bots' level" }, [
+            ["standard", "Standard"],
+            ["random", "Random"],
+          ]),
+          h("button", "Fill with bots"),
+        ),
+      game.you !== null &&
+        h(
+          "button",
+          { key: "stand", onclick: write(() => request("DELETE", `${path}/seats/me`)) },
+          "Stand up",
+        ),
+      hosting && h("button", { key: "cancel", onclick: cancel }, "Cancel table"),
+    ),
+    h(
+      "p.aside",
+      "Your browser adds its own seed to the shuffle when you sit. The server is already bound to this one:",
+      h("code.digest", game.seed_commitment),
+    ),
+  );
 }

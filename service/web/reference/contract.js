@@ -12,7 +12,15 @@ export const refName = (ref) => ref.split("/").at(-1);
 export function resolved(thing) {
   if (!thing?.$ref) return thing;
   const { $ref, ...own } = thing;
-  return { ...resolved($ref.split("/").slice(1).reduce((parent, name) => parent[name], contract)), ...own };
+  return {
+    ...resolved(
+      $ref
+        .split("/")
+        .slice(1)
+        .reduce((parent, name) => parent[name], contract),
+    ),
+    ...own,
+  };
 }
 
 export const operations = Object.entries(contract.paths).flatMap(([path, item]) =>
@@ -22,7 +30,8 @@ export const operations = Object.entries(contract.paths).flatMap(([path, item]) 
     method: method.toUpperCase(),
     parameters: [...(item.parameters ?? []), ...(item[method].parameters ?? [])].map(resolved),
     requestBody: resolved(item[method].requestBody),
-  })));
+  })),
+);
 
 export const prose = (text) => text?.split("\n\n").map((paragraph) => h("p", inline(paragraph)));
 

@@ -19,7 +19,12 @@ function overview() {
     contract.tags.map((tag) => [
       h("h2", capital(tag.name)),
       h("p", inline(tag.description)),
-      h("ul.routes", tagged(tag).map((one) => h("li", h("a", { href: `#${one.operationId}` }, route(one), h("span", one.summary))))),
+      h(
+        "ul.routes",
+        tagged(tag).map((one) =>
+          h("li", h("a", { href: `#${one.operationId}` }, route(one), h("span", one.summary))),
+        ),
+      ),
     ]),
     h("h2", "Schemas"),
     h("p.names", schemaNames.map(schemaLink)),
@@ -29,17 +34,30 @@ function overview() {
 function contents() {
   const matches = (text) => text.toLowerCase().includes(search.toLowerCase());
   const found = operations.filter((one) => matches(`${one.method} ${one.path} ${one.summary}`));
-  const link = (to, label) => h("a", { href: `#${to}`, "aria-current": location.hash === `#${to}` && "page" }, label);
+  const link = (to, label) =>
+    h("a", { href: `#${to}`, "aria-current": location.hash === `#${to}` && "page" }, label);
   const group = (title, links) => links.length > 0 && h("div.group", h("b", title), links);
   const oninput = ({ target }) => {
     search = target.value;
     contents();
   };
-  paint(document.getElementById("contents"),
-    h("input", { type: "search", placeholder: "Find a route or schema", "aria-label": "Find a route or schema", oninput }),
+  paint(
+    document.getElementById("contents"),
+    h("input", {
+      type: "search",
+      placeholder: "Find a route or schema",
+      "aria-label": "Find a route or schema",
+      oninput,
+    }),
     link("", "Overview"),
-    contract.tags.map((tag) => group(capital(tag.name), tagged(tag, found).map((one) => link(one.operationId, one.summary)))),
-    search && group("Schemas", schemaNames.filter(matches).map(schemaLink)));
+    contract.tags.map((tag) =>
+      group(
+        capital(tag.name),
+        tagged(tag, found).map((one) => link(one.operationId, one.summary)),
+      ),
+    ),
+    search && group("Schemas", schemaNames.filter(matches).map(schemaLink)),
+  );
 }
 
 function open() {

@@ -3,7 +3,8 @@ import { prose, resolved, sample } from "./contract.js";
 import { fieldList, shapeOf, typeOf } from "./schemas.js";
 import { tryIt } from "./trying.js";
 
-export const route = ({ method, path }) => h("code.route", h("b.method", { class: method.toLowerCase() }, method), " ", path);
+export const route = ({ method, path }) =>
+  h("code.route", h("b.method", { class: method.toLowerCase() }, method), " ", path);
 
 function content(byMediaType = {}) {
   return Object.entries(byMediaType).map(([mediaType, media]) => {
@@ -18,10 +19,15 @@ function content(byMediaType = {}) {
 
 function reply([status, named]) {
   const { description, headers = {}, content: media } = resolved(named);
-  return h("details.reply", { open: status.startsWith("2") },
+  return h(
+    "details.reply",
+    { open: status.startsWith("2") },
     h("summary", h("b", status), " ", inline(description)),
     content(media),
-    Object.entries(headers).map(([name, header]) => h("p.hint", "Header ", h("code", name), ": ", inline(resolved(header).description))));
+    Object.entries(headers).map(([name, header]) =>
+      h("p.hint", "Header ", h("code", name), ": ", inline(resolved(header).description)),
+    ),
+  );
 }
 
 export function operationPage(operation, signal) {

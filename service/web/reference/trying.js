@@ -19,7 +19,10 @@ function parsed(text) {
 }
 
 function requestOf(operation, values) {
-  const given = (place) => operation.parameters.filter((one) => one.in === place && values[one.name]).map(({ name }) => [name, values[name]]);
+  const given = (place) =>
+    operation.parameters
+      .filter((one) => one.in === place && values[one.name])
+      .map(({ name }) => [name, values[name]]);
   const path = operation.path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(values[name]));
   const query = String(new URLSearchParams(given("query")));
   const headers = [...given("header"), ...(values.body ? [["Content-Type", "application/json"]] : [])];
@@ -39,7 +42,10 @@ function curl(operation, values, needsToken) {
 export function tryIt(operation, needsToken, signal) {
   const root = h("section.panel");
   const example = operation.requestBody?.content["application/json"]?.example;
-  const values = { token: operation.security?.length ? (carried.token ?? "") : "", body: operation.requestBody ? pretty(example ?? {}) : "" };
+  const values = {
+    token: operation.security?.length ? (carried.token ?? "") : "",
+    body: operation.requestBody ? pretty(example ?? {}) : "",
+  };
   for (const { name, in: place, example: usual } of operation.parameters) {
     values[name] = place === "path" ? String(carried[name] ?? usual ?? "") : "";
   }
@@ -55,13 +61,17 @@ export function tryIt(operation, needsToken, signal) {
       const response = await fetch(url, { method: operation.method, headers, body, signal: own.signal });
       const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
       // Shown as it comes, for a stream's sake.
-      for (let text = "", done = false; !done; ) {
+      for (let text = "", done = false; !done;) {
         const chunk = (await reader?.read()) ?? { done: true };
         [text, done] = [text + (chunk.value ?? ""), chunk.done];
         const json = done ? parsed(text) : undefined;
-        reply = () => [h("h3", { role: "status" }, `${response.status} ${response.statusText}`), text && sample(pretty(json ?? text).slice(0, MOST_SHOWN))];
+        reply = () => [
+          h("h3", { role: "status" }, `${response.status} ${response.statusText}`),
+          text && sample(pretty(json ?? text).slice(0, MOST_SHOWN)),
+        ];
         if (json?.token) carried.token = json.token;
-        if (json?.seed_commitment && json.id) Object.assign(carried, { game_id: json.id, event_id: json.event_id });
+        if (json?.seed_commitment && json.id)
+          Object.assign(carried, { game_id: json.id, event_id: json.event_id });
         draw();
       }
     } catch (error) {
@@ -76,16 +86,26 @@ export function tryIt(operation, needsToken, signal) {
   }
 
   const input = (name, more) => h("input", { name, value: values[name], autocomplete: "off", ...more });
-  const draw = () => paint(root,
-    h("h2", "Try it"),
-    h("form.stack", { oninput, onsubmit: send },
-      h("div.inputs",
-        operation.security?.length > 0 && field("Token", input("token", { type: "password", required: needsToken })),
-        operation.parameters.map(({ name, required }) => field(name, input(name, { required })))),
-      operation.requestBody && field("Body", h("textarea", { name: "body", rows: 7, spellcheck: "false" }, values.body)),
-      h("pre.curl", { tabindex: 0 }, curl(operation, values, needsToken)),
-      h("div.row", h("button.primary", "Send"), h("small", "This is a real request to this service."))),
-    reply?.());
+  const draw = () =>
+    paint(
+      root,
+      h("h2", "Try it"),
+      h(
+        "form.stack",
+        { oninput, onsubmit: send },
+        h(
+          "div.inputs",
+          operation.security?.length > 0 &&
+            field("Token", input("token", { type: "password", required: needsToken })),
+          operation.parameters.map(({ name, required }) => field(name, input(name, { required }))),
+        ),
+        operation.requestBody &&
+          field("Body", h("textarea", { name: "body", rows: 10, spellcheck: "false" }, values.body)),
+        h("pre.curl", { tabindex: 0 }, curl(operation, values, needsToken)),
+        h("div.row", h("button.primary", "Send"), h("small", "This is a real request to this service.")),
+      ),
+      reply?.(),
+    );
   draw();
   return root;
 }

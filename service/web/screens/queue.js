@@ -31,21 +31,36 @@ export async function queue({ root, query, signal }) {
   function entry(dispute) {
     const game = games.get(dispute.game_id);
     const evidence = dispute.finding.ruling && kindOf(game.ruleset).evidence(dispute.finding.ruling);
-    return h("section.panel", { key: dispute.id },
-      h("div.row",
+    return h(
+      "section.panel",
+      { key: dispute.id },
+      h(
+        "div.row",
         h("h2", rulesetOf(game.ruleset).title, h("span.tag", game.status)),
         h("a", { href: `#/events/${dispute.event_id}` }, "See the moment"),
-        evidence && h("a", { href: `#/games/${game.id}/${evidence.path}` }, evidence.label)),
-      disputeCard(game, dispute, refresh));
+        evidence && h("a", { href: `#/games/${game.id}/${evidence.path}` }, evidence.label),
+      ),
+      disputeCard(game, dispute, refresh),
+    );
   }
 
   function draw() {
-    const tab = (name, label) => h("a", { href: `#/disputes?status=${name}`, "aria-current": name === status && "page" }, label);
-    paint(root, h("div.narrow.stack",
-      h("div.heading", h("h1", "Disputes"), h("nav.tabs", { "aria-label": "Status" }, tab("open", "Open"), tab("resolved", "Resolved"))),
-      disputes.map(entry),
-      !disputes.length && h("p.empty", `No dispute is ${status}.`),
-      more && h("button", { onclick: () => once("more", () => ((pages += 1), refresh())) }, "Show more")));
+    const tab = (name, label) =>
+      h("a", { href: `#/disputes?status=${name}`, "aria-current": name === status && "page" }, label);
+    paint(
+      root,
+      h(
+        "div.narrow.stack",
+        h(
+          "div.heading",
+          h("h1", "Disputes"),
+          h("nav.tabs", { "aria-label": "Status" }, tab("open", "Open"), tab("resolved", "Resolved")),
+        ),
+        disputes.map(entry),
+        !disputes.length && h("p.empty", `No dispute is ${status}.`),
+        more && h("button", { onclick: () => once("more", () => ((pages += 1), refresh())) }, "Show more"),
+      ),
+    );
   }
 
   await refresh();

@@ -17,7 +17,11 @@ export async function record({ root, id, signal }) {
   let game, disputes, receipts, report;
 
   async function refresh() {
-    [game, disputes, receipts] = await Promise.all([loadGame(id), getAll(`/v1/games/${id}/disputes`), receiptsOf(id)]);
+    [game, disputes, receipts] = await Promise.all([
+      loadGame(id),
+      getAll(`/v1/games/${id}/disputes`),
+      receiptsOf(id),
+    ]);
     draw();
   }
 
@@ -30,30 +34,50 @@ export async function record({ root, id, signal }) {
     const save = (label, name, disabled, text) =>
       h("button", { disabled, onclick: () => once(name, async () => download(name, await text())) }, label);
     const command = `croupier verify ${stem}.json --keys croupier-keys.json`;
-    return h("section.panel",
+    return h(
+      "section.panel",
       h("h2", "Was it fair?"),
-      h("p", "The export lets anyone redo every shuffle and ruling. It reveals the seeds, so it comes only at the end. ",
-        `This browser keeps ${some(receipts.length, "signed receipt")} to hold against it.`),
-      h("div.row",
-        h("button.primary", { disabled: !hasEnded(game), onclick: () => once("audit", verifyHere) }, "Verify now"),
+      h(
+        "p",
+        "The export lets anyone redo every shuffle and ruling. It reveals the seeds, so it comes only at the end. ",
+        `This browser keeps ${some(receipts.length, "signed receipt")} to hold against it.`,
+      ),
+      h(
+        "div.row",
+        h(
+          "button.primary",
+          { disabled: !hasEnded(game), onclick: () => once("audit", verifyHere) },
+          "Verify now",
+        ),
         save("Download export", `${stem}.json`, !hasEnded(game), exportText),
-        save("Download receipts", `${stem}-receipts.json`, !receipts.length, () => JSON.stringify(receipts, null, 2)),
-        save("Download keys", "croupier-keys.json", false, () => requestText("GET", "/v1/keys?limit=1000"))),
+        save("Download receipts", `${stem}-receipts.json`, !receipts.length, () =>
+          JSON.stringify(receipts, null, 2),
+        ),
+        save("Download keys", "croupier-keys.json", false, () => requestText("GET", "/v1/keys?limit=1000")),
+      ),
       report && auditReport(report),
       h("p.hint", "To check it without trusting this service, run:"),
       h("pre", command, receipts.length > 0 && ` --receipt ${stem}-receipts.json`),
       h("p.hint", "The server's commitment", h("code.digest", game.seed_commitment)),
-      game.server_seed && h("p.hint", "Its seed, revealed at the end", h("code.digest", game.server_seed)));
+      game.server_seed && h("p.hint", "Its seed, revealed at the end", h("code.digest", game.server_seed)),
+    );
   }
 
   function draw() {
-    paint(root,
+    paint(
+      root,
       gameHeading(game, "record"),
-      h("div.halves", proof(),
-        h("section.panel",
+      h(
+        "div.halves",
+        proof(),
+        h(
+          "section.panel",
           h("h2", "Disputes"),
           disputes.map((dispute) => disputeCard(game, dispute, refresh)),
-          !disputes.length && h("p.empty", "None. A player can dispute any moment of the replay."))));
+          !disputes.length && h("p.empty", "None. A player can dispute any moment of the replay."),
+        ),
+      ),
+    );
   }
 
   await refresh();

@@ -20,7 +20,10 @@ const WINDOW = 200;
 export async function replay({ root, id, seq, query, signal }) {
   let game = await loadGame(id);
   if (seq < 1 || seq > game.seq) await get(`/v1/events/${id}.${seq}`); // for the API's own explanation
-  let [rulings, disputes] = await Promise.all([getAll(`/v1/games/${id}/rulings`), getAll(`/v1/games/${id}/disputes`)]);
+  let [rulings, disputes] = await Promise.all([
+    getAll(`/v1/games/${id}/rulings`),
+    getAll(`/v1/games/${id}/disputes`),
+  ]);
   const ownEyes = game.you === null ? "spectator" : `seat:${game.you}`;
   const windows = new Map();
   let eyes = ownEyes;
@@ -31,7 +34,9 @@ export async function replay({ root, id, seq, query, signal }) {
     const start = wanted - 1 - ((wanted - 1) % WINDOW);
     const key = `${as} ${start}`;
     if (!windows.has(key)) {
-      const page = get(`/v1/games/${id}/replay?limit=${WINDOW}&as=${as}${start ? `&after=${id}.${start}` : ""}`);
+      const page = get(
+        `/v1/games/${id}/replay?limit=${WINDOW}&as=${as}${start ? `&after=${id}.${start}` : ""}`,
+      );
       windows.set(key, page);
       page.catch(() => windows.delete(key));
     }
@@ -75,51 +80,87 @@ export async function replay({ root, id, seq, query, signal }) {
   };
 
   function transport() {
-    const button = ([key, [label, face, target]]) => h("button", {
-      "aria-label": label,
-      "aria-keyshortcuts": key,
-      "aria-disabled": String(target() === seq || target() < 1 || target() > game.seq),
-      title: `${label} (${key})`,
-      onclick: () => go(target()),
-    }, face);
-    return h("div.transport",
+    const button = ([key, [label, face, target]]) =>
+      h(
+        "button",
+        {
+          "aria-label": label,
+          "aria-keyshortcuts": key,
+          "aria-disabled": String(target() === seq || target() < 1 || target() > game.seq),
+          title: `${label} (${key})`,
+          onclick: () => go(target()),
+        },
+        face,
+      );
+    return h(
+      "div.transport",
       h("div.steps", Object.entries(steps).map(button)),
-      h("input", { type: "range", min: 1, max: game.seq, live: { value: seq }, "aria-label": "Event", oninput: (event) => go(Number(event.target.value)) }),
-      h("span.position", `Event ${frame.event.seq} of ${game.seq}`));
+      h("input", {
+        type: "range",
+        min: 1,
+        max: game.seq,
+        live: { value: seq },
+        "aria-label": "Event",
+        oninput: (event) => go(Number(event.target.value)),
+      }),
+      h("span.position", `Event ${frame.event.seq} of ${game.seq}`),
+    );
   }
 
   function sidebar({ event }, sentence) {
-    const ruling = rulings.find((one) => one.event_id === event.id) ?? rulings.find((one) => concerns(one, event.id));
+    const ruling =
+      rulings.find((one) => one.event_id === event.id) ?? rulings.find((one) => concerns(one, event.id));
     const evidence = ruling && kindOf(game.ruleset).evidence(ruling);
     const link = linkTo(game, `/events/${event.id}`, hasEnded(game) ? { as: eyes } : {});
     const onchange = async ({ target }) => (await look(target.value), go(seq));
-    return h("aside.panel",
+    return h(
+      "aside.panel",
       field("Seen by", choice({ onchange, live: { value: eyes } }, allowedEyes(game))),
-      h("div.row",
-        h("button", { onclick: () => copy(link, link.includes("invite=") ? "Link, with the invite," : "Link") }, "Copy link to this moment"),
-        h("small", when(event.at), event.by === "clock" && " · moved by the clock")),
-      ruling && h("section.ruling",
-        h("h2", ruling.event_id === event.id ? "The ruling" : "The ruling that followed"),
-        h("p", ruling.summary),
-        evidence && h("a.button.primary", { href: `#/games/${id}/${evidence.path}` }, evidence.label),
-        h("details", h("summary", "The rules behind it"), citedRules(game.ruleset, ruling.rules))),
-      disputesAbout(game, event.id, sentence, disputes, reload));
+      h(
+        "div.row",
+        h(
+          "button",
+          { onclick: () => copy(link, link.includes("invite=") ? "Link, with the invite," : "Link") },
+          "Copy link to this moment",
+        ),
+        h("small", when(event.at), event.by === "clock" && " · moved by the clock"),
+      ),
+      ruling &&
+        h(
+          "section.ruling",
+          h("h2", ruling.event_id === event.id ? "The ruling" : "The ruling that followed"),
+          h("p", ruling.summary),
+          evidence && h("a.button.primary", { href: `#/games/${id}/${evidence.path}` }, evidence.label),
+          h("details", h("summary", "The rules behind it"), citedRules(game.ruleset, ruling.rules)),
+        ),
+      disputesAbout(game, event.id, sentence, disputes, reload),
+    );
   }
 
   function draw() {
     const sentence = describe(frame.event, frame.game);
     const status = h("div.status", h("strong", sentence));
-    paint(root,
+    paint(
+      root,
       gameHeading(game, "replay"),
       transport(),
-      h("div.beside", felt({ game: { ...frame.game, legal: [] }, event: frame.event, status }), sidebar(frame, sentence)));
+      h(
+        "div.beside",
+        felt({ game: { ...frame.game, legal: [] }, event: frame.event, status }),
+        sidebar(frame, sentence),
+      ),
+    );
   }
 
   const asked = query.get("as");
   if (allowedEyes(game).some(([as]) => as === asked)) await look(asked);
-  else if (asked) showError(new Error("This link asks for eyes that you may not use, so it opens with your own."));
+  else if (asked)
+    showError(new Error("This link asks for eyes that you may not use, so it opens with your own."));
   await go(seq);
-  shortcuts(Object.fromEntries(Object.entries(steps).map(([key, step]) => [key, () => go(step[2]())])), signal);
+  shortcuts(
+    Object.fromEntries(Object.entries(steps).map(([key, step]) => [key, () => go(step[2]())])),
+    signal,
+  );
 }
 
 function allowedEyes(game) {
@@ -133,5 +174,7 @@ function allowedEyes(game) {
 }
 
 function concerns(ruling, eventId) {
-  return [ruling.played_event_ids, ruling.played_event_id, ruling.revealed_event_id, ruling.asked_event_id].flat().includes(eventId);
+  return [ruling.played_event_ids, ruling.played_event_id, ruling.revealed_event_id, ruling.asked_event_id]
+    .flat()
+    .includes(eventId);
 }

@@ -29,7 +29,7 @@ export async function table({ root, id, signal, reopen }) {
   const recent = await get(`/v1/games/${id}/events?limit=${LOG_LENGTH}${after}`);
   if (signal.aborted) return;
   const openedAs = me()?.id;
-  const pacer = new Pacer(first, { show, signal, pause: (event) => pauseAfter(event, first) });
+  const pacer = new Pacer(first, { show, signal, pause: (event) => pauseAfter(event, pacer.shown) });
   let [draft, sending, trouble, announced] = [{}, null, null, first.seq];
 
   function show() {
@@ -73,7 +73,9 @@ export async function table({ root, id, signal, reopen }) {
 
   async function resign() {
     const warning = h("p", "A bot plays your cards to the end, and you rank below all who stay.");
-    const game = await ask("Resign this game?", warning, "Resign now", () => post(`/v1/games/${id}/resignation`));
+    const game = await ask("Resign this game?", warning, "Resign now", () =>
+      post(`/v1/games/${id}/resignation`),
+    );
     if (game) pacer.receive({ game });
   }
 
@@ -83,25 +85,51 @@ export async function table({ root, id, signal, reopen }) {
     let text = game.result ? "The game is over." : event && describe(event, game);
     if (turn && !pacer.behind) text = mine ? "Your turn" : `Waiting for ${nameOf(game, turn.seat)}`;
     if (turn && sending === turn.move) text = "Sending your move…";
-    return h("div.status", { class: mine && "mine" },
+    return h(
+      "div.status",
+      { class: mine && "mine" },
       h("strong", text),
       turn && !pacer.behind && h("span.clock", { role: "timer" }, timeLeft()),
-      pacer.behind > 0 && h("button.skip", { onclick: () => pacer.skip(), "aria-keyshortcuts": "s" }, "Skip"));
+      pacer.behind > 0 && h("button.skip", { onclick: () => pacer.skip(), "aria-keyshortcuts": "s" }, "Skip"),
+    );
   }
 
   const timeLeft = () => (pacer.latest.turn ? `${duration(timeUntil(pacer.latest.turn.deadline))} left` : "");
 
   function sidebar(game, log) {
-    const playing = pacer.latest.status === "playing" && game.seats.some((one) => one.seat === game.you && !one.resigned);
+    const playing =
+      pacer.latest.status === "playing" && game.seats.some((one) => one.seat === game.you && !one.resigned);
     const paces = Object.keys(PACES).map((name) => [name, `${capital(name)} pace`]);
-    return h("aside.panel",
+    return h(
+      "aside.panel",
       h("h2", "What happened"),
-      h("div.row",
-        choice({ "aria-label": "Pace", onchange: (event) => remember("pace", event.target.value) }, paces, pace()),
+      h(
+        "div.row",
+        choice(
+          { "aria-label": "Pace", onchange: (event) => remember("pace", event.target.value) },
+          paces,
+          pace(),
+        ),
         h("button", { onclick: () => copy(linkTo(game, `/games/${id}`), "Link") }, "Share"),
-        playing && h("button.danger", { onclick: resign }, "Resign")),
-      h("ol.log", [...log].reverse().map((event) =>
-        h("li", { key: event.seq }, h("a", { href: `#/events/${event.id}` }, kindOf(game.ruleset).recalled(event, game, log) ?? describe(event, game))))));
+        playing && h("button.danger", { onclick: resign }, "Resign"),
+      ),
+      h(
+        "ol.log",
+        [...log]
+          .reverse()
+          .map((event) =>
+            h(
+              "li",
+              { key: event.seq },
+              h(
+                "a",
+                { href: `#/events/${event.id}` },
+                kindOf(game.ruleset).recalled(event, game, log) ?? describe(event, game),
+              ),
+            ),
+          ),
+      ),
+    );
   }
 
   function draw() {
@@ -112,20 +140,31 @@ export async function table({ root, id, signal, reopen }) {
     const log = pacer.history(LOG_LENGTH);
     const event = log.at(-1)?.seq === game.seq ? log.at(-1) : null;
     document.title = `${latest.legal.length ? "Your turn · " : ""}${rulesetOf(game.ruleset).title} · Croupier`;
-    paint(root,
+    paint(
+      root,
       gameHeading(game, "table"),
       trouble && h("p.banner", { role: "alert" }, trouble),
-      latest.status === "waiting" ? waitingRoom(game, changed)
-        : h("div.beside", felt({ game, event, status: status(game, event), act, draft, redraw: draw }), sidebar(game, log)));
+      latest.status === "waiting"
+        ? waitingRoom(game, changed)
+        : h(
+            "div.beside",
+            felt({ game, event, status: status(game, event), act, draft, redraw: draw }),
+            sidebar(game, log),
+          ),
+    );
   }
 
   const ticking = setInterval(() => root.querySelector(".clock")?.replaceChildren(timeLeft()), 500);
   signal.addEventListener("abort", () => clearInterval(ticking));
   shortcuts({ s: () => pacer.skip(), "?": () => showRules(first.ruleset) }, signal);
   pacer.receive({ events: recent.items, game: first });
-  follow(first, { signal, onConnection, onMessage: (message) => pacer.receive(message) })
-    .catch((error) => report(`This table no longer updates. ${error.message}`));
-  if (!greeted && reloadedAt === location.hash && first.status === "playing") toast("Resumed where you left off.");
+  // On a phone the table needs the whole screen.
+  if (first.status === "playing") root.querySelector(".felt").scrollIntoView({ block: "nearest" });
+  follow(first, { signal, onConnection, onMessage: (message) => pacer.receive(message) }).catch((error) =>
+    report(`This table no longer updates. ${error.message}`),
+  );
+  if (!greeted && reloadedAt === location.hash && first.status === "playing")
+    toast("Resumed where you left off.");
   greeted = true;
   await finishInterrupted(first);
 }

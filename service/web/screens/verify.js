@@ -18,12 +18,19 @@ export function verify({ root, signal }) {
     show(() => h("p.empty", { role: "status" }, "Checking…"));
     try {
       for (const file of files) sort(file.name, await textOf(file));
-      if (!exported) return show(() => h("p.empty", `${some(dropped.length, "receipt")} read. Now add the game's export.`));
+      if (!exported)
+        return show(() =>
+          h("p.empty", `${some(dropped.length, "receipt")} read. Now add the game's export.`),
+        );
       const { name, gameId, text } = exported;
       const own = dropped.filter((receipt) => receipt.game_id === gameId);
       const report = await audit(text, distinct([...own, ...(await receiptsOf(gameId))]));
       const others = dropped.length - own.length;
-      show(() => [h("h2", name), auditReport(report), others > 0 && h("p.banner", `Not checked: ${some(others, "receipt")} of another game.`)]);
+      show(() => [
+        h("h2", name),
+        auditReport(report),
+        others > 0 && h("p.banner", `Not checked: ${some(others, "receipt")} of another game.`),
+      ]);
     } catch (error) {
       show(() => problem(error));
     }
@@ -46,19 +53,35 @@ export function verify({ root, signal }) {
       take([...target.files]);
       target.value = "";
     };
-    paint(root, h("section.panel.narrow",
-      h("h1", "Verify a game"),
-      h("p", "The service redoes every shuffle and ruling from the file alone, and holds your receipts against it."),
-      h("label.drop", h("strong", "Drop an export here, with any receipts"), "or choose the files",
-        h("input.unseen", { type: "file", multiple: true, onchange })),
-      outcome?.()));
+    paint(
+      root,
+      h(
+        "section.panel.narrow",
+        h("h1", "Verify a game"),
+        h(
+          "p",
+          "The service redoes every shuffle and ruling from the file alone, and holds your receipts against it.",
+        ),
+        h(
+          "label.drop",
+          h("strong", "Drop an export here, with any receipts"),
+          "or choose the files",
+          h("input.unseen", { type: "file", multiple: true, onchange }),
+        ),
+        outcome?.(),
+      ),
+    );
   }
 
   addEventListener("dragover", (event) => event.preventDefault(), { signal });
-  addEventListener("drop", (event) => {
-    event.preventDefault();
-    take([...event.dataTransfer.files]);
-  }, { signal });
+  addEventListener(
+    "drop",
+    (event) => {
+      event.preventDefault();
+      take([...event.dataTransfer.files]);
+    },
+    { signal },
+  );
   draw();
 }
 

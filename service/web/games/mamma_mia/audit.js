@@ -9,7 +9,16 @@ import { nameOf, some, times } from "../../lib/words.js";
 import { disputesAbout } from "../../parts/disputes.js";
 import { gameHeading, linkTo, loadGame } from "../../parts/frame.js";
 import { citedRules } from "../../parts/rules.js";
-import { amount, COLOURS, heap, INGREDIENTS, ingredientCard, oneByOne, orderCard, orderTitle } from "./cards.js";
+import {
+  amount,
+  COLOURS,
+  heap,
+  INGREDIENTS,
+  ingredientCard,
+  oneByOne,
+  orderCard,
+  orderTitle,
+} from "./cards.js";
 import { marksFor, ovensOf } from "./ovens.js";
 import { stamp, verdictFacts } from "./verdict.js";
 
@@ -21,7 +30,10 @@ export async function ovenAudit({ root, id, query, signal }) {
 
   async function load() {
     const base = `/v1/games/${id}`;
-    const [fresh, newer] = await Promise.all([loadGame(id), getAll(`${base}/events`, events.length ? { after: events.at(-1).id } : {})]);
+    const [fresh, newer] = await Promise.all([
+      loadGame(id),
+      getAll(`${base}/events`, events.length ? { after: events.at(-1).id } : {}),
+    ]);
     events = [...events, ...newer.filter(({ seq }) => seq > events.length)];
     const [rulings, opened] = await Promise.all([getAll(`${base}/rulings`), getAll(`${base}/disputes`)]);
     [game, disputes, ovens] = [fresh, opened, ovensOf(events, rulings)];
@@ -35,82 +47,181 @@ export async function ovenAudit({ root, id, query, signal }) {
     draw();
   }
 
-  const owner = (seat) => h("span.owner", { class: COLOURS[seat] },
-    seat === null ? "left over" : [icon(INGREDIENTS[seat]), h("span", nameOf(game, seat))]);
+  const owner = (seat) =>
+    h(
+      "span.owner",
+      { class: COLOURS[seat] },
+      seat === null ? "left over" : [icon(INGREDIENTS[seat]), h("span", nameOf(game, seat))],
+    );
 
   const title = ({ seat, order: name }) => `${nameOf(game, seat)}'s ${orderTitle(name)}`;
 
   function batch(entry, marks, picked) {
     const signs = { used: () => "✓", taken: (mark) => `#${mark.number}` };
-    const said = marks.filter((mark) => mark.role in signs).map((mark) => (mark.role === "used" ? "one counted for this order" : `one taken by order ${mark.number}`));
-    return h("li.entry", { key: entry.id },
-      h("div.batch", { role: "img", "aria-label": [amount(entry.count, entry.ingredient), ...said].join(", ") },
+    const said = marks
+      .filter((mark) => mark.role in signs)
+      .map((mark) =>
+        mark.role === "used" ? "one counted for this order" : `one taken by order ${mark.number}`,
+      );
+    return h(
+      "li.entry",
+      { key: entry.id },
+      h(
+        "div.batch",
+        { role: "img", "aria-label": [amount(entry.count, entry.ingredient), ...said].join(", ") },
         times(entry.count, (place) => {
           const mark = marks[place];
-          return h("span.slot", { class: mark?.role ?? (picked && "idle") },
+          return h(
+            "span.slot",
+            { class: mark?.role ?? (picked && "idle") },
             ingredientCard(entry.ingredient),
-            mark?.role in signs && h("span.sign", signs[mark.role](mark)));
-        })),
-      owner(entry.seat));
+            mark?.role in signs && h("span.sign", signs[mark.role](mark)),
+          );
+        }),
+      ),
+      owner(entry.seat),
+    );
   }
 
   function order(entry, picked) {
     const { ruling } = entry;
     const isPicked = Boolean(ruling) && ruling === picked;
     const took = picked?.taken_by.some((taker) => taker.event_id === ruling?.event_id);
-    return h("li.entry", { key: entry.id, class: isPicked && "picked" },
-      h("div.batch",
-        h("button.slot", { class: took ? "taken" : picked && !isPicked && "aside", disabled: !ruling, "aria-pressed": String(isPicked), onclick: () => pick(ruling) },
+    return h(
+      "li.entry",
+      { key: entry.id, class: isPicked && "picked" },
+      h(
+        "div.batch",
+        h(
+          "button.slot",
+          {
+            class: took ? "taken" : picked && !isPicked && "aside",
+            disabled: !ruling,
+            "aria-pressed": String(isPicked),
+            onclick: () => pick(ruling),
+          },
           orderCard(entry.seat, entry.order),
           h("span.sign", `#${entry.number}`),
           ruling ? stamp(ruling.baked) : h("span.stamp", "Asked"),
-          took && h("span.unseen", "It took cards that the picked order lacked.")),
-        isPicked && lacking(ruling)),
-      owner(entry.seat));
+          took && h("span.unseen", "It took cards that the picked order lacked."),
+        ),
+        isPicked && lacking(ruling),
+      ),
+      owner(entry.seat),
+    );
   }
 
   function strip(oven, picked) {
     const marks = picked ? marksFor(oven, picked) : new Map();
     const key = (role, sign, text) => h("span.key", { class: role }, h("span.sign", sign), text);
-    return h("section.felt.audit", { "aria-label": `The oven of round ${oven.round}` },
-      h("div.legend",
-        h("nav.tabs", { "aria-label": "Round" }, ovens.map((one) =>
-          h("a", { href: `#/games/${id}/oven?round=${one.round}`, "aria-current": one === oven && "page" }, `Round ${one.round}`))),
-        picked && [key("used", "✓", picked.baked ? "used" : "there for it"), key("taken", "#", "taken earlier"), key("missing", picked.baked ? "+" : "?", picked.baked ? "from hand" : "missing")]),
-      h("ol.strip", { "data-arrows": true },
-        oven.entries.map((entry) => (entry.order ? order(entry, picked) : batch(entry, marks.get(entry.lot) ?? [], picked))),
-        oven.faceDown > 0 && h("li.entry", h("span.card.back.thick", h("b", oven.faceDown)), h("span.owner", "face down"))),
-      !oven.entries.length && h("p.prompt", "This oven has not been turned over yet. Its cards show here as they come up."),
-      picked && h("button.to-ruling", { onclick: () => root.querySelector("aside").focus() }, `${title(picked)}: read the ruling ↓`));
+    return h(
+      "section.felt.audit",
+      { "aria-label": `The oven of round ${oven.round}` },
+      h(
+        "div.legend",
+        h(
+          "nav.tabs",
+          { "aria-label": "Round" },
+          ovens.map((one) =>
+            h(
+              "a",
+              { href: `#/games/${id}/oven?round=${one.round}`, "aria-current": one === oven && "page" },
+              `Round ${one.round}`,
+            ),
+          ),
+        ),
+        picked && [
+          key("used", "✓", picked.baked ? "used" : "there for it"),
+          key("taken", "#", "taken earlier"),
+          key("missing", picked.baked ? "+" : "?", picked.baked ? "from hand" : "missing"),
+        ],
+      ),
+      h(
+        "ol.strip",
+        { "data-arrows": true },
+        oven.entries.map((entry) =>
+          entry.order ? order(entry, picked) : batch(entry, marks.get(entry.lot) ?? [], picked),
+        ),
+        oven.faceDown > 0 &&
+          h("li.entry", h("span.card.back.thick", h("b", oven.faceDown)), h("span.owner", "face down")),
+      ),
+      !oven.entries.length &&
+        h("p.prompt", "This oven has not been turned over yet. Its cards show here as they come up."),
+      picked &&
+        h("button.to-ruling", { onclick: () => root.querySelector("aside").focus() }, "Read the ruling ↓"),
+    );
   }
 
   function explanation(oven, picked) {
-    if (!picked) return h("aside.panel", h("h2", "Why did it fail?"), h("p", "Pick an order in the oven to see what became of its cards."));
+    if (!picked)
+      return h(
+        "aside.panel",
+        h("h2", "Why did it fail?"),
+        h("p", "Pick an order in the oven to see what became of its cards."),
+      );
     const entryOf = (eventId) => oven.entries.find((entry) => entry.ruling?.event_id === eventId);
-    const deciding = picked.rules.find((rule) => OWN_RULES.includes(rule)) ?? picked.rules.find((rule) => rule === "MM-11") ?? picked.rules[0];
-    return h("aside.panel.ruling", { tabindex: -1, key: "ruling" },
-      h("h2", `#${entryOf(picked.event_id).number} ${title(picked)} ${picked.baked ? "was baked" : "failed"}`),
+    const deciding =
+      picked.rules.find((rule) => OWN_RULES.includes(rule)) ??
+      picked.rules.find((rule) => rule === "MM-11") ??
+      picked.rules[0];
+    return h(
+      "aside.panel.ruling",
+      { tabindex: -1, key: "ruling" },
+      h(
+        "h2",
+        `#${entryOf(picked.event_id).number} ${title(picked)} ${picked.baked ? "was baked" : "failed"}`,
+      ),
       verdictFacts(picked, picked.seat),
-      picked.taken_by.length > 0 && h("ul.takers", picked.taken_by.map((taker) => {
-        const { number, ruling } = entryOf(taker.event_id);
-        return h("li", h("button.link", { onclick: () => pick(ruling) }, `#${number} ${title(taker)}`), ` took ${heap(taker.cards)}.`);
-      })),
+      picked.taken_by.length > 0 &&
+        h(
+          "ul.takers",
+          picked.taken_by.map((taker) => {
+            const { number, ruling } = entryOf(taker.event_id);
+            return h(
+              "li",
+              h("button.link", { onclick: () => pick(ruling) }, `#${number} ${title(taker)}`),
+              ` took ${heap(taker.cards)}.`,
+            );
+          }),
+        ),
       h("p.summary", picked.summary),
-      h("div.row",
+      h(
+        "div.row",
         h("a.button", { href: `#/events/${picked.event_id}` }, "Replay"),
-        h("button", { onclick: () => copy(linkTo(game, `/games/${id}/oven`, { order: picked.event_id }), "Link") }, "Copy link"),
-        disputesAbout(game, picked.event_id, picked.summary, disputes, load)),
+        h(
+          "button",
+          { onclick: () => copy(linkTo(game, `/games/${id}/oven`, { order: picked.event_id }), "Link") },
+          "Copy link",
+        ),
+        disputesAbout(game, picked.event_id, picked.summary, disputes, load),
+      ),
       citedRules(game.ruleset, [deciding]),
-      h("details", h("summary", "The other rules cited"), citedRules(game.ruleset, picked.rules.filter((rule) => rule !== deciding))));
+      h(
+        "details",
+        h("summary", "The other rules cited"),
+        citedRules(
+          game.ruleset,
+          picked.rules.filter((rule) => rule !== deciding),
+        ),
+      ),
+    );
   }
 
   function draw() {
     const holds = (one) => one.entries.find((entry) => entry.ruling?.event_id === pickedId);
-    const oven = ovens.find(holds) ?? ovens.find((one) => one.round === round) ?? ovens.findLast((one) => one.entries.length) ?? ovens[0];
+    const oven =
+      ovens.find(holds) ??
+      ovens.find((one) => one.round === round) ??
+      ovens.findLast((one) => one.entries.length) ??
+      ovens[0];
     const picked = oven && holds(oven)?.ruling;
-    paint(root,
+    paint(
+      root,
       gameHeading(game, "oven"),
-      oven ? h("div.beside.even", strip(oven, picked), explanation(oven, picked)) : h("p.empty", "This game has no oven yet."));
+      oven
+        ? h("div.beside.even", strip(oven, picked), explanation(oven, picked))
+        : h("p.empty", "This game has no oven yet."),
+    );
   }
 
   await load();
@@ -130,7 +241,10 @@ function lacking({ baked, from_hand: added, missing, missing_count: count }) {
   const slot = (card, sign) => h("span.slot.missing", card, h("span.sign", sign));
   const kinds = oneByOne(baked ? added : missing);
   const slots = kinds.map((kind) => slot(ingredientCard(kind), baked ? "+" : "?"));
-  if (!kinds.length && count) slots.push(slot(h("span.card.ingredient", icon("any"), h("span.name", "any")), `×${count}`));
-  const label = baked ? `Added from hand: ${heap(added)}` : `Missing: ${kinds.length ? heap(missing) : some(count, "card")}`;
+  if (!kinds.length && count)
+    slots.push(slot(h("span.card.ingredient", icon("any"), h("span.name", "any")), `×${count}`));
+  const label = baked
+    ? `Added from hand: ${heap(added)}`
+    : `Missing: ${kinds.length ? heap(missing) : some(count, "card")}`;
   return slots.length > 0 && h("span.batch", { role: "img", "aria-label": label }, slots);
 }

@@ -1,7 +1,17 @@
 import { h, icon } from "../../lib/dom.js";
 import { nameOf, some } from "../../lib/words.js";
 import { figure, plate, seatsAround } from "../../parts/plate.js";
-import { anyCard, COLOURS, INGREDIENTS, ingredientCard, oneByOne, orderCard, orderTitle, recipe, tokens } from "./cards.js";
+import {
+  anyCard,
+  COLOURS,
+  INGREDIENTS,
+  ingredientCard,
+  oneByOne,
+  orderCard,
+  orderTitle,
+  recipe,
+  tokens,
+} from "./cards.js";
 import { handAndChoices } from "./hand.js";
 
 export function board(scene) {
@@ -10,7 +20,10 @@ export function board(scene) {
   const others = seatsAround(game).filter((seat) => seat !== game.you);
   const centre = { cooking, verifying }[view.phase];
   return [
-    h("div.plates", others.map((seat) => seatPlate(game, seat))),
+    h(
+      "div.plates",
+      others.map((seat) => seatPlate(game, seat)),
+    ),
     centre?.(game, event),
     view.secrets && secrets(view.secrets),
     status,
@@ -30,30 +43,56 @@ function seatPlate(game, seat) {
     badge: icon(INGREDIENTS[seat]),
     score: figure([icon("pizza"), known.delivered.length], "baked"),
     details: [
-      h("div.counts",
-        h("span", { title: "In hand" }, `${some(known.ingredients_in_hand, "ingredient")}, ${some(known.orders_in_hand, "order")}`),
+      h(
+        "div.counts",
+        h(
+          "span",
+          { title: "In hand" },
+          `${some(known.ingredients_in_hand, "ingredient")}, ${some(known.orders_in_hand, "order")}`,
+        ),
         h("span.minor", `${known.order_pile} in pile`),
-        view.mamma_mia === seat && h("span.chip", icon("chef"), " Mamma Mia")),
+        view.mamma_mia === seat && h("span.chip", icon("chef"), " Mamma Mia"),
+      ),
       hand && [
-        h("div.spread", oneByOne(hand.ingredients).map((kind) => ingredientCard(kind)), orders(hand.orders)),
-        h("details", h("summary", "Order pile, top first"), h("div.spread", orders(view.secrets.order_piles[seat]))),
+        h(
+          "div.spread",
+          oneByOne(hand.ingredients).map((kind) => ingredientCard(kind)),
+          orders(hand.orders),
+        ),
+        h(
+          "details",
+          h("summary", "Order pile, top first"),
+          h("div.spread", orders(view.secrets.order_piles[seat])),
+        ),
       ],
     ],
   });
 }
 
 const pile = (size, label, note) =>
-  h("div.pile", size ? h("span.card.back.thick", h("b", size)) : h("span.card.gap"), h("strong", label), h("small", note));
+  h(
+    "div.pile",
+    size ? h("span.card.back.thick", h("b", size)) : h("span.card.gap"),
+    h("strong", label),
+    h("small", note),
+  );
 
 function cooking({ view }) {
   const { size, top } = view.oven;
-  return h("div.kitchen",
+  return h(
+    "div.kitchen",
     pile(view.supply, "Supply", "Baking starts when it runs out"),
-    h("div.pile",
-      h("div.oven", { role: "group", "aria-label": "The oven's top card" },
-        h("div.mouth", icon("flame"), top && h("div.arriving", { key: size }, anyCard(top)), icon("flame"))),
-      h("strong", `Oven: ${some(size, "card")}`)),
-    h("div.pile", h("span.round", h("small", "Round"), h("b", view.round), h("small", "of 3"))));
+    h(
+      "div.pile",
+      h(
+        "div.oven",
+        { role: "group", "aria-label": "The oven's top card" },
+        h("div.mouth", icon("flame"), top && h("div.arriving", { key: size }, anyCard(top)), icon("flame")),
+      ),
+      h("strong", `Oven: ${some(size, "card")}`),
+    ),
+    h("div.pile", h("span.round", h("small", "Round"), h("b", view.round), h("small", "of 3"))),
+  );
 }
 
 function verifying(game, event) {
@@ -64,32 +103,54 @@ function verifying(game, event) {
   let cameUp = h("span.card.gap");
   if (order) cameUp = orderCard(order.seat, order.order);
   else if (turned) cameUp = [ingredientCard(turned.ingredient), h("b.times", `×${turned.count}`)];
-  return h("div.verification",
-    h("div.turning",
+  return h(
+    "div.verification",
+    h(
+      "div.turning",
       pile(view.oven.size, "Oven", `Round ${view.round} of 3`),
-      h("div.came-up", { key: order ? `${order.seat} ${order.order} ${view.oven.size}` : view.oven.size }, cameUp,
-        verdict && h("span.stamp", { class: verdict.type === "order_baked" ? "good" : "bad" }, verdict.type === "order_baked" ? "✓ Baked" : "✗ Failed")),
-      h("div.needs", order ? needs(game, order) : h("p", "The oven is turned over, first card first."))),
-    h("div.laid-out", { role: "group", "aria-label": "Ingredients on the table" }, INGREDIENTS.map((kind) => {
-      const count = view.table?.[kind] ?? 0;
-      return h("div.lot", { class: !count && "none" }, ingredientCard(kind), h("b.times", { key: count }, `×${count}`));
-    })));
+      h(
+        "div.came-up",
+        { key: order ? `${order.seat} ${order.order} ${view.oven.size}` : view.oven.size },
+        cameUp,
+        verdict &&
+          h(
+            "span.stamp",
+            { class: verdict.type === "order_baked" ? "good" : "bad" },
+            verdict.type === "order_baked" ? "✓ Baked" : "✗ Failed",
+          ),
+      ),
+      h("div.needs", order ? needs(game, order) : h("p", "The oven is turned over, first card first.")),
+    ),
+    h(
+      "div.laid-out",
+      { role: "group", "aria-label": "Ingredients on the table" },
+      INGREDIENTS.map((kind) => {
+        const count = view.table?.[kind] ?? 0;
+        return h(
+          "div.lot",
+          { class: !count && "none" },
+          ingredientCard(kind),
+          h("b.times", { key: count }, `×${count}`),
+        );
+      }),
+    ),
+  );
 }
 
 function needs(game, order) {
-  const lacking = () => {
-    if (order.order === "bombastica") return some(order.missing_count, "card");
-    return order.choices.length > 1 ? order.choices.map(({ missing }, place) => [place > 0 && " or ", tokens(missing)]) : tokens(order.missing);
-  };
+  const lacking = () =>
+    order.order === "bombastica" ? some(order.missing_count, "card") : tokens(order.missing);
   return [
     h("strong", `${nameOf(game, order.seat)}'s ${orderTitle(order.order)}`),
     h("small", `Needs ${recipe(order.seat, order.order)}.`),
-    order.missing_count > 0 && h("p", "The table lacks ", lacking()),
+    order.missing_count > 0 &&
+      h("p", order.choices.length > 1 ? "At best, it lacks " : "The table lacks ", lacking()),
     order.type === "order_failed" && h("a", { href: `#/games/${game.id}/oven?order=${order.id}` }, "See why"),
   ];
 }
 
 function secrets({ oven, supply }) {
-  const row = (label, cards) => h("details.face-up", h("summary", `${label} (${cards.length})`), h("div.spread", cards.map(anyCard)));
+  const row = (label, cards) =>
+    h("details.face-up", h("summary", `${label} (${cards.length})`), h("div.spread", cards.map(anyCard)));
   return [row("The whole oven, first card first", oven), row("The supply, top first", supply)];
 }

@@ -7,27 +7,43 @@ import "./art.js";
 // Seat N has colour N, and ingredient N is its own (MM-2).
 export const INGREDIENTS = ["salami", "pineapple", "mushroom", "pepper", "olive"];
 export const COLOURS = ["red", "yellow", "brown", "green", "purple"];
-const SPECIALS = { one_of_each: "One of each", bombastica: "Bombastica", monotoni: "Monotoni", minimale: "Minimale" };
+const SPECIALS = {
+  one_of_each: "One of each",
+  bombastica: "Bombastica",
+  monotoni: "Monotoni",
+  minimale: "Minimale",
+};
 
-export const ordersOf = (seat) => [...INGREDIENTS.filter((_, place) => place !== seat).map((kind) => `four_${kind}`), ...Object.keys(SPECIALS)];
+export const ordersOf = (seat) => [
+  ...INGREDIENTS.filter((_, place) => place !== seat).map((kind) => `four_${kind}`),
+  ...Object.keys(SPECIALS),
+];
 export const orderTitle = (order) => SPECIALS[order] ?? `${capital(order.replace("four_", ""))} pizza`;
 export const amount = (count, kind) => (kind === "salami" ? `${count} salami` : some(count, kind));
 export const kindsIn = (counts) => INGREDIENTS.filter((kind) => counts?.[kind]);
-export const heap = (counts) => listed(kindsIn(counts).map((kind) => amount(counts[kind], kind))) || "nothing";
+export const heap = (counts) =>
+  listed(kindsIn(counts).map((kind) => amount(counts[kind], kind))) || "nothing";
 export const oneByOne = (counts) => kindsIn(counts).flatMap((kind) => times(counts[kind], () => kind));
 
 export function recipe(seat, order) {
   const own = `1 ${INGREDIENTS[seat]}`;
-  return {
-    one_of_each: "1 of each of the five kinds",
-    bombastica: "15 or more of any kinds, and it takes them all",
-    monotoni: `${own} and 6 of any one other kind`,
-    minimale: `${own} and 3 of the scarcest other kind on the table`,
-  }[order] ?? `${own} and ${amount(4, order.replace("four_", ""))}`;
+  return (
+    {
+      one_of_each: "1 of each of the five kinds",
+      bombastica: "15 or more of any kinds, and it takes them all",
+      monotoni: `${own} and 6 of any one other kind`,
+      minimale: `${own} and 3 of the scarcest other kind on the table`,
+    }[order] ?? `${own} and ${amount(4, order.replace("four_", ""))}`
+  );
 }
 
 export function ingredientCard(kind, more) {
-  return h("span.card.ingredient", { class: [kind, more], role: "img", "aria-label": kind }, icon(kind), h("span.name", kind));
+  return h(
+    "span.card.ingredient",
+    { class: [kind, more], role: "img", "aria-label": kind },
+    icon(kind),
+    h("span.name", kind),
+  );
 }
 
 export function orderCard(seat, order) {
@@ -35,18 +51,30 @@ export function orderCard(seat, order) {
   const own = part(1, INGREDIENTS[seat]);
   const parts = {
     one_of_each: () => h("span.five", INGREDIENTS.map(icon)),
-    bombastica: () => [h("span.part", h("b", "15+")), h("span.part", icon("any")), h("span.note", "takes all")],
+    bombastica: () => [
+      h("span.part", h("b", "15+")),
+      h("span.part", icon("any")),
+      h("span.note", "takes all"),
+    ],
     monotoni: () => [own, part(6, "any"), h("span.note", "of a kind")],
     minimale: () => [own, part(3, "any"), h("span.note", "scarcest")],
   }[order]?.() ?? [own, part(4, order.replace("four_", "")), h("span.note", order.replace("four_", ""))];
   const label = `${COLOURS[seat]} order, ${orderTitle(order)}: ${recipe(seat, order)}`;
-  return h("span.card.order", { class: COLOURS[seat], role: "img", "aria-label": label, title: capital(label) },
+  return h(
+    "span.card.order",
+    { class: COLOURS[seat], role: "img", "aria-label": label, title: capital(label) },
     h("span.name", SPECIALS[order] ?? "Pizza"),
-    h("span.recipe", parts));
+    h("span.recipe", parts),
+  );
 }
 
 export function mammaMiaCard() {
-  return h("span.card.ingredient.chef", { role: "img", "aria-label": "the Mamma Mia card" }, icon("chef"), h("span.name", "Mamma!"));
+  return h(
+    "span.card.ingredient.chef",
+    { role: "img", "aria-label": "the Mamma Mia card" },
+    icon("chef"),
+    h("span.name", "Mamma!"),
+  );
 }
 
 /** Any card of a view: a face, or the name of a card in the supply. */

@@ -5,10 +5,18 @@ import { board } from "./board.js";
 import { amount, heap, ingredientCard, kindsIn, orderCard, orderTitle, recipe } from "./cards.js";
 import { ovenCheck } from "./oven-check.js";
 
-const VARIANTS = [["basic", "Basic: each oven starts empty"], ["publisher", "Publisher's: leftovers start the next oven"]];
+const VARIANTS = [
+  ["basic", "Basic: each oven starts empty"],
+  ["publisher", "Publisher's: leftovers start the next oven"],
+];
 
-const recipes = () => h("div.recipes", ["four_olive", "one_of_each", "monotoni", "minimale", "bombastica"].map((order) =>
-  h("figure", orderCard(0, order), h("figcaption", recipe(0, order)))));
+const recipes = () =>
+  h(
+    "div.recipes",
+    ["four_olive", "one_of_each", "monotoni", "minimale", "bombastica"].map((order) =>
+      h("figure", orderCard(0, order), h("figcaption", recipe(0, order))),
+    ),
+  );
 
 /** The log must not lay the oven open (MM-9): it names only the last lap's cards, which were just announced. */
 function recalled(event, game, log) {
@@ -19,30 +27,55 @@ function recalled(event, game, log) {
 
 export const mammaMia = {
   id: "mamma_mia",
-  blurb: "Two to five cooks share one oven. Remember what went in, and slip your order in at the right moment.",
-  emblem: () => [ingredientCard("pepper"), ingredientCard("pineapple"), ingredientCard("mushroom"), orderCard(0, "four_olive")],
+  blurb:
+    "Two to five cooks share one oven. Remember what went in, and slip your order in at the right moment.",
+  emblem: () => [
+    ingredientCard("pepper"),
+    ingredientCard("pineapple"),
+    ingredientCard("mushroom"),
+    orderCard(0, "four_olive"),
+  ],
   board,
   tabs: [{ path: "oven", label: "Oven audit", screen: ovenAudit }],
   tools: [{ path: "oven-check", label: "Judge an oven", screen: ovenCheck }],
-  evidence: (ruling) => ruling.type === "order" && { path: `oven?order=${ruling.event_id}`, label: "See it in the oven" },
+  evidence: (ruling) =>
+    ruling.type === "order" && { path: `oven?order=${ruling.event_id}`, label: "See it in the oven" },
   optionFields: { variant: (name, usual) => field("Variant", choice({ name }, VARIANTS, usual)) },
   tieBreak: "A tie goes to the most ingredients in hand (MM-16).",
   recalled,
   primer: () => [
-    [h("b", "Bake the most pizzas in three rounds. "), "Everyone plays into one oven, and only its top card shows, so try to remember what is in it."],
-    [h("b", "On your turn, "), "put in one or more ingredients of one kind. Add an order if you think that the oven now holds its recipe. Then draw up to 7 cards: ingredients or your own orders, not both."],
-    [h("b", "When the supply runs out, the oven is turned over, "), "first card first. Ingredients gather on the table. An order that finds its recipe there is baked, and uses those cards up, whoever played them."],
-    [h("b", "Short of something? "), "Add the missing cards from your hand. Otherwise the order fails, and goes back under your pile."],
-    [h("b", "The recipes. "), "Most need one of your own ingredient. These are red's, whose own is salami.", recipes()],
+    [
+      h("b", "Bake the most pizzas in three rounds. "),
+      "Everyone plays into one oven, and only its top card shows, so try to remember what is in it.",
+    ],
+    [
+      h("b", "On your turn, "),
+      "put in one or more ingredients of one kind. Add an order if you think that the oven now holds its recipe. Then draw up to 7 cards: ingredients or your own orders, not both.",
+    ],
+    [
+      h("b", "When the supply runs out, the oven is turned over, "),
+      "first card first. Ingredients gather on the table. An order that finds its recipe there is baked, and uses those cards up, whoever played them.",
+    ],
+    [
+      h("b", "Short of something? "),
+      "Add the missing cards from your hand. Otherwise the order fails, and goes back under your pile.",
+    ],
+    [
+      h("b", "The recipes. "),
+      "Most need one of your own ingredient. These are red's, whose own is salami.",
+      recipes(),
+    ],
   ],
   sentences: {
     hands_dealt: () => "The cards are dealt.",
     ingredients_played: (event, who) => `${who} puts ${amount(event.count, event.ingredient)} in the oven.`,
     order_played: (event, who) => `${who} adds an order: ${orderTitle(event.order)}.`,
     mamma_mia_taken: (event, who) => `${who} gets the Mamma Mia card.`,
-    cards_drawn: (event, who) => `${who} draws ${some(event.count, event.pile === "supply" ? "ingredient" : "order")}.`,
+    cards_drawn: (event, who) =>
+      `${who} draws ${some(event.count, event.pile === "supply" ? "ingredient" : "order")}.`,
     cooking_ended: (event, who) => `The supply is empty. ${who} turns the oven over.`,
-    ingredients_revealed: (event, who) => `Onto the table: ${amount(event.count, event.ingredient)}, ${who ? `from ${who}` : "left over"}.`,
+    ingredients_revealed: (event, who) =>
+      `Onto the table: ${amount(event.count, event.ingredient)}, ${who ? `from ${who}` : "left over"}.`,
     order_revealed: (event, who) => `${who}'s ${orderTitle(event.order)} comes up.`,
     owner_asked: (event, who) => `${who} is asked about the order.`,
     order_baked: (event, who) =>
@@ -51,6 +84,7 @@ export const mammaMia = {
     verification_ended: (event) => `Round ${event.round} is over.`,
     round_started: (event, who) => `${who} starts round ${event.round}.`,
   },
+  deeds: ["ingredients_played", "order_played"],
   pauses: {
     ingredients_played: 1200,
     order_played: 1400,

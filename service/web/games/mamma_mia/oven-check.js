@@ -7,7 +7,16 @@ import { choice, field, h, icon, paint } from "../../lib/dom.js";
 import { ask, problem } from "../../lib/messages.js";
 import { capital, times } from "../../lib/words.js";
 import { citedRules } from "../../parts/rules.js";
-import { amount, COLOURS, INGREDIENTS, ingredientCard, orderCard, ordersOf, orderTitle, tokens } from "./cards.js";
+import {
+  amount,
+  COLOURS,
+  INGREDIENTS,
+  ingredientCard,
+  orderCard,
+  ordersOf,
+  orderTitle,
+  tokens,
+} from "./cards.js";
 import { stamp, verdictFacts } from "./verdict.js";
 
 export async function ovenCheck({ root }) {
@@ -30,7 +39,8 @@ export async function ovenCheck({ root }) {
 
   function addIngredient(ingredient) {
     const last = oven.at(-1);
-    if (last?.ingredient === ingredient) change(replaced(oven.length - 1, { ...last, count: last.count + 1 }));
+    if (last?.ingredient === ingredient)
+      change(replaced(oven.length - 1, { ...last, count: last.count + 1 }));
     else change([...oven, { type: "ingredient", ingredient, count: 1 }]);
   }
 
@@ -42,9 +52,14 @@ export async function ovenCheck({ root }) {
   function editAnswer(index) {
     const entry = oven[index];
     const kinds = [["", "Whichever fits"], ...INGREDIENTS.map((kind) => [kind, capital(kind)])];
-    const count = (kind) => field([icon(kind), ` ${kind}`], h("input", { type: "number", name: kind, min: 0, max: 15, value: entry.from_hand?.[kind] ?? 0 }));
+    const count = (kind) =>
+      field(
+        [icon(kind), ` ${kind}`],
+        h("input", { type: "number", name: kind, min: 0, max: 15, value: entry.from_hand?.[kind] ?? 0 }),
+      );
     const content = [
-      ["monotoni", "minimale"].includes(entry.order) && field("The kind picked", choice({ name: "kind" }, kinds, entry.kind)),
+      ["monotoni", "minimale"].includes(entry.order) &&
+        field("The kind picked", choice({ name: "kind" }, kinds, entry.kind)),
       h("fieldset.from-hand", h("legend", "Added from hand"), INGREDIENTS.map(count)),
     ];
     ask("The owner's answer", content, "Judge again", (values) => {
@@ -53,48 +68,116 @@ export async function ovenCheck({ root }) {
     });
   }
 
-  const palette = () => h("section.panel",
-    h("p", "Tap the cards in the order that they were played. Each order is judged at once, and nothing is stored on the server."),
-    h("div.palette",
-      h("div.samples", { "data-arrows": true, role: "group", "aria-label": "Ingredients" }, INGREDIENTS.map((kind) =>
-        h("button.pick", { "aria-label": `Add ${kind}`, onclick: () => addIngredient(kind) }, ingredientCard(kind)))),
-      field("Orders of", choice({ onchange: ({ target }) => ((seat = Number(target.value)), draw()) },
-        COLOURS.map((colour, place) => [place, `${capital(colour)} (${INGREDIENTS[place]})`]))),
-      h("div.samples", { "data-arrows": true, role: "group", "aria-label": "Orders" }, ordersOf(seat).map((order) =>
-        h("button.pick", { "aria-label": `Add the order ${orderTitle(order)}`, onclick: () => change([...oven, { type: "order", colour: COLOURS[seat], order }]) },
-          orderCard(seat, order))))));
+  const palette = () =>
+    h(
+      "section.panel",
+      h(
+        "p",
+        "Tap the cards in the order that they were played. Each order is judged at once, and nothing is stored on the server.",
+      ),
+      h(
+        "div.palette",
+        h(
+          "div.samples",
+          { "data-arrows": true, role: "group", "aria-label": "Ingredients" },
+          INGREDIENTS.map((kind) =>
+            h(
+              "button.pick",
+              { "aria-label": `Add ${kind}`, onclick: () => addIngredient(kind) },
+              ingredientCard(kind),
+            ),
+          ),
+        ),
+        field(
+          "Orders of",
+          choice(
+            { onchange: ({ target }) => ((seat = Number(target.value)), draw()) },
+            COLOURS.map((colour, place) => [place, `${capital(colour)} (${INGREDIENTS[place]})`]),
+          ),
+        ),
+        h(
+          "div.samples",
+          { "data-arrows": true, role: "group", "aria-label": "Orders" },
+          ordersOf(seat).map((order) =>
+            h(
+              "button.pick",
+              {
+                "aria-label": `Add the order ${orderTitle(order)}`,
+                onclick: () => change([...oven, { type: "order", colour: COLOURS[seat], order }]),
+              },
+              orderCard(seat, order),
+            ),
+          ),
+        ),
+      ),
+    );
 
   function entry(card, index) {
     const verdict = report?.verdicts.find((one) => one.index === index);
     const name = card.order ? orderTitle(card.order) : amount(1, card.ingredient);
-    return h("li.entry", { class: error?.index === index && "picked" },
-      h("div.batch", card.order
-        ? h("span.slot", orderCard(COLOURS.indexOf(card.colour), card.order), verdict && stamp(verdict.baked))
-        : times(card.count, () => h("span.slot", ingredientCard(card.ingredient)))),
-      h("button.remove", { "aria-label": `Remove ${name} at place ${index + 1}`, onclick: () => removeOne(index) }, "Remove"));
+    return h(
+      "li.entry",
+      { class: error?.index === index && "picked" },
+      h(
+        "div.batch",
+        card.order
+          ? h(
+              "span.slot",
+              orderCard(COLOURS.indexOf(card.colour), card.order),
+              verdict && stamp(verdict.baked),
+            )
+          : times(card.count, () => h("span.slot", ingredientCard(card.ingredient))),
+      ),
+      h(
+        "button.remove",
+        { "aria-label": `Remove ${name} at place ${index + 1}`, onclick: () => removeOne(index) },
+        "Remove",
+      ),
+    );
   }
 
-  const answerButton = (index) => h("button", { onclick: () => editAnswer(index) }, "Add from hand, or pick a kind");
+  const answerButton = (index) =>
+    h("button", { onclick: () => editAnswer(index) }, "Add from hand, or pick a kind");
 
-  const judged = (verdict) => h("article.dispute",
-    h("h3", `${capital(verdict.colour)}'s ${orderTitle(verdict.order)} ${verdict.baked ? "is baked" : "fails"}`),
-    verdictFacts(verdict, COLOURS.indexOf(verdict.colour)),
-    h("p.summary", verdict.summary),
-    answerButton(verdict.index),
-    h("details", h("summary", `Rules ${verdict.rules.join(", ")}`), citedRules("mamma_mia", verdict.rules)));
+  const judged = (verdict) =>
+    h(
+      "article.dispute",
+      h(
+        "h3",
+        `${capital(verdict.colour)}'s ${orderTitle(verdict.order)} ${verdict.baked ? "is baked" : "fails"}`,
+      ),
+      verdictFacts(verdict, COLOURS.indexOf(verdict.colour)),
+      h("p.summary", verdict.summary),
+      answerButton(verdict.index),
+      h("details", h("summary", `Rules ${verdict.rules.join(", ")}`), citedRules("mamma_mia", verdict.rules)),
+    );
 
   function draw() {
-    paint(root,
-      h("div.heading", h("h1", "Judge an oven"), h("button", { disabled: !oven.length, onclick: () => change([]) }, "Empty the oven")),
+    paint(
+      root,
+      h(
+        "div.heading",
+        h("h1", "Judge an oven"),
+        h("button", { disabled: !oven.length, onclick: () => change([]) }, "Empty the oven"),
+      ),
       palette(),
-      h("div.beside.even",
-        h("section.felt.audit", { "aria-label": "The oven" },
-          oven.length ? h("ol.strip", oven.map(entry)) : h("p.prompt", "The oven is empty.")),
-        h("aside.panel", { "aria-live": "polite" },
+      h(
+        "div.beside.even",
+        h(
+          "section.felt.audit",
+          { "aria-label": "The oven" },
+          oven.length ? h("ol.strip", oven.map(entry)) : h("p.prompt", "The oven is empty."),
+        ),
+        h(
+          "aside.panel",
+          { "aria-live": "polite" },
           h("h2", "Verdicts"),
           error && [problem(error), oven[error.index]?.order && answerButton(error.index)],
           report?.verdicts.map(judged),
-          report && h("p", "Left on the table: ", tokens(report.table)))));
+          report && h("p", "Left on the table: ", tokens(report.table)),
+        ),
+      ),
+    );
   }
 
   await change(oven);

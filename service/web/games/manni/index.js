@@ -4,7 +4,8 @@ import { board } from "./board.js";
 import { cardName, playingCard } from "./cards.js";
 
 const signed = (points) => (points > 0 ? `+${points}` : points);
-const example = (cards, caption) => h("figure", h("div.samples", cards.map(playingCard)), h("figcaption", caption));
+const example = (cards, caption) =>
+  h("figure", h("div.samples", cards.map(playingCard)), h("figcaption", caption));
 
 export const manni = {
   id: "manni",
@@ -12,14 +13,27 @@ export const manni = {
   emblem: () => ["TC", "QD", "KS", "AH"].map(playingCard),
   board,
   optionFields: {
-    target_score: (name, value) => field("Score to reach", h("input", { name, value, type: "number", min: 1, max: 20, required: true })),
+    target_score: (name, value) =>
+      field("Score to reach", h("input", { name, value, type: "number", min: 1, max: 20, required: true })),
   },
   primer: () => [
-    [h("b", "Win more than 4 of the 12 tricks. "), "After each deal you score your tricks minus 4. When someone reaches the target, the highest total wins."],
-    [h("b", "Keep or swap. "), "Twelve spare cards, the Manni, lie face down. One player may swap a whole hand for them. Swap if you hold few trumps and few high cards."],
-    [h("b", "Follow suit. "), "Each player gives one card to a trick. You must play the suit that was led if you have it. Otherwise, play anything."],
-    [h("b", "The highest card of that suit wins, unless a trump is played. "), "Aces are high. The winner leads next, and trumps change with each deal.",
-      example(["KS", "AS", "3H"], "With hearts as trumps, the 3 of hearts beats both spades.")],
+    [
+      h("b", "Win more than 4 of the 12 tricks. "),
+      "After each deal you score your tricks minus 4. When someone reaches the target, the highest total wins.",
+    ],
+    [
+      h("b", "Keep or swap. "),
+      "Twelve spare cards, the Manni, lie face down. One player may swap a whole hand for them. Swap if you hold few trumps and few high cards.",
+    ],
+    [
+      h("b", "Follow suit. "),
+      "Each player gives one card to a trick. You must play the suit that was led if you have it. Otherwise, play anything.",
+    ],
+    [
+      h("b", "The highest card of that suit wins, unless a trump is played. "),
+      "Aces are high. The winner leads next, and trumps change with each deal.",
+      example(["KS", "AS", "3H"], "With hearts as trumps, the 3 of hearts beats both spades."),
+    ],
   ],
   sentences: {
     deal_started: (event) => `Deal ${event.deal}: ${event.trump} are trumps.`,
@@ -30,5 +44,13 @@ export const manni = {
     deal_scored: (event, who, game) =>
       `Deal ${event.deal} is scored: ${event.points.map((points, seat) => `${nameOf(game, seat)} ${signed(points)}`).join(", ")}.`,
   },
-  pauses: { deal_started: 900, hand_kept: 800, manni_taken: 1200, card_played: 600, trick_won: 1200, deal_scored: 3000 },
+  deeds: ["hand_kept", "card_played"],
+  pauses: {
+    deal_started: 900,
+    hand_kept: 800,
+    manni_taken: 1200,
+    card_played: 600,
+    trick_won: 1200,
+    deal_scored: 3000,
+  },
 };
