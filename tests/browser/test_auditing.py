@@ -41,7 +41,6 @@ def test_a_deep_link_opens_that_moment_for_anyone_and_the_replay_moves_from_ther
 def test_every_moment_of_both_games_can_be_drawn_and_described(visit, world, pizza_game):
     pizza_id, player, _ = pizza_game
     manni_id = world.table("manni", player, options={"target_score": 1})
-    world.call("POST", f"/v1/games/{manni_id}/resignation", player)
     world.play(manni_id, player)
     guest = visit(f"/#/events/{manni_id}.1")
     guest.sees("The table opens")

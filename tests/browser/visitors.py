@@ -14,6 +14,9 @@ LAN_HOST = "croupier.test"
 _FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
+    # Each window would otherwise build its address bar's pop-ups, which costs as much as the page does.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
@@ -21,7 +24,6 @@ _FLAGS = (
     "--no-proxy-server",
     f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
-CHOICES = ".felt button[data-next]:enabled"
 
 
 def launch(playwright):
@@ -31,13 +33,11 @@ def launch(playwright):
 
 class Visitor:
     def __init__(self, browser, url, player=None, *, pace="instant", viewport=DESKTOP, motion="reduce"):
-        kept = {"pace": pace, "player": player}
-        stored = [{"name": f"croupier.{name}", "value": json.dumps(value)} for name, value in kept.items()]
         self.url, self._logged, self.requests, self._tolerated = url, [], [], []
-        self.context = browser.new_context(
-            viewport=viewport,
-            reduced_motion=motion,
-            storage_state={"cookies": [], "origins": [{"origin": url, "localStorage": stored}]},
+        self.context = browser.new_context(viewport=viewport, reduced_motion=motion)
+        kept = {"croupier.pace": json.dumps(pace), "croupier.player": json.dumps(player)}
+        self.context.add_init_script(
+            f"if (location.host && !localStorage.length) Object.assign(localStorage, {json.dumps(kept)});"
         )
         self.context.set_default_timeout(PATIENCE)
         self.context.on("console", self._note)
@@ -95,15 +95,15 @@ class Visitor:
 
     def move(self):
         """Makes some legal move of either game, by clicks."""
-        if self.find(".kitchen").count() and self.find(".hand button:enabled .ingredient").count():
-            self.click(".hand button:enabled:has(.ingredient)")
-            if self.find(".hand button:enabled .order").count():
-                self.click(".hand button:enabled:has(.order)")
-            else:
-                return self.click(".actions button:last-child")
-        if self.find(".actions button:enabled").count():
-            return self.click(".actions button:enabled")
-        return self.click(CHOICES)
+        kinds = self.find(".hand button:enabled .card").evaluate_all(
+            "all => all.map(card => card.classList[1])"
+        )
+        if "playing" in kinds:
+            return self.click(".hand button:enabled")
+        for kind in {"ingredient", "order"} & set(kinds):
+            self.click(f".hand button:enabled:has(.{kind})")
+        draws_orders = set(kinds) == {"ingredient"}
+        return self.click(".actions button:last-child" if draws_orders else ".actions button:enabled")
 
     def download(self, label, folder):
         with self.page.expect_download() as started:
