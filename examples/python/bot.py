@@ -25,6 +25,15 @@ class Refused(Exception):
         self.code = problem["code"]
 
 
+def send(request: Request) -> tuple[int, str, bytes]:
+    try:
+        reply = urlopen(request, timeout=40)  # Longer than a long poll.
+    except HTTPError as error:
+        reply = error
+    with reply:
+        return reply.status, reply.headers.get("Retry-After", ""), reply.read()
+
+
 class Croupier:
     def __init__(self, url: str) -> None:
         self.url = url.rstrip("/")
@@ -37,13 +46,13 @@ class Croupier:
         for attempt in range(ATTEMPTS):
             pause = random.uniform(0.1, 0.2) * 2**attempt
             try:
-                with urlopen(request, timeout=40) as reply:
-                    return json.load(reply)
-            except HTTPError as error:
-                if error.code < 500 and error.code not in (408, 429):
-                    raise Refused(json.load(error)) from None
-                cause, asked = str(error), error.headers.get("Retry-After", "")
-                pause += int(asked) if asked.isdigit() else 0
+                status, retry_after, text = send(request)
+                if status < 300:
+                    return json.loads(text)
+                if status < 500 and status not in (408, 429):
+                    raise Refused(json.loads(text))
+                cause = f"status {status}"
+                pause += int(retry_after) if retry_after.isdigit() else 0
             except (OSError, HTTPException) as error:
                 cause = str(error)
             print(f"{method} {path} failed ({cause}). Trying again.", file=sys.stderr)

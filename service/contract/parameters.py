@@ -33,7 +33,7 @@ _HEADERS: dict[str, tuple[str, Schema]] = {
     ),
     "Last-Event-ID": (
         "The `id` of the last message received. `0` asks for every event.",
-        {"type": "string"} | refinements.POSITION,
+        _text(f"({refinements.POSITION})?"),
     ),
 }
 
@@ -60,7 +60,8 @@ def parameters(operation: Operation, schemas: Schemas, game_id: str) -> list[dic
         schema = schemas.of(kind) | refinements.constraints(query, field.name)
         if not field.required and default_of(field) is not None:
             schema["default"] = default_of(field)
-        found.append(_parameter(field.encode_name, "query", docstrings.of_field(query, field.name), schema))
+        parameter = _parameter(field.encode_name, "query", docstrings.of_field(query, field.name), schema)
+        found.append(parameter | {"allowEmptyValue": True})
     invite = ("Invite",) if names_a_game(operation) and operation.access != "auditor" else ()
     return found + [_parameter(name, "header", *_HEADERS[name]) for name in (*operation.headers, *invite)]
 

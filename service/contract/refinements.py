@@ -17,7 +17,8 @@ from service.api.routes.players import NewPlayer
 # What `str.strip` removes. `\s` means something else in each dialect.
 _SPACE = r"\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _WORDS = {"pattern": rf"^[{_SPACE}]*[^\x00{_SPACE}][^\x00]*$"}
-POSITION = {"pattern": rf"^(0|({inputs.GAME_ID}\.)?{inputs.NUMBER})$"}
+POSITION = rf"0|({inputs.GAME_ID}\.)?{inputs.NUMBER}"
+_POSITION = {"pattern": f"^({POSITION})$"}
 
 _TYPES: dict[tuple[type, str], Any] = {
     (ExportedEvent, "record"): RecordOf,
@@ -38,9 +39,9 @@ def constraints(struct: type, name: str, ruleset: Ruleset[Any] | None = None) ->
         (NewDispute, "claim"): _WORDS,
         (NewResolution, "note"): {"pattern": r"^[^\x00]*$"},
         (paging.ShortPages, "cursor"): {"pattern": f"^{paging.TIME_CURSOR}$"},
-        (LogQuery, "cursor"): POSITION,
-        (LogQuery, "after"): POSITION,
-        (GameQuery, "after"): POSITION,
+        (LogQuery, "cursor"): _POSITION,
+        (LogQuery, "after"): _POSITION,
+        (GameQuery, "after"): _POSITION,
         (GameSearch, "ruleset"): {"pattern": f"^({'|'.join(registry.current())})$"},
     }
     if ruleset:

@@ -24,11 +24,8 @@ NEVER_SENT = {"already_created", "bad_move_seconds", "bad_options", "no_such_dis
 
 def codes_in(path):
     """Each status and code: where a refusal is made, where a status stands before a code, and in limits."""
-    text = path.read_text()
-    if not re.search(r"refusal|errors|problem|Unavailable", text):
-        return
     module = import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
-    tree = ast.parse(text)
+    tree = ast.parse(path.read_text())
     inherited = {
         call: node.name
         for node in ast.walk(tree)

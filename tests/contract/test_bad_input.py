@@ -185,7 +185,8 @@ def test_a_bad_id_is_refused(house, operation):
 def test_a_bad_query_is_refused_by_name(house, operation):
     for name in (each["name"] for each in parameters(operation, "query")):
         for bad in ("x", "-1", "%00", "%FF", "nan", "9" * 5000, f"1&{name}=2"):
-            names(house.refusal(operation, query=f"{name}={bad}"), name)
+            cause = "ruleset" if name == "ruleset" else f"{name}`"
+            names(house.refusal(operation, query=f"{name}={bad}"), cause)
 
 
 @pytest.mark.parametrize("operation", [name for name in OPERATIONS if OPERATIONS[name]["security"]])

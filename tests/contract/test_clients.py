@@ -60,13 +60,21 @@ def typescript(tmp_path_factory):
 
 
 def losing_replies(proxy, *requests):
-    """Cuts the connection in the middle of the first reply to each of these, once the service has acted."""
+    """Cuts the first reply to each of these short, once the service has acted. One more becomes a 503."""
 
     def cut(link, chunk):
+        link.muted = True  # What is still on its way must spring no other trap.
         link.client.sendall(chunk[:-5])
         link.cut()
 
-    return [
+    def overloaded(link, _):
+        link.muted = True
+        link.client.sendall(
+            b"HTTP/1.1 503 \r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
+        )
+        link.cut()
+
+    return [proxy.on_answer(lambda link, _: b"/bots " in link.request, overloaded)] + [
         proxy.on_answer(lambda link, chunk, line=line: re.match(line, link.request) and b'{"' in chunk, cut)
         for line in requests
     ]
@@ -104,7 +112,7 @@ def test_the_python_bot_plays_on_through_lost_replies(server):
     with Proxy(("127.0.0.1", server.port)) as proxy:
         traps = losing_replies(proxy, *WRITES, rb"GET \S+wait=")
         played = run(*BOT, f"http://127.0.0.1:{proxy.port}")
-    assert all(trap.sprung.is_set() for trap in traps)
+    assert [number for number, trap in enumerate(traps) if not trap.sprung.is_set()] == []
     [game] = finished_games(server, played.stdout)
     lobby = ok(Caller(server).get("/v1/games", limit=100))["items"]
     assert [each["id"] for each in lobby if each["created_by"] == game["created_by"]] == [game["id"]]
@@ -114,9 +122,9 @@ def test_the_python_bot_plays_on_through_lost_replies(server):
 def test_the_typescript_client_gets_each_event_once_through_lost_replies(server, typescript, ruleset):
     with Proxy(("127.0.0.1", server.port)) as proxy:
         traps = losing_replies(proxy, *WRITES, rb"GET \S+/stream ", rb"(?is)GET .*last-event-id: \S+\.")
-        traps.append(proxy.on_answer(lambda link, chunk: re.search(rb"id: \S+\.[4-9]\d\n", chunk)))
+        traps.append(proxy.on_answer(lambda _, chunk: re.search(rb"id: \S+\.[4-9]\d\n", chunk)))
         played = run(*typescript, f"http://127.0.0.1:{proxy.port}", ruleset)
-    assert all(trap.sprung.is_set() for trap in traps)
+    assert [number for number, trap in enumerate(traps) if not trap.sprung.is_set()] == []
     [game] = finished_games(server, played.stdout)
     log = [f"{event['id']} {event['type']}" for event in Caller(server).all(f"/v1/games/{game['id']}/events")]
     assert game["ruleset"] == ruleset

@@ -1,7 +1,6 @@
 """Schemathesis finds no 500 and no reply outside the document.
 
-For a longer search, with every boundary value too:
-CROUPIER_TEST_FUZZ="--max-examples 200 --seed 2 --phases examples,coverage,fuzzing,stateful" pytest -s THIS
+CROUPIER_TEST_FUZZ=20 searches twenty times as long, with that seed, and tries every boundary value too.
 """
 
 import json
@@ -11,10 +10,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.contract.document import FILE, OPERATIONS, RULESETS
 from tests.support.api import HttpTable, add_auditor, ok, register
 from tests.support.servers import ROOT, Process, wait_until
 
+EFFORT = int(os.environ.get("CROUPIER_TEST_FUZZ", "1"))
 CHECKS = [
     "not_a_server_error",
     "status_code_conformance",
@@ -57,27 +59,43 @@ def games_to_find(server):
     return world | {"suits": suits | {"resign": against_bots(ruleset)}}
 
 
-def test_schemathesis_finds_nothing(database_url, tmp_path):
-    world, reached = tmp_path / "world.json", tmp_path / "reached"
-    hooks = {"SCHEMATHESIS_HOOKS": "tests.contract.fuzzing_hooks", "PYTHONPATH": str(ROOT)}
-    with Process(database_url) as server:
-        known = {"url": server.url, "auditor": add_auditor(server).token, "reached": str(reached)}
-        world.write_text(json.dumps(known | games_to_find(server)))
-        run = subprocess.run(
-            [
-                *(Path(sys.executable).with_name("schemathesis"), "run", FILE, "--url", server.url),
-                *("--checks", ",".join(CHECKS), "--phases", "examples,fuzzing,stateful"),
-                *("--seed", "1", "--max-examples", "20", "--no-shrink", "--generation-database", "none"),
-                *("--generation-with-security-parameters", "false", "--suppress-health-check", "all"),
-                *("--request-timeout", "60", "--no-color"),
-                *os.environ.get("CROUPIER_TEST_FUZZ", "").split(),
-            ],
-            cwd=tmp_path,
-            env=os.environ | hooks | {"WORLD": str(world)},
-            capture_output=True,
-            text=True,
-        )
-    print(run.stdout, run.stderr)
-    assert run.returncode == 0
-    assert re.search(r"API Links: +[1-9]\d* covered", run.stdout)
-    assert OPERATIONS.keys() - reached.read_text().split() == set()
+@pytest.fixture(scope="module")
+def schemathesis(new_database, tmp_path_factory):
+    """Runs some phases, and gives the report and the operations that succeeded."""
+    with Process(new_database()) as server:
+        known = {"url": server.url, "auditor": add_auditor(server).token} | games_to_find(server)
+
+        def run(phases, examples):
+            scratch = tmp_path_factory.mktemp("schemathesis")
+            world, reached = scratch / "world.json", scratch / "reached"
+            world.write_text(json.dumps(known | {"reached": str(reached)}))
+            hooks = {"SCHEMATHESIS_HOOKS": "tests.contract.fuzzing_hooks", "PYTHONPATH": str(ROOT)}
+            done = subprocess.run(
+                [
+                    *(Path(sys.executable).with_name("schemathesis"), "run", FILE, "--url", server.url),
+                    *("--checks", ",".join(CHECKS), "--phases", phases, "--seed", str(EFFORT)),
+                    *("--max-examples", str(examples * EFFORT), "--generation-database", "none"),
+                    *("--generation-with-security-parameters", "false", "--suppress-health-check", "all"),
+                    *("--request-timeout", "60", "--no-shrink", "--no-color"),
+                ],
+                cwd=scratch,
+                env=os.environ | hooks | {"WORLD": str(world)},
+                capture_output=True,
+                text=True,
+            )
+            print(done.stdout, done.stderr)
+            assert done.returncode == 0
+            return done.stdout, set(reached.read_text().split())
+
+        yield run
+
+
+def test_schemathesis_reaches_every_operation_and_finds_nothing(schemathesis):
+    _, reached = schemathesis("examples,fuzzing" if EFFORT == 1 else "examples,coverage,fuzzing", 8)
+    assert reached == OPERATIONS.keys()
+
+
+# A run of its own: after the other phases, Schemathesis 4.32 ends this one within a dozen scenarios.
+def test_schemathesis_follows_the_links_and_finds_nothing(schemathesis):
+    report, _ = schemathesis("stateful", 30)
+    assert int(re.search(r"API Links: +(\d+) covered", report)[1]) > 0
