@@ -47,20 +47,25 @@ class EventStream(Reply):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._held:
-            departure = asyncio.create_task(dismiss_on_departure(self._watcher, receive))
+            await send({"type": "http.response.start", "status": 200, "headers": self.headers})
+            # In a task of its own, a message does not resume every layer that the request came through.
+            sending = asyncio.create_task(self._send_body(send))
             self._beat()
             try:
-                await send({"type": "http.response.start", "status": 200, "headers": self.headers})
-                try:
-                    await self._follow(send)
-                except Unavailable:
-                    pass  # The stream just ends, and the reader resumes from its last id.
-                except Exception:
-                    log.exception("A stream failed.")
-                await send({"type": "http.response.body", "body": b"", "more_body": False})
+                await dismiss_on_departure(self._watcher, receive)  # The body's end counts as one too.
+                await sending
             finally:
-                departure.cancel()
+                sending.cancel()
                 self._heartbeat.cancel()
+
+    async def _send_body(self, send: Send) -> None:
+        try:
+            await self._follow(send)
+        except Unavailable:
+            pass  # The stream just ends, and the reader resumes from its last id.
+        except Exception:
+            log.exception("A stream failed.")
+        await send({"type": "http.response.body", "body": b"", "more_body": False})
 
     async def _follow(self, send: Send) -> None:
         watcher, channel = self._watcher, self._watcher.channel

@@ -8,7 +8,9 @@ from typing import Any
 
 import httptools
 import msgspec
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol, RequestResponseCycle
+
+from service.server.one_write import join_head_to_body
 
 MAX_HEAD_BYTES = 32 * 1024
 REQUEST_SECONDS = 30.0
@@ -131,6 +133,10 @@ class BoundedHttp(HttpToolsProtocol):
         self.transport.close()
 
     # Replies
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        join_head_to_body(cycle)
+        super()._start_asgi_task(cycle, app)
 
     def pause_writing(self) -> None:
         super().pause_writing()

@@ -9,8 +9,8 @@ from service.server.http import HttpServer
 from service.settings import Settings
 from service.startup_error import StartupError
 
-_YOUNG_OBJECTS = 50_000
-"""More than the requests under way hold between them, so that they come and go without a collection."""
+_YOUNG_OBJECTS = 10_000
+"""Enough for a few hundred requests to come and go without a collection, and still quick to collect."""
 
 
 def serve_here(settings: Settings, listener: socket.socket, on_ready: Callable[[], object]) -> None:

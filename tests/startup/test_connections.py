@@ -34,6 +34,11 @@ class Echo:
         while more:
             message = await receive()
             body, more = body + message.get("body", b""), message.get("more_body")
+        if scope["path"] == "/sized":
+            await send({"type": "http.response.start", "status": 200, "headers": [(b"content-length", b"5")]})
+            await send({"type": "http.response.body", "body": b"pi", "more_body": True})
+            await send({"type": "http.response.body", "body": b"zza"})
+            return
         await send({"type": "http.response.start", "status": 200})
         if scope["path"] == "/stream":
             await send({"type": "http.response.body", "body": bytes(LONG_REPLY), "more_body": True})
@@ -126,6 +131,16 @@ def test_an_offer_of_http2_is_declined_and_the_body_kept(line):
         line.sendall(b"POST / HTTP/1.1\r\n%bcontent-length: 2\r\n\r\nhi" % offer)
         reply = reply_on(line)
         assert (reply.read(), reply.getheader("server")) == (b"hi", None)
+
+
+def test_replies_of_a_stated_length_come_whole_and_in_order(line):
+    line.sendall(b"GET /sized HTTP/1.1\r\n\r\nHEAD /sized HTTP/1.1\r\n\r\n")
+    line.sendall(
+        b"POST /sized HTTP/1.1\r\nexpect: 100-continue\r\ncontent-length: 1\r\nconnection: close\r\n\r\n."
+    )
+    with line.makefile("rb") as replies:
+        bodies = [reply.partition(b"\r\n\r\n")[2] for reply in replies.read().split(b"HTTP/1.1 ")[1:]]
+    assert bodies == [b"pizza", b"", b"", b"pizza"]
 
 
 def test_a_reader_who_takes_nothing_is_cut_off(echo, line):
