@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextvars import Context
 from typing import Generic, TypeVar
 
-from service.errors import Unavailable, overloaded
-from service.store.database import StatementFailed
+from service.errors import overloaded
+from service.store.database import is_outage
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -41,7 +41,7 @@ class Batcher(Generic[Item, Result]):
                 try:
                     results = await self._work([item for item, _ in batch])
                 except Exception as error:
-                    if isinstance(error, Unavailable) and not isinstance(error, StatementFailed):
+                    if is_outage(error):
                         # Those in the queue would only wait as long again for the same answer.
                         batch, self._queued = batch + self._queued, []
                     for _, answer in batch:

@@ -5,12 +5,11 @@ import time
 from contextlib import suppress
 
 from service import metrics
-from service.errors import Unavailable
 from service.play.batcher import Batcher
 from service.play.game_locks import game_busy
 from service.store import appends
 from service.store.appends import Append
-from service.store.database import Database, Locked, StatementFailed
+from service.store.database import Database, Locked, is_outage
 
 # Each wait for a lock is short, for the neighbours' sake. A command tries again until it has outwaited
 # a paused node.
@@ -30,7 +29,7 @@ class GroupCommit:
         try:
             return await self._batches.submit(append)
         except Exception as error:
-            if isinstance(error, Unavailable) and not isinstance(error, StatementFailed):
+            if is_outage(error):
                 raise
         return await self._commit_alone(append)  # So the command at fault fails nobody else.
 

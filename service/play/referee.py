@@ -13,12 +13,11 @@ from domain.game.log import Growth, Head
 from domain.game.state import Game
 from domain.refusal import Refusal
 from service import metrics
-from service.errors import Unavailable
 from service.play.game_locks import GameLocks, game_busy
 from service.play.games import Games
 from service.play.group_commit import GroupCommit
 from service.store.appends import Append
-from service.store.database import Database, StatementFailed
+from service.store.database import Database, is_outage
 from service.store.texts import Text
 
 Plan = Callable[[Game], Command]
@@ -62,9 +61,7 @@ class Referee:
                     if fresh and not growth.records:
                         return growth
                 except Refusal as refusal:
-                    if fresh or (
-                        isinstance(refusal, Unavailable) and not isinstance(refusal, StatementFailed)
-                    ):
+                    if fresh or is_outage(refusal):
                         raise
                 head = None
             raise game_busy()

@@ -58,6 +58,11 @@ class Locked(StatementFailed):
     """Another transaction held a row for longer than this one would wait."""
 
 
+def is_outage(error: Exception) -> bool:
+    """Whether the database gave no answer, so that other work would fare no better just now."""
+    return isinstance(error, Unavailable) and not isinstance(error, StatementFailed)
+
+
 class Database:
     def __init__(self, url: str, size: int = 2, answer_seconds: float = _ANSWER_SECONDS) -> None:
         self._answer_seconds = answer_seconds
