@@ -37,7 +37,7 @@ export const mammaMia = {
   ],
   board,
   tabs: [{ path: "oven", label: "Oven audit", screen: ovenAudit }],
-  tools: [{ path: "oven-check", label: "Judge an oven", screen: ovenCheck }],
+  tools: [{ path: "oven-check", label: "Oven check", screen: ovenCheck }],
   evidence: (ruling) =>
     ruling.type === "order" && { path: `oven?order=${ruling.event_id}`, label: "See it in the oven" },
   optionFields: { variant: (name, usual) => field("Variant", choice({ name }, VARIANTS, usual)) },
