@@ -1,13 +1,13 @@
-"""Runs the benchmarks, and prints their figures. All of them together take about 20 minutes."""
+"""Runs the benchmarks, and prints their figures. All of them together take about half an hour."""
 
 import argparse
 import os
 import platform
 
-from benchmarks import folding, growth, memory, versus
+from benchmarks import bots, folding, growth, memory, versus
 from benchmarks.rig import rig
 
-PARTS = ("versus", "fold", "streams", "long-run", "growth")
+PARTS = ("versus", "fold", "streams", "long-run", "growth", "bots")
 
 
 def main() -> None:
@@ -31,6 +31,7 @@ def main() -> None:
             "streams": lambda: memory.streams(bench),
             "long-run": lambda: memory.long_run(bench, asked.seconds * 4),
             "growth": lambda: growth.measure(bench, asked.rounds, asked.seconds, asked.events),
+            "bots": bots.measure,
         }
         for part in asked.parts or PARTS:
             parts[part]()

@@ -1,9 +1,8 @@
 """How often the `standard` bot beats two `random` bots, in every ruleset, and how long it thinks.
 
-Run `python benchmarks/bots.py`. The games are seeded, so the wins are the same on every machine.
+The games are seeded, so the wins are the same on every machine.
 """
 
-import argparse
 import hashlib
 import statistics
 import time
@@ -22,9 +21,18 @@ from domain.game.state import Game
 from domain.ruleset import Ruleset
 
 SEATS = 3
+GAMES = 2_000
 
 
-def variants(ruleset: Ruleset[Any]) -> Iterator[OptionValues]:
+def measure() -> None:
+    print()
+    for ruleset in registry.current().values():
+        if SEATS in ruleset.seat_counts:
+            for options in _variants(ruleset):
+                print(_contest(ruleset, options), flush=True)
+
+
+def _variants(ruleset: Ruleset[Any]) -> Iterator[OptionValues]:
     """Every combination of the options that name their choices. The others keep their defaults."""
     fields = msgspec.structs.fields(ruleset.options_type)
     choices = {field.name: get_args(field.type) for field in fields if get_origin(field.type) is Literal}
@@ -32,7 +40,7 @@ def variants(ruleset: Ruleset[Any]) -> Iterator[OptionValues]:
         yield dict(zip(choices, values, strict=True))
 
 
-def play(ruleset: Ruleset[Any], options: OptionValues, number: int, seat: int) -> tuple[Game, list[float]]:
+def _play(ruleset: Ruleset[Any], options: OptionValues, number: int, seat: int) -> tuple[Game, list[float]]:
     """A whole game with the standard bot in that seat, and the seconds that each of its moves took."""
     server_seed = hashlib.sha256(f"bots/{number}".encode()).hexdigest()
     create = CreateGame(server_seed[:32], "host", ruleset.id, ruleset.version, SEATS, options, False, 60)
@@ -56,12 +64,12 @@ def play(ruleset: Ruleset[Any], options: OptionValues, number: int, seat: int) -
     return game, thinking
 
 
-def measure(ruleset: Ruleset[Any], options: OptionValues, games: int) -> str:
+def _contest(ruleset: Ruleset[Any], options: OptionValues) -> str:
     sole = shared = 0
     thinking: list[float] = []
-    for number in range(games):
+    for number in range(GAMES):
         seat = number % SEATS
-        game, seconds = play(ruleset, options, number, seat)
+        game, seconds = _play(ruleset, options, number, seat)
         thinking += seconds
         # The ruleset's own standings, since the game's result ranks a resigned seat last (G-2).
         outcome = ruleset.outcome(game.cards)
@@ -72,25 +80,7 @@ def measure(ruleset: Ruleset[Any], options: OptionValues, games: int) -> str:
             sole, shared = sole + alone, shared + (not alone)
     name = " ".join([ruleset.id, *map(str, options.values())])
     return (
-        f"{name}: {sole / games:.2%} sole wins and {shared / games:.2%} shared, of {games} games. "
+        f"{name}: {sole / GAMES:.2%} sole wins and {shared / GAMES:.2%} shared, of {GAMES} games. "
         f"CPU for a move, reading its events included: mean {statistics.fmean(thinking) * 1000:.2f} ms, "
         f"99th percentile {statistics.quantiles(thinking, n=100)[-1] * 1000:.2f} ms."
     )
-
-
-def main() -> None:
-    rulesets = {name: rules for name, rules in registry.current().items() if SEATS in rules.seat_counts}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=2000, help="for each variant (default: %(default)s)")
-    parser.add_argument("--ruleset", choices=rulesets, help="only this one")
-    arguments = parser.parse_args()
-    if arguments.games < 1:
-        parser.error("--games must be at least 1")
-    for ruleset in rulesets.values():
-        if arguments.ruleset in (None, ruleset.id):
-            for options in variants(ruleset):
-                print(measure(ruleset, options, arguments.games), flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -30,9 +30,6 @@ class Server(NamedTuple):
     process: psutil.Process
     database_url: str
 
-    def cpu_seconds(self) -> float:
-        return cpu_seconds(self.process)
-
     def megabytes(self) -> float:
         return float(self.process.memory_info().rss / 1e6)
 
