@@ -2,13 +2,15 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import partial
 
 from domain.game.fold import advance, fold
-from domain.game.log import Head
+from domain.game.log import Entry, Head
 from domain.game.record import Record, decode_log, decoder
 from domain.game.state import Game
 from service import metrics
 from service.errors import no_such_game
+from service.play.batcher import Batcher
 from service.play.live import Hub
 from service.store import events
 from service.store.database import Database
@@ -23,6 +25,7 @@ class Games:
         self._hub = hub
         self._cache_size = cache_size
         self._cache: OrderedDict[str, Head] = OrderedDict()
+        self._tails = Batcher(partial(events.tails, database))
 
     def cached(self, game_id: str) -> Head | None:
         """The game as this node last knew it. It may be stale, so no answer may rest on it alone."""
@@ -40,10 +43,8 @@ class Games:
         if known is not None:
             if known.hash == stored_hash:
                 return known
-            entries = await events.read(self._database, game_id, known.game.seq)
-            if entries and entries[0].hash == known.hash:
-                records = [decoder(known.game.ruleset)(entry.body) for entry in entries[1:]]
-                return self.remember(Head(advance(known.game, records), entries[-1].hash), records)
+            if head := self._extend(known, await events.read(self._database, game_id, known.game.seq)):
+                return head
             # The database has another history, as after restoring a backup. It is right.
             self._cache.pop(game_id, None)
             self._hub.dismiss(game_id)
@@ -51,6 +52,19 @@ class Games:
         if not entries:
             raise no_such_game(game_id)
         return self.remember(Head(fold(decode_log([entry.body for entry in entries])), entries[-1].hash), ())
+
+    async def catch_up(self, game_id: str) -> None:
+        """Brings a game's watchers up to date, in one trip to the database with other games."""
+        known = self.cached(game_id)
+        if known is None or not self._extend(known, await self._tails.submit((game_id, known.game.seq))):
+            await self.read(game_id)
+
+    def _extend(self, known: Head, tail: Sequence[Entry]) -> Head | None:
+        """The head after `tail`, if that starts with the known head's own event."""
+        if not tail or tail[0].hash != known.hash:
+            return None
+        records = [decoder(known.game.ruleset)(entry.body) for entry in tail[1:]]
+        return self.remember(Head(advance(known.game, records), tail[-1].hash), records)
 
     async def records(self, game: Game, first: int = 1, last: int = events.END) -> list[Record]:
         """A stretch of the game's log. It never goes past `game`, whose state said who may see what."""

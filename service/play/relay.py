@@ -22,7 +22,7 @@ _SILENCE_SECONDS = 4
 _POLL_SECONDS = 2
 _DEAF_POLL_SECONDS = 0.1
 _GAMES_IN_A_POLL = 1_000
-_WORKERS = 4
+_GAMES_IN_A_CATCH_UP = 64
 
 log = logging.getLogger("croupier.relay")
 
@@ -51,7 +51,7 @@ class Relay:
             repeat(self._send_hints, _HINT_PAUSE_SECONDS),
             repeat(self._poll_games, _DEAF_POLL_SECONDS),
             repeat(lambda: self._accounts.reconsider(list(self._hub.by_player)), _POLL_SECONDS),
-            *(self._behind.work() for _ in range(_WORKERS)),
+            *(self._behind.work() for _ in range(_GAMES_IN_A_CATCH_UP)),
         ]
 
     def note(self, head: Head) -> None:
@@ -114,4 +114,4 @@ class Relay:
 
     async def _catch_up(self, game_id: str) -> None:
         with suppress(NotFound):
-            await self._games.read(game_id)
+            await self._games.catch_up(game_id)

@@ -1,7 +1,7 @@
 """Reading logs."""
 
 from collections.abc import Sequence
-from itertools import starmap
+from itertools import chain, starmap
 
 from domain.game.log import Entry
 from service.store.database import Database
@@ -17,6 +17,20 @@ async def read(database: Database, game_id: str, first: int = 1, last: int = END
         last,
     )
     return list(starmap(Entry, rows))
+
+
+async def tails(database: Database, starts: Sequence[tuple[str, int]]) -> list[list[Entry]]:
+    """For each game and event number, that log from that event on."""
+    # Unlike a join, a list of conditions lets Citus ask only the shards of these games.
+    wanted = " OR ".join(f"(game_id = ${n} AND seq >= ${n + 1})" for n in range(1, 2 * len(starts), 2))
+    rows = await database.read(
+        f"SELECT game_id::text, seq, body, hash FROM events WHERE {wanted} ORDER BY seq",
+        *chain.from_iterable(starts),
+    )
+    found: dict[str, list[Entry]] = {game_id: [] for game_id, _ in starts}
+    for game_id, *entry in rows:
+        found[game_id].append(Entry(*entry))
+    return [[entry for entry in found[game_id] if entry.seq >= first] for game_id, first in starts]
 
 
 async def heads(database: Database, game_ids: Sequence[str]) -> dict[str, bytes]:

@@ -242,3 +242,19 @@ async def test_locked_games_hold_up_no_neighbour_and_are_refused_in_the_end(data
             outcomes = await asyncio.gather(*waiting, return_exceptions=True)
             assert all(isinstance(outcome, Unavailable) for outcome in outcomes)
             holder.execute("SELECT")  # Someone else's transaction is never ended for it.
+
+
+async def test_games_that_catch_up_together_each_get_their_own_events(database):
+    node = CommandPath(database)
+    still, grown, forked = await opened(database, 3)
+    started, stored = after(grown, start()), after(forked, sitting(0))
+    await commit(database, started, stored)
+    for known in (still, grown, after(forked, sitting(1))):
+        node.games.remember(known.growth.head, ())
+
+    with node.hub.watch(grown.game_id, None) as watcher:
+        await asyncio.gather(*(node.games.catch_up(game.game_id) for game in (still, grown, forked)))
+        assert watcher.channel.records == started.growth.records
+
+    for latest in (still, started, stored):
+        assert node.games.cached(latest.game_id) == latest.growth.head
