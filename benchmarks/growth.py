@@ -40,17 +40,20 @@ def measure(rig: Rig, rounds: int, seconds: float, events: int) -> None:
             _fill(large, rng, players, events * 9, _NEWEST - len(games))
             sizes = [sql(url, "SELECT count(*) FROM events")[0][0] for url in (small, large)]
             figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-            for _ in range(rounds):
-                for url in (small, large):
+            # Each store goes first in every other round, so that neither always inherits the other's writes.
+            turns = [(small, large) if number % 2 else (large, small) for number in range(rounds)]
+            for both in turns:
+                for url in both:
                     with rig.croupier(url, "--cache-games", "1") as server:
                         for title, ms in _reads(server, players, usual).items():
                             figures[title][url].append(ms)
-            for _ in range(rounds):
-                for url in (small, large):
+            for both in turns:
+                for url in both:
                     with rig.croupier(url) as server:
                         run = drive(rig, server, TABLES, seconds / 3)
                     figures["Moves a second"][url].append(run.moves_per_second)
                     figures["Median wait for a move, ms"][url].append(run.p50_ms)
+                    figures["PostgreSQL CPU a move, µs"][url].append(run.postgres_us)
     print(f"\n| | {sizes[0]:,} events | {sizes[1]:,} events | Ratio within a round |\n|---|---|---|---|")
     for title, of in figures.items():
         ratios = (after / before for before, after in zip(of[small], of[large], strict=True))
