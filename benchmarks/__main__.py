@@ -7,7 +7,7 @@ import platform
 from benchmarks import bots, folding, growth, memory, versus
 from benchmarks.rig import rig
 
-PARTS = ("versus", "fold", "streams", "long-run", "growth", "bots")
+PARTS = ("versus", "workers", "fold", "streams", "long-run", "growth", "bots")
 
 
 def main() -> None:
@@ -27,6 +27,7 @@ def main() -> None:
     with rig() as bench:
         parts = {
             "versus": lambda: versus.measure(bench, asked.rounds, asked.seconds),
+            "workers": lambda: versus.workers(bench, asked.rounds, asked.seconds / 3),
             "fold": lambda: folding.measure(asked.rounds),
             "streams": lambda: memory.streams(bench),
             "long-run": lambda: memory.long_run(bench, asked.seconds * 4),

@@ -1,4 +1,6 @@
-"""Croupier and boardgame.io on the same work, in turns, each run on a new database and a new process."""
+"""Two servers on the same work, in turns, each run on a new database and a new process."""
+
+import time
 
 from benchmarks.load import Run, drive, spread
 from benchmarks.rig import Rig, sql
@@ -24,13 +26,25 @@ def measure(rig: Rig, rounds: int, seconds: float) -> None:
                 ours.append(drive(rig, server, tables, duration))
                 stored.append(sql(url, _BYTES_FOR_EACH_MOVE)[0][0])
         print(f"\nTables: {tables}. Median (least to greatest) of {rounds} rounds of {duration:g} s.\n")
-        _table(ours, theirs)
+        _table({"Croupier": ours, "boardgame.io": theirs})
         if tables == TABLES:
             print(f"\nBytes stored for each move, indexes and projections included: {spread(stored)}")
 
 
-def _table(ours: list[Run], theirs: list[Run]) -> None:
-    print("| | Croupier | boardgame.io | Ratio within a round |\n|---|---|---|---|")
+def workers(rig: Rig, rounds: int, seconds: float) -> None:
+    """What it costs to have a game's seats spread over processes."""
+    runs: dict[str, list[Run]] = {"2": [], "1": []}
+    for _ in range(rounds):
+        for count, made in runs.items():
+            with rig.database() as url, rig.croupier(url, "--workers", count) as server:
+                time.sleep(2)  # Or the first worker to be ready would take every connection.
+                made.append(drive(rig, server, TABLES, seconds))
+    print(f"\nTables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
+    _table({f"--workers {count}": made for count, made in runs.items()})
+
+
+def _table(pair: dict[str, list[Run]]) -> None:
+    print(f"| | {' | '.join(pair)} | Ratio within a round |\n|---|---|---|---|")
     for title, field, digits in (
         ("Moves a second", "moves_per_second", 0),
         ("Median wait, ms", "p50_ms", 2),
@@ -39,6 +53,6 @@ def _table(ours: list[Run], theirs: list[Run]) -> None:
         ("PostgreSQL CPU a move, µs", "postgres_us", 0),
         ("Driver CPU a move, µs", "driver_us", 0),
     ):
-        left, right = ([getattr(run, field) for run in runs] for runs in (ours, theirs))
+        left, right = ([getattr(run, field) for run in runs] for runs in pair.values())
         ratios = (one / other for one, other in zip(left, right, strict=True))
         print(f"| {title} | {spread(left, digits)} | {spread(right, digits)} | {spread(ratios, 2)} |")
