@@ -1,0 +1,52 @@
+"""The changes from one interface to another that would break a program. An addition is none."""
+
+from tests.promises.openapi_breaks import openapi_breaks
+
+
+def breaks(old, new):
+    return [
+        *openapi_breaks(old["openapi"], new["openapi"]),
+        *_cli_breaks(old["cli"], new["cli"]),
+        *_python_breaks(old["python"], new["python"]),
+    ]
+
+
+def _cli_breaks(old, new):
+    for command in old:
+        if command not in new:
+            yield f"{command} is gone"
+            continue
+        was, now = (
+            side[command]["flags"] | dict(enumerate(side[command]["arguments"])) for side in (old, new)
+        )
+        for name in was | now:
+            before, after = was.get(name), now.get(name)
+            if after is None:
+                yield f"{command} {name} is gone"
+            elif after["required"] and not (before and before["required"]):
+                yield f"{command} {name} is now required"
+            elif before and (
+                (before["type"], before["variable"]) != (after["type"], after["variable"])
+                or not set(before["choices"]) <= set(after["choices"])
+                or before["repeatable"] > after["repeatable"]
+            ):
+                yield f"{command} {name} no longer takes what it took"
+
+
+def _python_breaks(old, new):
+    for name, before in old.items():
+        if name not in new:
+            yield f"domain.{name} is gone"
+            continue
+        if added := set(new[name]["must_be_overridden"]) - set(before["must_be_overridden"]):
+            yield f"subclasses of domain.{name} must now have {sorted(added)}"
+        was, now = ({p["name"]: p for p in side["parameters"]} for side in (before, new[name]))
+        was_in_order, now_in_order = (
+            [n for n, p in side.items() if not p["keyword_only"]] for side in (was, now)
+        )
+        if (
+            not was.keys() <= now.keys()
+            or now_in_order[: len(was_in_order)] != was_in_order
+            or any(p["required"] and not was.get(n, {}).get("required") for n, p in now.items())
+        ):
+            yield f"domain.{name} no longer takes the arguments that it took"

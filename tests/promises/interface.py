@@ -1,0 +1,79 @@
+"""What programs can rely on, as plain data: the OpenAPI document, the command line and the Python exports."""
+
+import inspect
+import json
+
+import click
+import msgspec
+
+import domain
+from service.cli import main
+from tests.support.servers import ROOT
+
+
+def present():
+    return {
+        "openapi": _without_prose(json.loads((ROOT / "openapi" / "openapi.json").read_text())),
+        "cli": dict(_commands("croupier", main)),
+        "python": dict(_exports()),
+    }
+
+
+def _without_prose(node, is_names=False):
+    if isinstance(node, list):
+        return [_without_prose(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    prose = () if is_names else ("description", "summary", "title", "example", "examples", "links", "info")
+    return {
+        key: _without_prose(value, key == "properties") for key, value in node.items() if key not in prose
+    }
+
+
+def _commands(name, command):
+    flags, arguments = {}, []
+    for parameter in command.params:
+        described = {
+            "type": parameter.type.name,
+            "choices": list(getattr(parameter.type, "choices", [])),
+            "required": parameter.required,
+            "repeatable": parameter.multiple,
+            "variable": parameter.envvar,
+        }
+        if isinstance(parameter, click.Argument):
+            arguments.append(described)
+        else:
+            flags |= dict.fromkeys([*parameter.opts, *parameter.secondary_opts], described)
+    yield name, {"flags": flags, "arguments": arguments}
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for child in command.list_commands(context):
+            yield from _commands(f"{name} {child}", command.get_command(context, child))
+
+
+def _exports():
+    """Each exported name, and each public member of an exported class."""
+    for name in domain.__all__:
+        value = getattr(domain, name)
+        yield name, _described(value)
+        if inspect.isclass(value):
+            for member in {*vars(value), *inspect.get_annotations(value)}:
+                if not member.startswith("_") or member == "__call__":
+                    yield f"{name}.{member}", _described(getattr(value, member, None))
+
+
+def _described(value):
+    is_struct = inspect.isclass(value) and issubclass(value, msgspec.Struct)
+    takes_arguments = inspect.isfunction(value) or is_struct or _is_refusal(value)
+    parameters = inspect.signature(value).parameters.values() if takes_arguments else []
+    return {
+        "parameters": [
+            {"name": p.name, "keyword_only": p.kind == p.KEYWORD_ONLY, "required": p.default is p.empty}
+            for p in parameters
+        ],
+        "must_be_overridden": sorted(getattr(value, "__abstractmethods__", [])),
+    }
+
+
+def _is_refusal(value):
+    return inspect.isclass(value) and issubclass(value, domain.Refusal)

@@ -1,0 +1,88 @@
+"""A program written against any release keeps working with this one."""
+
+import copy
+
+import pytest
+
+from tests.promises import interface
+from tests.promises.breaks import breaks
+from tests.promises.freeze import RELEASES, read
+
+MOVE = ("openapi", "paths", "/v1/games/{game_id}/moves/{move}", "put")
+LIST = ("openapi", "paths", "/v1/games", "get")
+SCHEMAS = ("openapi", "components", "schemas")
+PORT = ("cli", "croupier serve", "flags", "--port")
+OPTIONAL = {"name": "extra", "keyword_only": False, "required": False}
+GONE = object()
+
+
+@pytest.fixture(scope="module")
+def present():
+    return interface.present()
+
+
+@pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
+def test_nothing_that_a_release_offered_is_broken(release, present):
+    assert breaks(read(release / "interface.json"), present) == []
+
+
+def changed(whole, path, value):
+    """A copy with the value at `path` removed, replaced, or passed through a function."""
+    node = whole = copy.deepcopy(whole)
+    for step in path[:-1]:
+        node = node[step]
+    if value is GONE:
+        del node[path[-1]]
+    else:
+        node[path[-1]] = value(node[path[-1]]) if callable(value) else value
+    return whole
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (MOVE, GONE),
+        ((*MOVE, "operationId"), "move"),
+        ((*MOVE, "responses", "200"), GONE),
+        ((*LIST, "security"), lambda ways: [way for way in ways if way]),
+        ((*LIST, "parameters"), lambda all_: all_[1:]),
+        ((*LIST, "parameters"), lambda all_: [*all_, {"name": "x", "required": True, "schema": {}}]),
+        ((*SCHEMAS, "Turn", "properties", "deadline"), GONE),
+        ((*SCHEMAS, "Turn", "properties", "move"), {"type": "string"}),
+        ((*SCHEMAS, "Turn", "properties", "move"), lambda old: {"anyOf": [old, {"type": "null"}]}),
+        ((*SCHEMAS, "Turn", "required"), []),
+        ((*SCHEMAS, "StreamMessage", "properties", "events"), GONE),
+        ((*SCHEMAS, "Event", "oneOf"), lambda members: members[1:]),
+        ((*SCHEMAS, "NewPlayer", "properties", "name", "maxLength"), 20),
+        ((*SCHEMAS, "NewPlayer", "required"), ["name", "email"]),
+        ((*SCHEMAS, "NewResolution", "properties", "outcome"), {"type": "string", "enum": ["upheld"]}),
+        (("cli", "croupier keys rotate"), GONE),
+        (PORT, GONE),
+        (PORT, lambda old: old | {"variable": "PORT"}),
+        (PORT, lambda old: old | {"required": True}),
+        (("python", "Viewer.sees_hand_of"), GONE),
+        (("python", "against", "parameters"), lambda all_: all_[::-1]),
+        (("python", "against", "parameters"), lambda all_: [*all_, OPTIONAL | {"required": True}]),
+        (("python", "Ruleset", "must_be_overridden"), lambda all_: [*all_, "hint"]),
+    ],
+)
+def test_a_breaking_change_is_caught(present, path, value):
+    assert breaks(present, changed(present, path, value))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("openapi", "paths", "/v1/new"), {"get": {}}),
+        ((*LIST, "parameters"), lambda all_: [*all_, {"name": "x", "schema": {}}]),
+        ((*SCHEMAS, "Turn", "properties", "began"), {"type": "string"}),
+        ((*SCHEMAS, "Event", "oneOf"), lambda members: [*members, {"$ref": "#/components/schemas/Turn"}]),
+        ((*SCHEMAS, "NewPlayer", "properties", "email"), {"type": "string"}),
+        ((*SCHEMAS, "NewPlayer", "properties", "name", "maxLength"), 500),
+        (("cli", "croupier serve", "flags"), lambda flags: flags | {"--new": flags["--port"]}),
+        (("python", "Table"), {"parameters": [], "must_be_overridden": []}),
+        (("python", "against", "parameters"), lambda all_: [*all_, OPTIONAL]),
+    ],
+)
+def test_an_addition_passes(present, path, value):
+    assert breaks(present, changed(present, path, value)) == []
