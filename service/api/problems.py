@@ -19,6 +19,8 @@ _STATUSES: dict[type[Refusal], int] = {
     errors.OverLimit: 429,
     errors.Unavailable: 503,
 }
+_TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
+"""RFC 9110's names, which Python has only from 3.13 on."""
 _LONGEST_DETAIL = 500  # A detail may quote the request.
 
 
@@ -56,7 +58,7 @@ def problem(status: int, code: str, detail: str, rule: str | None = None, index:
     if len(detail) > _LONGEST_DETAIL:
         detail = f"{detail[: _LONGEST_DETAIL // 2]} … {detail[-_LONGEST_DETAIL // 2 :]}"
     detail = detail.encode(errors="backslashreplace").decode()
-    title = HTTPStatus(status).phrase
+    title = _TITLES.get(status) or HTTPStatus(status).phrase
     body = Problem(
         "about:blank", title, status, code, detail, rule or UNSET, UNSET if index is None else index
     )

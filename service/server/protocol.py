@@ -3,13 +3,12 @@
 import asyncio
 import socket
 import struct
-from http import HTTPStatus
 from typing import Any
 
 import httptools
-import msgspec
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol, RequestResponseCycle
 
+from service.api.problems import problem
 from service.server.one_write import join_head_to_body
 
 MAX_HEAD_BYTES = 32 * 1024
@@ -117,15 +116,7 @@ class BoundedHttp(HttpToolsProtocol):
     def _refuse(self, status: int, code: str, detail: str) -> None:
         answering = self.cycle and self.cycle.response_started and not self.cycle.response_complete
         if not (answering or self.transport.is_closing()):
-            title = HTTPStatus(status).phrase
-            problem = {
-                "type": "about:blank",
-                "title": title,
-                "status": status,
-                "code": code,
-                "detail": detail,
-            }
-            body = msgspec.json.encode(problem)
+            body = problem(status, code, detail).body
             self.transport.write(
                 b"%bcontent-type: application/problem+json\r\n"
                 b"content-length: %d\r\nconnection: close\r\n\r\n%b" % (STATUS_LINE[status], len(body), body)
