@@ -27,6 +27,7 @@ class BoundedHttp(HttpToolsProtocol):
         self._head_bytes = 0
         self._mid_request = False
         self._offers_upgrade = False
+        self._answering: RequestResponseCycle | None = None
         self._request_timer: asyncio.TimerHandle | None = None
         self._reader_timer: asyncio.TimerHandle | None = None
 
@@ -38,6 +39,10 @@ class BoundedHttp(HttpToolsProtocol):
         for timer in (self._request_timer, self._reader_timer, self.timeout_keep_alive_task):
             if timer:
                 timer.cancel()
+        # uvicorn tells only the newest request, which may be queued behind a stream.
+        if self._answering and not self._answering.response_complete:
+            self._answering.disconnected = True
+            self._answering.message_event.set()
         super().connection_lost(exc)
 
     # Requests
@@ -126,6 +131,7 @@ class BoundedHttp(HttpToolsProtocol):
     # Replies
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        self._answering = cycle
         join_head_to_body(cycle)
         super()._start_asgi_task(cycle, app)
 

@@ -124,6 +124,16 @@ def test_streams_and_long_polls_are_bounded_and_released_when_clients_vanish(ser
     assert (hub.channels, hub.by_player) == ({}, {})
 
 
+def test_a_stream_is_released_when_its_client_vanishes_with_another_request_queued(serve):
+    server = serve(heartbeat_seconds=0.05)
+    table = HttpTable(server, seated=0)
+    with raw_request(table.players[0], f"GET {table.path}/stream") as line:
+        line.sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        wait_until(lambda: watchers(server) == 1)
+        ok(table.players[0].get(table.path))  # By now the server has read both.
+    wait_until(lambda: watchers(server) == 0, seconds=10)
+
+
 def test_overload_is_refused_with_503_rather_than_queued(serve):
     server = serve(max_requests=2)
     anyone = Caller(server)
