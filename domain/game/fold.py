@@ -7,6 +7,7 @@ from itertools import accumulate, islice
 import msgspec
 from msgspec.structs import replace
 
+from domain.by_seat import with_entry
 from domain.fairness import seeds
 from domain.game import events
 from domain.game.commands import MakeMove
@@ -106,4 +107,4 @@ def _at_table(game: Game, event: events.TableEvent, record: Record) -> Game:
 
 
 def _seated(game: Game, number: int, seat: Seat | None) -> Game:
-    return replace(game, seats=(*game.seats[:number], seat, *game.seats[number + 1 :]))
+    return replace(game, seats=with_entry(game.seats, number, seat))

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from domain.by_seat import with_entry
 from domain.mamma_mia import events
 from domain.mamma_mia.actions import Variant
 from domain.mamma_mia.cards import (
@@ -59,12 +60,6 @@ def evolve(kitchen: Kitchen, event: Event) -> Kitchen:
     return _EFFECTS[type(event)](kitchen, event)
 
 
-def _with(entries: tuple[T, ...], place: int, entry: T) -> tuple[T, ...]:
-    changed = list(entries)
-    changed[place] = entry
-    return tuple(changed)
-
-
 def _without(pile: tuple[T, ...], card: T) -> tuple[T, ...]:
     place = pile.index(card)
     return pile[:place] + pile[place + 1 :]
@@ -85,7 +80,7 @@ def _ingredients_played(kitchen: Kitchen, event: events.IngredientsPlayed) -> Ki
     hand[PLACE[event.ingredient]] -= event.count
     return replace(
         kitchen,
-        hands=_with(kitchen.hands, event.seat, tuple(hand)),
+        hands=with_entry(kitchen.hands, event.seat, tuple(hand)),
         oven=(*kitchen.oven, Batch(event.seat, event.ingredient, event.count)),
     )
 
@@ -94,7 +89,7 @@ def _order_played(kitchen: Kitchen, event: events.OrderPlayed) -> Kitchen:
     kept = _without(kitchen.orders_in_hand[event.seat], event.order)
     return replace(
         kitchen,
-        orders_in_hand=_with(kitchen.orders_in_hand, event.seat, kept),
+        orders_in_hand=with_entry(kitchen.orders_in_hand, event.seat, kept),
         oven=(*kitchen.oven, OrderCard(event.seat, event.order)),
     )
 
@@ -109,8 +104,10 @@ def _cards_drawn(kitchen: Kitchen, event: events.CardsDrawn) -> Kitchen:
     if event.pile == "orders":
         return replace(
             kitchen,
-            orders_in_hand=_with(kitchen.orders_in_hand, seat, kitchen.orders_in_hand[seat] + event.orders),
-            order_piles=_with(kitchen.order_piles, seat, kitchen.order_piles[seat][len(event.orders) :]),
+            orders_in_hand=with_entry(
+                kitchen.orders_in_hand, seat, kitchen.orders_in_hand[seat] + event.orders
+            ),
+            order_piles=with_entry(kitchen.order_piles, seat, kitchen.order_piles[seat][len(event.orders) :]),
             turn=left,
         )
     hand = list(kitchen.hands[seat])
@@ -118,7 +115,7 @@ def _cards_drawn(kitchen: Kitchen, event: events.CardsDrawn) -> Kitchen:
         hand[PLACE[card]] += 1
     return replace(
         kitchen,
-        hands=_with(kitchen.hands, seat, tuple(hand)),
+        hands=with_entry(kitchen.hands, seat, tuple(hand)),
         supply=kitchen.supply[len(event.ingredients) :],
         turn=left,
     )
@@ -146,8 +143,8 @@ def _order_baked(kitchen: Kitchen, event: events.OrderBaked) -> Kitchen:
     seat = event.seat
     return replace(
         kitchen,
-        hands=_with(kitchen.hands, seat, minus(kitchen.hands[seat], event.from_hand)),
-        delivered=_with(kitchen.delivered, seat, (*kitchen.delivered[seat], event.order)),
+        hands=with_entry(kitchen.hands, seat, minus(kitchen.hands[seat], event.from_hand)),
+        delivered=with_entry(kitchen.delivered, seat, (*kitchen.delivered[seat], event.order)),
         table=minus(kitchen.table, event.from_table),
         used=plus(plus(kitchen.used, event.from_table), event.from_hand),
         pending=None,
@@ -156,7 +153,7 @@ def _order_baked(kitchen: Kitchen, event: events.OrderBaked) -> Kitchen:
 
 def _order_failed(kitchen: Kitchen, event: events.OrderFailed) -> Kitchen:
     pile = (*kitchen.order_piles[event.seat], event.order)
-    return replace(kitchen, order_piles=_with(kitchen.order_piles, event.seat, pile), pending=None)
+    return replace(kitchen, order_piles=with_entry(kitchen.order_piles, event.seat, pile), pending=None)
 
 
 def _verification_ended(kitchen: Kitchen, event: events.VerificationEnded) -> Kitchen:

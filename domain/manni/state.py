@@ -1,10 +1,11 @@
 """Where every card lies, and how each event moves them."""
 
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from domain.by_seat import with_entry
 from domain.manni.cards import Cards, PlayedCard, Suit, Trick, WonTrick
 from domain.manni.events import (
     CardPlayed,
@@ -19,7 +20,6 @@ from domain.manni.seats import left_of
 
 Phase = Literal["exchange", "play", "over"]
 """Each deal has the exchange, then the play."""
-T = TypeVar("T")
 
 
 class State(Struct, frozen=True, gc=False):
@@ -50,7 +50,7 @@ def evolve(state: State, event: ManniEvent) -> State:
             place = hand.index(event.card)
             return replace(
                 state,
-                hands=_with(state.hands, seat, hand[:place] + hand[place + 1 :]),
+                hands=with_entry(state.hands, seat, hand[:place] + hand[place + 1 :]),
                 trick=(*state.trick, PlayedCard(seat, event.card)),
                 to_move=left_of(seat),
             )
@@ -61,7 +61,7 @@ def evolve(state: State, event: ManniEvent) -> State:
                 trick=(),
                 won=(*state.won, won),
                 last_trick=won,
-                tricks_won=_with(state.tricks_won, event.seat, state.tricks_won[event.seat] + 1),
+                tricks_won=with_entry(state.tricks_won, event.seat, state.tricks_won[event.seat] + 1),
                 to_move=event.seat,
             )
         case HandKept():
@@ -72,7 +72,7 @@ def evolve(state: State, event: ManniEvent) -> State:
             return replace(
                 state,
                 phase="play",
-                hands=_with(state.hands, event.seat, event.hand),
+                hands=with_entry(state.hands, event.seat, event.hand),
                 face_down=event.discarded,
                 manni_taken_by=event.seat,
                 to_move=left_of(state.dealer),
@@ -91,9 +91,3 @@ def evolve(state: State, event: ManniEvent) -> State:
                 last_trick=state.last_trick,
                 scores=state.scores,
             )
-
-
-def _with(by_seat: tuple[T, ...], seat: int, value: T) -> tuple[T, ...]:
-    changed = list(by_seat)
-    changed[seat] = value
-    return tuple(changed)
