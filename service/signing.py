@@ -47,8 +47,7 @@ class Signer:
         """The receipt for a committed head, and for the player's command that led to it."""
         if time.monotonic() >= self._next_look:
             await self._take_up_new_key()
-        statement = receipt.unsigned(head, command, self._key_id)
-        return replace(statement, signature=self._key.sign(receipt.signed_bytes(asdict(statement))).hex())
+        return signed(receipt.unsigned(head, command, self._key_id), self._key)
 
     async def _take_up_new_key(self) -> None:
         self._next_look = time.monotonic() + _LOOK_FOR_NEW_KEY_SECONDS
@@ -58,6 +57,10 @@ class Signer:
         except (OSError, UnusableKey, Unavailable) as error:
             self._next_look += 5
             log.warning("Still signing with key %s: %s", self._key_id, error)
+
+
+def signed(statement: Receipt, key: Ed25519PrivateKey) -> Receipt:
+    return replace(statement, signature=key.sign(receipt.signed_bytes(asdict(statement))).hex())
 
 
 def key_path(data_dir: Path) -> Path:

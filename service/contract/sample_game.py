@@ -6,7 +6,6 @@ from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec import Raw
-from msgspec.structs import asdict, replace
 
 from domain.audit import receipt
 from domain.audit.export import EXPORT_FORMAT, Export, ExportedEvent, ExportedText
@@ -20,6 +19,7 @@ from domain.game.record import Record
 from domain.game.rulings import rulings
 from domain.game.state import Game
 from domain.ruleset import Mover, Ruleset
+from service import signing
 
 
 def made_up(*words: object) -> bytes:
@@ -43,8 +43,7 @@ KEY = PublicKey(receipt.key_id(_PUBLIC), "Ed25519", _PUBLIC.hex(), moment(_START
 
 
 def signed(head: log.Head, command: Command | None = None) -> Receipt:
-    statement = receipt.unsigned(head, command, KEY.id)
-    return replace(statement, signature=_SIGNER.sign(receipt.signed_bytes(asdict(statement))).hex())
+    return signing.signed(receipt.unsigned(head, command, KEY.id), _SIGNER)
 
 
 class SampleGame:
