@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from threading import Barrier
 from unittest.mock import patch
 
-import psycopg
 import rfc8785
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from prometheus_client.parser import text_string_to_metric_families
@@ -16,6 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from domain import registry
 from service.play import accounts
 from service.store.database import Database
+from tests.support import own_postgres
 from tests.support.api import Caller, HttpTable, ok, register
 from tests.support.servers import PATIENCE, wait_until
 
@@ -105,9 +105,7 @@ def first(messages):
 
 
 def sql(server, statement, *parameters):
-    with psycopg.connect(server.database_url, autocommit=True) as connection:
-        cursor = connection.execute(statement, parameters or None)
-        return cursor.fetchall() if cursor.description else None
+    return own_postgres.sql(server.database_url, statement, *parameters)
 
 
 def verify_receipt(server, receipt):

@@ -10,6 +10,7 @@ from service.cli import main
 from service.settings import Settings
 from tests import third_game
 from tests.kits import RULESETS, SETUPS
+from tests.support import own_postgres
 from tests.support.api import Caller, HttpTable, ok
 from tests.support.servers import InThread
 
@@ -76,9 +77,7 @@ def audit(node, export, receipts=()):
 
 
 def sql(node, statement, *parameters):
-    with psycopg.connect(node.database_url) as connection:
-        cursor = connection.execute(statement, parameters or None)
-        return cursor.fetchall() if cursor.description else None
+    return own_postgres.sql(node.database_url, statement, *parameters)
 
 
 @contextmanager

@@ -16,8 +16,9 @@ from domain.game.notices import notice
 from domain.game.rulings import rulings
 from domain.game.state import Game
 from domain.game.views import show
-from domain.refusal import Illegal, Refusal
-from domain.ruleset import ALL_SEEING, SPECTATOR, Viewer
+from domain.refusal import Refusal
+from domain.ruleset import SPECTATOR, Viewer
+from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
 from tests.support.play import hex_seed, player, stacked
 
 MOST_MOVES = 200
@@ -107,24 +108,6 @@ def test_the_redeal_changes_every_other_seats_hand(setup):
         assert setup.ruleset.view(table.game.cards, viewer) != setup.ruleset.view(twin.game.cards, viewer)
 
 
-def _plant_in_view(ruleset, patch):
-    patch(ruleset, "view", lambda state, viewer, honest=ruleset.view: honest(state, ALL_SEEING))
-
-
-def _plant_in_events(ruleset, patch):
-    patch(ruleset, "announce", lambda event, viewer, honest=ruleset.announce: honest(event, ALL_SEEING))
-
-
-def _plant_in_refusals(ruleset, patch):
-    def decide(state, action, shuffle, honest=ruleset.decide):
-        try:
-            return honest(state, action, shuffle)
-        except Illegal as refusal:
-            raise Illegal(refusal.code, f"Not possible in {state}.", refusal.rule) from None
-
-    patch(ruleset, "decide", decide)
-
-
 def _plant_in_the_order_of_legal(ruleset, patch):
     def legal(state, honest=ruleset.legal):
         return sorted(honest(state), key=lambda action: zlib.adler32(f"{action}{state}".encode()) % 101)
@@ -139,9 +122,9 @@ def _plant_the_server_seed(ruleset, patch):
 @pytest.mark.parametrize(
     ("plant", "channels"),
     [
-        (_plant_in_view, {"game", "bot"}),
-        (_plant_in_events, {"events", "bot"}),
-        (_plant_in_refusals, {"refusals"}),
+        (plant_in_view, {"game", "bot"}),
+        (plant_in_events, {"events", "bot"}),
+        (plant_in_refusals, {"refusals"}),
         (_plant_in_the_order_of_legal, {"legal", "bot"}),
         (_plant_the_server_seed, {"game"}),
     ],

@@ -17,13 +17,13 @@ import pytest
 from domain.game import log, shuffler
 from domain.game.commands import MakeMove
 from domain.game.dispute_views import show_disputes
-from domain.refusal import Illegal
-from domain.ruleset import ALL_SEEING, SPECTATOR, Viewer
+from domain.ruleset import SPECTATOR, Viewer
 from service.api.routes import disputes as dispute_routes
 from service.play.accounts import token_hash
 from tests import third_game
 from tests.disputes.house import FIRST_SETUPS, every_game, node_on, sql
 from tests.support.api import HTTP, Caller, ok
+from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
 from tests.support.play import CREATED_AT, hex_seed, stacked
 
 _KEYED = re.compile(rb'"(head|signature)":"[0-9a-f]+"')
@@ -171,24 +171,6 @@ def test_no_viewer_can_tell_a_redealt_game_from_the_real_one(worlds, setup, view
     assert not leaks(worlds, setup, viewer, share)
 
 
-def _plant_in_view(ruleset, plant):
-    plant(ruleset, "view", lambda state, viewer, honest=ruleset.view: honest(state, ALL_SEEING))
-
-
-def _plant_in_events(ruleset, plant):
-    plant(ruleset, "announce", lambda event, viewer, honest=ruleset.announce: honest(event, ALL_SEEING))
-
-
-def _plant_in_refusals(ruleset, plant):
-    def decide(state, action, shuffle, honest=ruleset.decide):
-        try:
-            return honest(state, action, shuffle)
-        except Illegal as refusal:
-            raise Illegal(refusal.code, f"Not possible in {state}.", refusal.rule) from None
-
-    plant(ruleset, "decide", decide)
-
-
 def _plant_in_claims(ruleset, plant):
     plant(dispute_routes, "show_disputes", lambda *shown: show_disputes(*shown[:-1], auditor=True))
 
@@ -196,9 +178,9 @@ def _plant_in_claims(ruleset, plant):
 @pytest.mark.parametrize(
     ("planter", "channels"),
     [
-        (_plant_in_view, {"game", "lobby", "stream", "replays", "moves"}),
-        (_plant_in_events, {"events", "stream", "replays"}),
-        (_plant_in_refusals, {"refusals"}),
+        (plant_in_view, {"game", "lobby", "stream", "replays", "moves"}),
+        (plant_in_events, {"events", "stream", "replays"}),
+        (plant_in_refusals, {"refusals"}),
         (_plant_in_claims, {"disputes"}),
     ],
 )
