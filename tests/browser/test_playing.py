@@ -24,7 +24,7 @@ def test_a_newcomer_on_plain_http_plays_mamma_mia_to_the_end_and_verifies_it(vis
         ]
     )
 
-    ada.link("Check that it was fair").click()
+    ada.link("Check the record").click()
     ada.page.reload()
     export, receipts, keys = (
         ada.download(f"Download {one}", tmp_path) for one in ("export", "receipts", "keys")

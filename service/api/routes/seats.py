@@ -22,7 +22,7 @@ class SeatRequest(Request, frozen=True):
     seat: int | None = None
     """By default, the lowest free seat."""
     seed: Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)] | None = None
-    """64 random hex digits. With your own seed in the shuffle, the server cannot have chosen the deal."""
+    """64 random hex digits. They go into the shuffle. The operator can read them, and choose others to suit."""
 
 
 class BotsRequest(Request, frozen=True):

@@ -48,6 +48,6 @@ function result(game) {
       ),
     ),
     tied && h("p.hint", kindOf(game.ruleset).tieBreak),
-    h("a.button.primary", { href: `#/games/${game.id}/record`, "data-next": true }, "Check that it was fair"),
+    h("a.button.primary", { href: `#/games/${game.id}/record`, "data-next": true }, "Check the record"),
   );
 }

@@ -36,7 +36,7 @@ export async function record({ root, id, signal }) {
     const command = `croupier verify ${stem}.json --keys croupier-keys.json`;
     return h(
       "section.panel",
-      h("h2", "Was it fair?"),
+      h("h2", "Were the rules kept?"),
       h(
         "p",
         "The export lets anyone redo every shuffle and ruling. It reveals the seeds, so it comes only at the end. ",
