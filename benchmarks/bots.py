@@ -15,8 +15,8 @@ import msgspec
 from domain import registry
 from domain.game import log
 from domain.game.bots import stand_in_move
-from domain.game.commands import CreateGame, OptionValues, SeatBots, TakeSeat
-from domain.game.record import Record
+from domain.game.log_format.commands import CreateGame, OptionValues, SeatBots, TakeSeat
+from domain.game.log_format.record import Record
 from domain.game.state import Game
 from domain.ruleset import Ruleset
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from benchmarks.games import new_id, random_manni
 from benchmarks.load import spread
 from domain.game.fold import fold
-from domain.game.record import decode_log
+from domain.game.log_format.record import decode_log
 
 GAMES = 100
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from domain.game import log
-from domain.game.commands import Command, CreateGame, MakeMove, TakeSeat
 from domain.game.log import Entry, Head
+from domain.game.log_format.commands import Command, CreateGame, MakeMove, TakeSeat
 
 
 class Played(NamedTuple):

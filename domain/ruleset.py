@@ -43,7 +43,7 @@ class Event(Struct, frozen=True, forbid_unknown_fields=True, tag_field="type"):
 class Notice(Struct, frozen=True, kw_only=True, tag_field="type"):
     """An event as one viewer may see it."""
 
-    # A ruleset leaves this envelope alone: `domain.game.notices` fills it in.
+    # A ruleset leaves this envelope alone: `domain.game.views.notices` fills it in.
     id: str = ""
     """The event id, `GAME_ID.SEQ`."""
     seq: int = 0

@@ -11,10 +11,10 @@ from service.play.games import Games
 from service.play.live import Hub
 from service.play.referee import Referee
 from service.play.relay import Relay
-from service.play.thinking import Thinker
 from service.play.timers import Timers
+from service.play.worker_thread import WorkerThread
+from service.receipt_signer import Signer
 from service.settings import Settings
-from service.signing import Signer
 from service.store import health
 from service.store.database import Database
 
@@ -34,9 +34,9 @@ class Node:
         self.accounts = Accounts(self.database, self.hub)
         self.games = Games(self.database, self.hub, settings.cache_games)
         self.referee = Referee(self.database, self.games, clock)
-        self.auditing = Thinker("audits", most_queued=8)
-        self.reading = Thinker("replays", most_queued=128)
-        self._bots = Thinker("bots", most_queued=64)
+        self.auditing = WorkerThread("audits", most_queued=8)
+        self.reading = WorkerThread("replays", most_queued=128)
+        self._bots = WorkerThread("bots", most_queued=64)
         self._timers = Timers(self.database, self.games, self.referee, clock, self._bots)
         listen_url = settings.listen_url or settings.database_url
         self._relay = Relay(self.database, listen_url, self.games, self.hub, self.accounts)
@@ -55,8 +55,8 @@ class Node:
                 for chore in chores:
                     chore.cancel()
                 await asyncio.wait(chores, timeout=2)
-                for thinker in (self.auditing, self.reading, self._bots):
-                    thinker.close()
+                for thread in (self.auditing, self.reading, self._bots):
+                    thread.close()
 
     def begin_shutdown(self) -> None:
         """Ends the streams and long polls, which would otherwise keep the server waiting."""

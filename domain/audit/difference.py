@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from domain.audit.fault import Fault, quoted
-from domain.game.record import Record
+from domain.game.log_format.record import Record
 from domain.ruleset import Event
 
 

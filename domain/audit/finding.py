@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from domain.audit.rederive import first_fault
 from domain.game.ids import event_id
 from domain.game.log import Entry
-from domain.game.record import decode_log
-from domain.game.rulings import ruling_on, rulings
+from domain.game.log_format.record import decode_log
+from domain.game.views.rulings import ruling_on, rulings
 from domain.ruleset import Ruling
 
 

@@ -3,8 +3,8 @@
 import re
 
 from domain.audit.fault import Fault, quoted
-from domain.game.commands import OpenDispute
-from domain.game.record import Record
+from domain.game.log_format.commands import OpenDispute
+from domain.game.log_format.record import Record
 
 LATEST_TIME = 250_000_000_000_000
 """In the year 9892, so that every deadline is a date too."""

@@ -13,7 +13,7 @@ from domain.audit.receipt import RECEIPT_FORMAT, PublicKey, key_id
 from domain.audit.rederive import UNDECODABLE, chain_fault
 from domain.fairness.chain import canonical
 from domain.game.log import Entry
-from domain.game.record import UnreadableLog, decode_first, rules_of
+from domain.game.log_format.record import UnreadableLog, decode_first, rules_of
 from domain.game.rulebook import LOG_FORMAT
 
 T = TypeVar("T")

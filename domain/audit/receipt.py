@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec import Struct
 
 from domain.fairness.chain import canonical
-from domain.game.commands import Command, MakeMove, TakeSeat
 from domain.game.log import Head
+from domain.game.log_format.commands import Command, MakeMove, TakeSeat
 from domain.ruleset import Action
 
 RECEIPT_FORMAT: Literal["croupier-receipt-1"] = "croupier-receipt-1"

@@ -11,9 +11,9 @@ from domain.audit.forms import form_fault, hex_bytes
 from domain.fairness import seeds
 from domain.fairness.chain import GENESIS, link
 from domain.game import log
-from domain.game.commands import Command, MakeMove
-from domain.game.log import Entry, Growth, Head
-from domain.game.record import Record, UnreadableLog, decode_first, decoder, rules_of
+from domain.game.log import Entry, Head, Transition
+from domain.game.log_format.commands import Command, MakeMove
+from domain.game.log_format.record import Record, UnreadableLog, decode_first, decoder, rules_of
 from domain.refusal import Refusal
 from domain.ruleset import Event
 
@@ -88,12 +88,12 @@ def _created(entry: Entry) -> Head:
             f"Event 1 has the server seed {quoted(first.event.server_seed)}, not 64 lower-case hex digits."
         )
         raise _Found(Fault(1, "commitment", reason))
-    growth = _carried_out(
+    transition = _carried_out(
         1, first.command, lambda: log.create(first.command, first.event.server_seed, first.at)
     )
-    if growth.entries[0].body != entry.body:
-        raise _Found(difference(first, growth.records[0], tuple))
-    return growth.head
+    if transition.entries[0].body != entry.body:
+        raise _Found(difference(first, transition.records[0], tuple))
+    return transition.head
 
 
 def _followed(head: Head, entries: Sequence[Entry], decode: Callable[[bytes], Record]) -> Head:
@@ -115,13 +115,15 @@ def _followed(head: Head, entries: Sequence[Entry], decode: Callable[[bytes], Re
     _require_form(seq, first)
     if first.at < head.game.at:
         raise _Found(Fault(seq, "times", f"Event {seq} is dated before event {seq - 1}."))
-    growth = _carried_out(seq, command, lambda: log.append(head, command, first.at))
+    transition = _carried_out(seq, command, lambda: log.append(head, command, first.at))
     if isinstance(command, MakeMove) and command.action != command.action.normalised():
         reason = f"Event {seq} records an action that is not in the one spelling that the referee writes."
         raise _Found(Fault(seq, "commands", reason))
 
     miscount = None
-    for record, derived in zip(growth.records[: len(entries) - seq + 1], growth.entries, strict=False):
+    for record, derived in zip(
+        transition.records[: len(entries) - seq + 1], transition.entries, strict=False
+    ):
         if entries[record.seq - 1].body != derived.body:
             found = stored(record.seq)
             fault = difference(found, record, unshuffled)
@@ -133,7 +135,7 @@ def _followed(head: Head, entries: Sequence[Entry], decode: Callable[[bytes], Re
             miscount = miscount or fault
     if miscount:
         raise _Found(miscount)
-    return growth.head
+    return transition.head
 
 
 def _require_form(seq: int, record: Record) -> None:
@@ -141,9 +143,9 @@ def _require_form(seq: int, record: Record) -> None:
         raise _Found(fault)
 
 
-def _carried_out(seq: int, command: Command, grow: Callable[[], Growth]) -> Growth:
+def _carried_out(seq: int, command: Command, grow: Callable[[], Transition]) -> Transition:
     try:
-        growth = grow()
+        transition = grow()
     except Refusal as refusal:
         rule = f" ({refusal.rule})" if refusal.rule else ""
         why = f"the rules refuse{rule}: {clipped(refusal.detail)}"
@@ -151,8 +153,8 @@ def _carried_out(seq: int, command: Command, grow: Callable[[], Growth]) -> Grow
         # The same code wrote every honest log without raising, so the command is at fault.
         why = f"the rules cannot carry out ({type(error).__name__})."
     else:
-        if growth.entries:
-            return growth
+        if transition.entries:
+            return transition
         why = "causes nothing, since its effect already held."
     reason = f"Event {seq} records the command {quoted(msgspec.to_builtins(command))}, which {why}"
     raise _Found(Fault(seq, "commands", reason))

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from domain.audit.deeds import Deeds, Sitting
 from domain.audit.fault import clipped, quoted
 from domain.audit.forms import hex_bytes
+from domain.audit.log_index import LogIndex, Sitting
 from domain.audit.receipt import RECEIPT_FORMAT, PublicKey, key_id, signed_bytes
 from domain.audit.rederive import UNDECODABLE
 from domain.fairness.chain import canonical
@@ -72,14 +72,14 @@ class Keyring:
         return statement
 
 
-def hold_head(head: Statement, game_id: str, deeds: Deeds) -> None:
-    count = len(deeds.entries)
-    if not head.game_id == game_id == (deeds.game_id or game_id):
-        games = (
-            f"{quoted(head.game_id)}, the export of {quoted(game_id)} and the log of {quoted(deeds.game_id)}"
+def check_head(head: Statement, game_id: str, log_index: LogIndex) -> None:
+    count = len(log_index.entries)
+    if not head.game_id == game_id == (log_index.game_id or game_id):
+        raise Objection(
+            f"The head is of the game {quoted(head.game_id)}, the export of {quoted(game_id)} "
+            f"and the log of {quoted(log_index.game_id)}."
         )
-        raise Objection(f"The head is of the game {games}.")
-    _hold_commitment(head, deeds, "The head")
+    _check_commitment(head, log_index, "The head")
     if head.seq > count:
         detail = f"The head is signed for {quoted(head.seq)} events, but the export has only {count}."
         raise Objection(detail, count + 1)
@@ -87,33 +87,33 @@ def hold_head(head: Statement, game_id: str, deeds: Deeds) -> None:
         raise Objection(
             f"The head is signed for {head.seq} events, but the export has {count}.", head.seq + 1
         )
-    if head.head != deeds.entries[-1].hash.hex():
+    if head.head != log_index.entries[-1].hash.hex():
         raise Objection("The signed hash is not the last event's: the log was rewritten after it was signed.")
 
 
-def hold_receipt(receipt: Statement, game_id: str, deeds: Deeds, name: str) -> str:
+def check_receipt(receipt: Statement, game_id: str, log_index: LogIndex, name: str) -> str:
     """What the receipt and the log agree on."""
     if receipt.game_id != game_id:
         raise Objection(
             f"{name} is of another game, {quoted(receipt.game_id)}, and says nothing of this one."
         )
-    _hold_commitment(receipt, deeds, name)
-    count, past_head = len(deeds.entries), receipt.seq > len(deeds.entries)
+    _check_commitment(receipt, log_index, name)
+    count, past_head = len(log_index.entries), receipt.seq > len(log_index.entries)
     deed = f"the log up to event {receipt.seq}"
     if receipt.move is not None:
         deed = f"move {receipt.move}, by seat {receipt.seat}, and {deed}"
-        if receipt.move in deeds.moves or not past_head:
-            _hold_move(receipt, deeds, name)
+        if receipt.move in log_index.moves or not past_head:
+            _check_move(receipt, log_index, name)
     elif receipt.player_id is not None:
         deed = f"sitting down at seat {receipt.seat} {_with(receipt.seed)}, and {deed}"
         if not past_head:
-            _hold_sitting(receipt, deeds, name)
+            _check_sitting(receipt, log_index, name)
     if past_head:
         detail = (
             f"{name} covers event {quoted(receipt.seq)}, but the export stops at {count}: it is incomplete."
         )
         raise Objection(detail, count + 1)
-    if receipt.head != deeds.entries[receipt.seq - 1].hash.hex():
+    if receipt.head != log_index.entries[receipt.seq - 1].hash.hex():
         detail = (
             f"{name} has another hash for event {receipt.seq}: that event or an earlier one was rewritten."
         )
@@ -121,24 +121,24 @@ def hold_receipt(receipt: Statement, game_id: str, deeds: Deeds, name: str) -> s
     return f"{name} agrees on {deed}."
 
 
-def sitting_of(receipt: Statement, deeds: Deeds) -> Sitting | None:
+def sitting_of(receipt: Statement, log_index: LogIndex) -> Sitting | None:
     """The player's latest sitting down at the time of the receipt."""
-    sittings = deeds.sittings.get(receipt.player_id or "", [])
+    sittings = log_index.sittings.get(receipt.player_id or "", [])
     place = bisect_right(sittings, receipt.seq, key=lambda sitting: sitting.seq)
     return sittings[place - 1] if place else None
 
 
-def standing_up(receipt: Statement, deeds: Deeds, vouched: set[int], name: str) -> str | None:
+def standing_up(receipt: Statement, log_index: LogIndex, vouched: set[int], name: str) -> str | None:
     """A note, if the log says that the player of this sound receipt for a seat later stood up.
 
     Standing up has no receipt, so an operator could forge it to be rid of a seed, and rewrite nothing.
     But a player who sat down again was given a receipt for that: `vouched` has the sittings shown by one.
     """
-    sitting = sitting_of(receipt, deeds)
+    sitting = sitting_of(receipt, log_index)
     if receipt.move is not None or sitting is None or sitting.left_seq is None:
         return None
     said = f"{name}: the log says that its player stood up at event {sitting.left_seq}"
-    last = deeds.sittings[receipt.player_id or ""][-1]
+    last = log_index.sittings[receipt.player_id or ""][-1]
     if last.left_seq is not None:
         return f"{said}, so no seed of theirs was used. If they did not stand up, the operator forged that."
     said = f"{said}, and sat down again at event {last.seq}, at seat {last.seat} {_with(last.seed)}"
@@ -153,15 +153,15 @@ def standing_up(receipt: Statement, deeds: Deeds, vouched: set[int], name: str) 
     )
 
 
-def _hold_commitment(statement: Statement, deeds: Deeds, name: str) -> None:
-    if deeds.commitment not in (None, statement.seed_commitment):
+def _check_commitment(statement: Statement, log_index: LogIndex, name: str) -> None:
+    if log_index.commitment not in (None, statement.seed_commitment):
         raise Objection(
             f"{name} has another seed commitment than event 1: the server's seed was replaced.", 1
         )
 
 
-def _hold_move(receipt: Statement, deeds: Deeds, name: str) -> None:
-    move = deeds.moves.get(receipt.move or 0)
+def _check_move(receipt: Statement, log_index: LogIndex, name: str) -> None:
+    move = log_index.moves.get(receipt.move or 0)
     said = f"{name} says that at move {quoted(receipt.move)} the player at seat {quoted(receipt.seat)}"
     if move is None:
         raise Objection(f"{said} acted, but the log has no such move.", receipt.seq)
@@ -173,15 +173,15 @@ def _hold_move(receipt: Statement, deeds: Deeds, name: str) -> None:
     if canonical(move.action) != canonical(receipt.action):
         detail = f"{said} chose {quoted(receipt.action)}, but event {move.seq} has {quoted(move.action)}."
         raise Objection(detail, move.seq)
-    if move.last_seq != receipt.seq <= len(deeds.entries):
+    if move.last_seq != receipt.seq <= len(log_index.entries):
         detail = (
             f"{said} brought the log to event {receipt.seq}, but that move ends at event {move.last_seq}."
         )
         raise Objection(detail, min(move.last_seq, receipt.seq))
 
 
-def _hold_sitting(receipt: Statement, deeds: Deeds, name: str) -> None:
-    sitting = sitting_of(receipt, deeds)
+def _check_sitting(receipt: Statement, log_index: LogIndex, name: str) -> None:
+    sitting = sitting_of(receipt, log_index)
     said = f"{name} says that its player sat down at seat {quoted(receipt.seat)} {_with(receipt.seed)}"
     if sitting is None or (sitting.left_seq is not None and sitting.left_seq <= receipt.seq):
         raise Objection(f"{said}, but at event {receipt.seq} the log gives them no seat.", receipt.seq)

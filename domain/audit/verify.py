@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from domain.audit.deeds import Deeds
 from domain.audit.document import MAX_EXPORT_BYTES, UnreadableDocument, parse_document
 from domain.audit.fault import LogCheck, quoted
+from domain.audit.log_index import LogIndex
 from domain.audit.reading import ParsedExport, read_export, read_receipts
 from domain.audit.receipt import PublicKey
 from domain.audit.rederive import chain_fault, derivation_fault
@@ -15,8 +15,8 @@ from domain.audit.statements import (
     Keyring,
     Objection,
     Statement,
-    hold_head,
-    hold_receipt,
+    check_head,
+    check_receipt,
     sitting_of,
     standing_up,
 )
@@ -51,7 +51,7 @@ def verify_export(
     export, entries = read_export(document)
     given = read_receipts(list(receipts))
     keyring = Keyring(export.keys if keys is None else keys, keys is not None, check_signature)
-    audit = _Audit(export, Deeds(entries), keyring)
+    audit = _Audit(export, LogIndex(entries), keyring)
     checks = [*audit.log(), audit.ending(), audit.texts(), audit.head()]
     checks += audit.receipts(given, binding=all(c.passed for c in checks if c.name in ("chain", "head")))
     return AuditReport(
@@ -66,9 +66,9 @@ def verify_export(
 
 
 class _Audit:
-    def __init__(self, export: ParsedExport, deeds: Deeds, keyring: Keyring) -> None:
+    def __init__(self, export: ParsedExport, log_index: LogIndex, keyring: Keyring) -> None:
         self._export = export
-        self._deeds = deeds
+        self._log_index = log_index
         self._keyring = keyring
         self._bad_seqs: list[int] = []
         self.notes = [] if keyring.trusted else [_UNCHECKED_SIGNER]
@@ -77,7 +77,7 @@ class _Audit:
         return event_id(self._export.game_id, min(self._bad_seqs)) if self._bad_seqs else None
 
     def log(self) -> Iterator[AuditCheck]:
-        broken, underived = chain_fault(self._deeds.entries), derivation_fault(self._deeds.entries)
+        broken, underived = chain_fault(self._log_index.entries), derivation_fault(self._log_index.entries)
         for name, sound in _SOUND.items():
             fault = broken if name == "chain" else underived
             if fault is None or (name == "commitment" and fault.seq > 1):
@@ -88,9 +88,9 @@ class _Audit:
                 yield AuditCheck(name, None, f"Not checked from event {fault.seq} on.")
 
     def ending(self) -> AuditCheck:
-        deeds, count = self._deeds, len(self._deeds.entries)
-        if deeds.ending_seq is not None and deeds.settled:
-            return AuditCheck("ending", True, f"The game ends at event {deeds.ending_seq}.")
+        log_index, count = self._log_index, len(self._log_index.entries)
+        if log_index.ending_seq is not None and log_index.settled:
+            return AuditCheck("ending", True, f"The game ends at event {log_index.ending_seq}.")
         if self._bad_seqs:
             return AuditCheck("ending", None, "No ending was found, but the log is damaged before that.")
         return self._failed(
@@ -98,11 +98,11 @@ class _Audit:
         )
 
     def texts(self) -> AuditCheck:
-        hashes, texts = self._deeds.text_hashes, self._export.texts
+        hashes, texts = self._log_index.text_hashes, self._export.texts
         for text in texts:
             if text.seq not in hashes:
                 return self._failed("texts", f"A text is given for event {quoted(text.seq)}, which has none.")
-            if not self._deeds.bears_out(text):
+            if not self._log_index.bears_out(text):
                 detail = f"The text given for event {text.seq} is not the one whose hash that event holds."
                 return self._failed("texts", detail, text.seq)
         if absent := sorted(hashes.keys() - {text.seq for text in texts}):
@@ -116,7 +116,7 @@ class _Audit:
                 raise Objection(
                     f"The head is signed by the key {quoted(head.key_id)}, which the export lacks."
                 )
-            hold_head(head, self._export.game_id, self._deeds)
+            check_head(head, self._export.game_id, self._log_index)
         except Objection as objection:
             return self._failed("head", objection.detail, objection.seq)
         whose = "a trusted one" if self._keyring.trusted else "which only the export vouches for"
@@ -132,11 +132,11 @@ class _Audit:
             name, receipt = f"Receipt {number}", None
             try:
                 receipt = self._keyring.opened(fields, name)
-                detail = hold_receipt(receipt, self._export.game_id, self._deeds, name)
+                detail = check_receipt(receipt, self._export.game_id, self._log_index, name)
             except Objection as objection:
                 checks[name] = self._failed("receipt", objection.detail, objection.seq)
                 # An honest export is overtaken by a later dispute, so a receipt past its head is no proof.
-                conflict = objection.seq is not None and objection.seq <= len(self._deeds.entries)
+                conflict = objection.seq is not None and objection.seq <= len(self._log_index.entries)
                 if conflict and binding and self._keyring.trusted:
                     self.notes.append(_PROOF)
                 continue
@@ -144,11 +144,11 @@ class _Audit:
                 detail += " Its signature is unchecked, since the export lacks its key."
             checks[name], sound[name] = AuditCheck("receipt", True, detail), receipt
 
-        seated = (sitting_of(receipt, self._deeds) for receipt in sound.values() if receipt.move is None)
+        seated = (sitting_of(receipt, self._log_index) for receipt in sound.values() if receipt.move is None)
         vouched = {sitting.seq for sitting in seated if sitting}
         for name, receipt in sound.items():
             try:
-                if note := standing_up(receipt, self._deeds, vouched, name):
+                if note := standing_up(receipt, self._log_index, vouched, name):
                     self.notes.append(note)
             except Objection as objection:
                 checks[name] = self._failed("receipt", objection.detail, objection.seq)

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from domain.fairness import seeds
 from domain.fairness.shuffle import FairDice
-from domain.game.commands import MakeMove
-from domain.game.notices import notice
-from domain.game.record import Record
+from domain.game.log_format.commands import MakeMove
+from domain.game.log_format.record import Record
 from domain.game.state import Game
+from domain.game.views.notices import notice
 from domain.ruleset import Action, Knowledge, Viewer
 
 

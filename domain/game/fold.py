@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from domain.by_seat import with_entry
 from domain.fairness import seeds
-from domain.game import events
-from domain.game.commands import MakeMove
-from domain.game.record import Record, UnreadableLog, rules_of
+from domain.game.log_format import events
+from domain.game.log_format.commands import MakeMove
+from domain.game.log_format.record import Record, UnreadableLog, rules_of
 from domain.game.state import Dispute, Game, Seat
 
 

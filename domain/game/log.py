@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from domain.fairness.chain import GENESIS, canonical, link
-from domain.game import creation
-from domain.game.commands import Command, CreateGame
-from domain.game.decide import decide
+from domain.game.decisions import creation
+from domain.game.decisions.decide import decide
 from domain.game.fold import begin, evolve
-from domain.game.record import Record, RecordOf
+from domain.game.log_format.commands import Command, CreateGame
+from domain.game.log_format.record import Record, RecordOf
 from domain.game.state import Game
 from domain.ruleset import Shuffle
 
@@ -29,7 +29,7 @@ class Head(Struct, frozen=True):
     hash: bytes
 
 
-class Growth(Struct, frozen=True):
+class Transition(Struct, frozen=True):
     """What one command adds to a log: nothing, if its effect already held."""
 
     head: Head
@@ -37,14 +37,14 @@ class Growth(Struct, frozen=True):
     entries: Sequence[Entry] = ()
 
 
-def create(command: CreateGame, server_seed: str, at: int) -> Growth:
+def create(command: CreateGame, server_seed: str, at: int) -> Transition:
     record: Record = RecordOf(1, at, command, 1, 1, creation.create(command, server_seed))
     game, body = begin(record), canonical(record)
     digest = link(game.chain_key, GENESIS, body)
-    return Growth(Head(game, digest), [record], [Entry(1, body, digest)])
+    return Transition(Head(game, digest), [record], [Entry(1, body, digest)])
 
 
-def append(head: Head, command: Command, at: int, shuffle: Shuffle | None = None) -> Growth:
+def append(head: Head, command: Command, at: int, shuffle: Shuffle | None = None) -> Transition:
     game, digest = head.game, head.hash
     at = max(at, game.at)  # Nodes' clocks differ, and a log's time never runs backwards.
     events = decide(game, command, at, shuffle)
@@ -57,4 +57,4 @@ def append(head: Head, command: Command, at: int, shuffle: Shuffle | None = None
         game = evolve(game, record)
         records.append(record)
         entries.append(Entry(record.seq, body, digest))
-    return Growth(Head(game, digest), records, entries)
+    return Transition(Head(game, digest), records, entries)

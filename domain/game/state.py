@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from domain.game.commands import BotLevel
-from domain.game.events import DisputeOpened, DisputeResolved, GameCreated, GameFinished
+from domain.game.log_format.commands import BotLevel
+from domain.game.log_format.events import DisputeOpened, DisputeResolved, GameCreated, GameFinished
 from domain.refusal import Forbidden
 from domain.ruleset import Options, Ruleset
 

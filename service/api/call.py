@@ -2,11 +2,11 @@
 
 from litestar.types import HTTPScope, Receive
 
-from domain.game.commands import Command, ViewSecrets
-from domain.game.eyes import Eyes, choose_eyes, is_open_to
-from domain.game.log import Growth, Head
+from domain.game.log import Head, Transition
+from domain.game.log_format.commands import Command, ViewSecrets
 from domain.game.state import Game
-from domain.game.views import GameView, show
+from domain.game.views.game import GameView, show
+from domain.game.views.perspective import Perspective, choose_perspective, is_open_to
 from service.api.inputs import LARGEST_BODY, EventId
 from service.api.limits import Limiter
 from service.errors import Malformed, NotFound, TooLarge, no_such_game
@@ -88,7 +88,7 @@ class Call:
         if not self.may_see(game):
             raise no_such_game(game.id)
 
-    async def submit(self, game_id: str, command: Command, text: Text | None = None) -> Growth:
+    async def submit(self, game_id: str, command: Command, text: Text | None = None) -> Transition:
         """Carries out a command, in a game that the caller may see."""
 
         def plan(game: Game) -> Command:
@@ -109,19 +109,19 @@ class Call:
             raise NotFound("event_not_found", f"There is no event {event}: the log has {game.seq} so far.")
         return game
 
-    async def look(self, game: Game, asked: str | None) -> tuple[Game, Eyes]:
+    async def look(self, game: Game, asked: str | None) -> tuple[Game, Perspective]:
         """The eyes that were asked for, and the game up to which they may look.
 
         An auditor's first look at hidden cards is in the log before this returns.
         """
-        eyes = choose_eyes(game, asked, self.player_id, self.is_auditor)
-        if eyes.borrowed and game.status == "playing" and self.me.id not in game.auditors_who_looked:
+        perspective = choose_perspective(game, asked, self.player_id, self.is_auditor)
+        if perspective.borrowed and game.status == "playing" and self.me.id not in game.auditors_who_looked:
             game = (await self.submit(game.id, ViewSecrets(self.me.id))).head.game
-        return game, eyes
+        return game, perspective
 
     async def show(self, game: Game) -> GameView:
         """The game through the caller's own eyes."""
-        return show(game, Eyes(self.player_id), await self.node.accounts.names(game))
+        return show(game, Perspective(self.player_id), await self.node.accounts.names(game))
 
 
 def _too_large(limit: int) -> TooLarge:

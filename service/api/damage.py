@@ -6,7 +6,7 @@ from domain.audit.rederive import first_fault
 from domain.game.fold import fold
 from domain.game.ids import event_id
 from domain.game.log import Entry
-from domain.game.record import decode_log
+from domain.game.log_format.record import decode_log
 from domain.game.state import Game
 from domain.refusal import Conflict, Refusal
 from service.api import inputs
@@ -23,7 +23,7 @@ async def diagnosis(call: Call) -> Refusal | None:
     game_id = found[0]
     try:
         entries = await events.read(call.node.database, game_id)
-        damage = await call.node.auditing.think(_damage, entries) if entries else None
+        damage = await call.node.auditing.run(_damage, entries) if entries else None
     except Refusal as refusal:
         return refusal
     if damage is None:

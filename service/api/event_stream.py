@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from litestar.types import Receive, Scope, Send
 from msgspec import Struct
 
-from domain.game.eyes import Eyes
-from domain.game.notices import notice
-from domain.game.views import GameView, show
+from domain.game.views.game import GameView, show
+from domain.game.views.notices import notice
+from domain.game.views.perspective import Perspective
 from domain.ruleset import Notice
 from service.api.call import Call
 from service.api.replies import Reply, encode
@@ -31,7 +31,7 @@ class StreamMessage(Struct, frozen=True):
 class EventStream(Reply):
     """A reply that stays open until the game has ended, the reader leaves, or the watcher is dismissed."""
 
-    __slots__ = ("_call", "_eyes", "_heartbeat", "_heartbeat_due", "_held", "_sent_seq", "_watcher")
+    __slots__ = ("_call", "_heartbeat", "_heartbeat_due", "_held", "_perspective", "_sent_seq", "_watcher")
 
     def __init__(self, call: Call, watcher: Watcher, after: int | None, held: ExitStack) -> None:
         super().__init__(200, b"text/event-stream")
@@ -40,7 +40,7 @@ class EventStream(Reply):
         self.headers.append((b"x-accel-buffering", b"no"))
         self._call = call
         self._watcher = watcher
-        self._eyes = Eyes(call.player_id)
+        self._perspective = Perspective(call.player_id)
         self._sent_seq = after
         self._held = held
         self._heartbeat_due = False
@@ -83,7 +83,7 @@ class EventStream(Reply):
             if game.ended:
                 return
             self._heartbeat_due = False
-            await watcher.stirred()
+            await watcher.woken()
 
     async def _message(self) -> bytes:
         channel, node = self._watcher.channel, self._call.node
@@ -94,8 +94,8 @@ class EventStream(Reply):
             records = records[first - records[0].seq :]
         else:
             records = await node.games.records(game, first)
-        viewer = self._eyes.viewer(game)
-        shown = show(game, self._eyes, await node.accounts.recent_names(game))
+        viewer = self._perspective.viewer(game)
+        shown = show(game, self._perspective, await node.accounts.recent_names(game))
         data = encode(StreamMessage([notice(game, record, viewer) for record in records], shown))
         self._sent_seq = game.seq
         return b"id: %b\ndata: %b\n\n" % (shown.event_id.encode(), data)
@@ -105,7 +105,7 @@ class EventStream(Reply):
         self._heartbeat = asyncio.get_running_loop().call_later(
             self._call.node.settings.heartbeat_seconds, self._beat
         )
-        self._watcher.stir()
+        self._watcher.wake()
 
 
 async def dismiss_on_departure(watcher: Watcher, receive: Receive) -> None:

@@ -19,7 +19,7 @@ _BODIES_EACH = 100
 _LARGE_BODIES_EACH = 2
 
 
-class Allowance:
+class RateLimit:
     """A token bucket for each caller: `amount` at once, refilled evenly over `seconds`."""
 
     def __init__(self, amount: int | None, seconds: int, code: str, detail: str) -> None:
@@ -41,7 +41,7 @@ class Allowance:
             self._full_at.popitem(last=False)
 
 
-class Places:
+class ConcurrencyLimit:
     """What each caller holds at the moment: `amount` at most."""
 
     def __init__(self, amount: int | None, code: str, what: str) -> None:
@@ -65,11 +65,11 @@ class Limiter:
         self.limits = settings.limits
         stated = settings.limits or Limits()
 
-        def allowance(amount: int, seconds: int, code: str, detail: str) -> Allowance:
-            return Allowance(amount if settings.limits else None, seconds, code, detail)
+        def allowance(amount: int, seconds: int, code: str, detail: str) -> RateLimit:
+            return RateLimit(amount if settings.limits else None, seconds, code, detail)
 
-        def places(amount: int, code: str, what: str) -> Places:
-            return Places(amount if settings.limits else None, code, what)
+        def places(amount: int, code: str, what: str) -> ConcurrencyLimit:
+            return ConcurrencyLimit(amount if settings.limits else None, code, what)
 
         self.with_token = allowance(
             stated.token_rate * _BURST_SECONDS,

@@ -106,8 +106,8 @@ def serve(
     Migrates the database first, and runs until Ctrl-C, SIGTERM or SIGHUP.
     """
     from service import logs
+    from service.receipt_signer import UnusableKey, ensure_key
     from service.server.listener import allow_many_connections, browser_url, listen
-    from service.signing import UnusableKey, ensure_key
 
     logs.configure(log_level)
     allow_many_connections()

@@ -65,7 +65,7 @@ def _audit(file: str, key_file: str | None, receipt_files: tuple[str, ...]) -> "
     from domain.audit.reading import read_keys, read_receipts
     from domain.audit.verify import verify_export
     from service.cli.documents import UnreadableFile, opened
-    from service.signatures import check_signature
+    from service.ed25519 import check_signature
 
     if [file, key_file, *receipt_files].count("-") > 1:
         raise UnreadableFile("-", "It can stand for only one of the files.")

@@ -5,7 +5,7 @@ from typing import Any
 from domain import registry
 from domain.audit.export import Export, ExportedEvent
 from domain.audit.receipt import Receipt
-from domain.game.record import RecordOf
+from domain.game.log_format.record import RecordOf
 from domain.ruleset import Options, Ruleset
 from service.api import inputs, paging
 from service.api.routes.audits import AuditRequest

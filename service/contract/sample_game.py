@@ -12,14 +12,15 @@ from domain.audit.export import EXPORT_FORMAT, Export, ExportedEvent, ExportedTe
 from domain.audit.receipt import PublicKey, Receipt
 from domain.fairness.chain import text_hash
 from domain.fairness.shuffle import FairDice
-from domain.game import commands, log
-from domain.game.commands import Command
+from domain.game import log
 from domain.game.ids import moment
-from domain.game.record import Record
-from domain.game.rulings import rulings
+from domain.game.log_format import commands
+from domain.game.log_format.commands import Command
+from domain.game.log_format.record import Record
 from domain.game.state import Game
+from domain.game.views.rulings import rulings
 from domain.ruleset import Mover, Ruleset
-from service import signing
+from service import receipt_signer
 
 
 def made_up(*words: object) -> bytes:
@@ -43,7 +44,7 @@ KEY = PublicKey(receipt.key_id(_PUBLIC), "Ed25519", _PUBLIC.hex(), moment(_START
 
 
 def signed(head: log.Head, command: Command | None = None) -> Receipt:
-    return signing.signed(receipt.unsigned(head, command, KEY.id), _SIGNER)
+    return receipt_signer.signed(receipt.unsigned(head, command, KEY.id), _SIGNER)
 
 
 class SampleGame:

@@ -9,14 +9,14 @@ from msgspec.structs import asdict
 from domain import registry
 from domain.audit.export import Export
 from domain.audit.verify import verify_export
-from domain.game import commands
-from domain.game.dispute_views import show_disputes
-from domain.game.eyes import Eyes
-from domain.game.log import Growth
-from domain.game.notices import notice
+from domain.game.log import Transition
+from domain.game.log_format import commands
 from domain.game.rulebook import WAITING_MS
-from domain.game.rulings import rulings
-from domain.game.views import GameView, show
+from domain.game.views.disputes import show_disputes
+from domain.game.views.game import GameView, show
+from domain.game.views.notices import notice
+from domain.game.views.perspective import Perspective
+from domain.game.views.rulings import rulings
 from domain.mamma_mia.oven_check import OvenCheck, OvenIngredients, OvenOrder, check_oven
 from domain.refusal import Refusal
 from domain.ruleset import ALL_SEEING, Action, Notice, Ruleset, Ruling, View, Viewer
@@ -25,7 +25,7 @@ from service.api.event_stream import StreamMessage
 from service.api.paging import Page
 from service.api.routes import audits, disputes, games, health, moves, players, replays, rulesets, seats
 from service.contract.sample_game import ADA, BJORN, CLAIM, KEY, NAMES, NOTE, SEED, SampleGame, signed
-from service.signatures import check_signature
+from service.ed25519 import check_signature
 
 _GAMES_OF_EACH = 3  # Enough for random play to come upon the rarer events.
 
@@ -77,8 +77,8 @@ def _first_ruleset() -> Ruleset[Any]:
     return next(iter(registry.current().values()))
 
 
-def _seen(step: Growth) -> GameView:
-    return show(step.head.game, Eyes(ADA), NAMES)
+def _seen(step: Transition) -> GameView:
+    return show(step.head.game, Perspective(ADA), NAMES)
 
 
 def _apart_from_play() -> Iterator[object]:

@@ -15,7 +15,7 @@ from msgspec import NODEFAULT, Struct, UnsetType
 from msgspec.structs import FieldInfo, fields
 
 from domain import registry
-from domain.game.record import RecordOf
+from domain.game.log_format.record import RecordOf
 from domain.ruleset import Action, Options, Ruleset, View
 from service.api.paging import Page
 from service.api.routes.games import NewGame

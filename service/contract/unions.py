@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any, get_args, get_origin
 
 from domain import registry
-from domain.game.commands import Command
-from domain.game.record import record_type
-from domain.game.rulings import ResultRuling
-from domain.game.table_notices import TABLE_NOTICES
-from domain.game.views import GameView
+from domain.game.log_format.commands import Command
+from domain.game.log_format.record import record_type
+from domain.game.views.game import GameView
+from domain.game.views.rulings import ResultRuling
+from domain.game.views.table_notices import TABLE_NOTICES
 from domain.ruleset import Action, Event, Notice, Options, Ruleset, Ruling, View
 from service.api.routes.games import NewGame
 

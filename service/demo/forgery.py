@@ -10,7 +10,7 @@ from domain.audit.receipt import signed_bytes
 from domain.fairness import seeds
 from domain.fairness.chain import GENESIS, canonical, link
 from service.demo.venue import Json
-from service.signing import key_path
+from service.receipt_signer import key_path
 
 
 def with_order_baked(export: Json, failed_seq: int, data_dir: Path) -> Json:

@@ -11,7 +11,7 @@ from domain.mamma_mia.wording import heap
 from service.demo import cooks, forgery
 from service.demo.narrator import Narrator
 from service.demo.venue import Api, Json
-from service.signatures import check_signature
+from service.ed25519 import check_signature
 from service.startup_error import StartupError
 
 _NAMES = ("Ann", "Ben")

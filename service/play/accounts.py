@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from domain.game.state import Game
-from domain.game.views import Names
+from domain.game.views.game import Names
 from service.errors import Unauthenticated
 from service.play.batcher import Batcher
 from service.play.live import Hub

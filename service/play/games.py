@@ -6,7 +6,7 @@ from functools import partial
 
 from domain.game.fold import advance, fold
 from domain.game.log import Entry, Head
-from domain.game.record import Record, decode_log, decoder
+from domain.game.log_format.record import Record, decode_log, decoder
 from domain.game.state import Game
 from service import metrics
 from service.errors import no_such_game

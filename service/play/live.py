@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from domain.game.log import Head
-from domain.game.record import Record
+from domain.game.log_format.record import Record
 from service import metrics
 from service.errors import Unavailable, overloaded
 from service.store.players import Caller
@@ -28,30 +28,30 @@ class Channel:
 
 
 class Watcher:
-    __slots__ = ("_sleep", "_stirred", "caller", "channel", "dismissed")
+    __slots__ = ("_sleep", "_woken", "caller", "channel", "dismissed")
 
     def __init__(self, channel: Channel, caller: Caller | None) -> None:
         self.channel = channel
         self.caller = caller
         self.dismissed = False
-        self._stirred = False
+        self._woken = False
         self._sleep: asyncio.Future[None] | None = None
 
-    def stir(self) -> None:
-        self._stirred = True
+    def wake(self) -> None:
+        self._woken = True
         if self._sleep is not None and not self._sleep.done():
             self._sleep.set_result(None)
 
     def dismiss(self) -> None:
         self.dismissed = True
-        self.stir()
+        self.wake()
 
-    async def stirred(self) -> None:
-        """Returns once there has been a stir since the last return."""
-        if not self._stirred:
+    async def woken(self) -> None:
+        """Returns once `wake` has been called since the last return."""
+        if not self._woken:
             self._sleep = asyncio.get_running_loop().create_future()
             await self._sleep
-        self._stirred = False
+        self._woken = False
 
 
 class Hub:
@@ -93,7 +93,7 @@ class Hub:
         if channel is not None and (channel.head is None or head.game.seq > channel.head.game.seq):
             channel.head, channel.records = head, records
             for watcher in channel.watchers:
-                watcher.stir()
+                watcher.wake()
 
     def dismiss(self, game_id: str) -> None:
         """Sends a game's watchers away, because what they were told is no longer the log."""

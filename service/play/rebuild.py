@@ -6,7 +6,7 @@ from domain.audit.rederive import first_fault
 from domain.game.fold import advance, fold
 from domain.game.ids import event_id
 from domain.game.log import Head
-from domain.game.record import decode_log, decoder
+from domain.game.log_format.record import decode_log, decoder
 from service.store import events, rebuilding
 from service.store.database import Database
 

@@ -8,8 +8,8 @@ from prometheus_client import Counter
 
 from domain.fairness.seeds import SEED_BYTES
 from domain.game import log
-from domain.game.commands import Command, CreateGame, MakeMove
-from domain.game.log import Growth, Head
+from domain.game.log import Head, Transition
+from domain.game.log_format.commands import Command, CreateGame, MakeMove
 from domain.game.state import Game
 from domain.refusal import Refusal
 from service import metrics
@@ -36,16 +36,16 @@ class Referee:
 
     async def create(self, command: CreateGame) -> Head:
         """The new game, or the one that already has this id."""
-        growth = log.create(command, secrets.token_hex(SEED_BYTES), self._clock())
+        transition = log.create(command, secrets.token_hex(SEED_BYTES), self._clock())
         await self._locks.acquire(command.game_id)
         try:
-            if await self._commit(Append(command.game_id, None, growth)):
-                return growth.head
+            if await self._commit(Append(command.game_id, None, transition)):
+                return transition.head
         finally:
             self._locks.release(command.game_id)
         return await self._games.read(command.game_id)
 
-    async def submit(self, game_id: str, plan: Plan, text: Text | None = None) -> Growth:
+    async def submit(self, game_id: str, plan: Plan, text: Text | None = None) -> Transition:
         """Carries out a command durably, or raises its refusal."""
         await self._locks.acquire(game_id)
         try:
@@ -55,11 +55,13 @@ class Referee:
                 head = head or await self._games.read(game_id)
                 # The head check vouches for a success. A refusal or a repeat needs a fresh read.
                 try:
-                    growth = log.append(head, plan(head.game), self._clock())
-                    if growth.records and await self._commit(Append(game_id, head.hash, growth, text)):
-                        return growth
-                    if fresh and not growth.records:
-                        return growth
+                    transition = log.append(head, plan(head.game), self._clock())
+                    if transition.records and await self._commit(
+                        Append(game_id, head.hash, transition, text)
+                    ):
+                        return transition
+                    if fresh and not transition.records:
+                        return transition
                 except Refusal as refusal:
                     if fresh or is_outage(refusal):
                         raise
@@ -69,16 +71,16 @@ class Referee:
             self._locks.release(game_id)
 
     async def _commit(self, append: Append) -> bool:
-        growth = append.growth
+        transition = append.transition
         if not await self._commits.commit(append):
             metrics.RACES_LOST.inc()
             return False
-        self._games.remember(growth.head, growth.records)
-        command = growth.records[0].command
+        self._games.remember(transition.head, transition.records)
+        command = transition.records[0].command
         if isinstance(command, MakeMove):
-            _moves(growth.head.game.setup.ruleset, command.by).inc()
+            _moves(transition.head.game.setup.ruleset, command.by).inc()
         for follow_up in self.after_commit:
-            follow_up(growth.head)
+            follow_up(transition.head)
         return True
 
 

@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from domain.game.commands import Command, MakeMove
 from domain.game.fold import fold
-from domain.game.log import Growth, Head
-from domain.game.record import decode_log
+from domain.game.log import Head, Transition
+from domain.game.log_format.commands import Command, MakeMove
+from domain.game.log_format.record import decode_log
 from domain.game.state import Game
 from service.store import events
 from service.store.database import Database
 
 
-async def earlier_growth(database: Database, game: Game, is_it: Callable[[Command], bool]) -> Growth:
+async def earlier_transition(database: Database, game: Game, is_it: Callable[[Command], bool]) -> Transition:
     """What the latest such command added to the game's log, with the game as it stood just after."""
     entries = await events.read(database, game.id, last=game.seq)
     records = decode_log([entry.body for entry in entries])
@@ -23,4 +23,6 @@ async def earlier_growth(database: Database, game: Game, is_it: Callable[[Comman
     command = last.command
     if isinstance(command, MakeMove):  # Storage sorts an action's keys, and the reply must not differ.
         command = replace(command, action=command.action.normalised())
-    return Growth(head, [replace(record, command=command) for record in records[its_own]], entries[its_own])
+    return Transition(
+        head, [replace(record, command=command) for record in records[its_own]], entries[its_own]
+    )

@@ -9,15 +9,15 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 
 from domain.game import bots
-from domain.game.clock import due
-from domain.game.commands import Command, ExpireGame
+from domain.game.decisions.clock import due
 from domain.game.log import Head
+from domain.game.log_format.commands import Command, ExpireGame
 from domain.refusal import Conflict
 from service.errors import Unavailable
 from service.play.chores import GameQueue, repeat
 from service.play.games import Games
 from service.play.referee import Referee
-from service.play.thinking import Thinker
+from service.play.worker_thread import WorkerThread
 from service.store import lobby
 from service.store.database import Database
 
@@ -33,13 +33,18 @@ _TROUBLES_OF_ONE_GAME = ("game_busy", "head_missing")
 
 class Timers:
     def __init__(
-        self, database: Database, games: Games, referee: Referee, clock: Callable[[], int], thinker: Thinker
+        self,
+        database: Database,
+        games: Games,
+        referee: Referee,
+        clock: Callable[[], int],
+        thread: WorkerThread,
     ) -> None:
         self._database = database
         self._games = games
         self._referee = referee
         self._clock = clock
-        self._thinker = thinker
+        self._thread = thread
         self._queue = GameQueue(self._attend)
         self._up_since = clock()
         self._last_poll = time.monotonic()
@@ -101,5 +106,5 @@ class Timers:
         command: Command = ExpireGame()
         if next_due.what != "expiry":
             recent = await self._games.records(game, game.fresh_start_seq)
-            command = await self._thinker.think(bots.stand_in_move, game, recent)
+            command = await self._thread.run(bots.stand_in_move, game, recent)
         await self._referee.submit(game_id, lambda _: command)

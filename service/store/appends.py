@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from domain.game.events import TableEvent
-from domain.game.log import Growth
+from domain.game.log import Transition
+from domain.game.log_format.events import TableEvent
 from service.store import projections, texts
 from service.store.database import Cursor, Database, StatementFailed
 from service.store.rows import insert
@@ -27,7 +27,7 @@ class Append(Struct, frozen=True):
     game_id: str
     expected_head: bytes | None
     """The hash that the command was decided on, or None for a new game."""
-    growth: Growth
+    transition: Transition
     text: Text | None = None
     """The claim or note whose hash is in the last event."""
 
@@ -36,7 +36,7 @@ async def append(database: Database, batch: Sequence[Append], lock_wait_ms: int)
     """Commits each append, one for each game, whose expected head is the stored one. Says which did."""
     # All nodes lock head rows in the same order, and so never deadlock.
     ordered = sorted(batch, key=lambda one: one.game_id)
-    heads = [projections.head_row(one.growth.head, one.expected_head) for one in ordered]
+    heads = [projections.head_row(one.transition.head, one.expected_head) for one in ordered]
 
     async def work(cursor: Cursor) -> list[bool]:
         won: dict[str, bool] = dict(await insert(cursor, _MOVE_HEADS, heads))
@@ -46,18 +46,20 @@ async def append(database: Database, batch: Sequence[Append], lock_wait_ms: int)
                 "head_missing", "The game's head row is missing; it needs `croupier rebuild`."
             )
         winners = [one for one in ordered if one.game_id in won]
-        events = [(one.game_id, e.seq, e.body, e.hash) for one in winners for e in one.growth.entries]
+        events = [(one.game_id, e.seq, e.body, e.hash) for one in winners for e in one.transition.entries]
         await insert(cursor, _ADD_EVENTS, events)
-        if relisted := [one.growth.head.game for one in winners if _changes_listing(one.growth)]:
-            await projections.list_again(cursor, relisted)
+        if relisted := [one.transition.head.game for one in winners if _changes_listing(one.transition)]:
+            await projections.replace_listings(cursor, relisted)
         for one in winners:
             if one.text is not None:
-                await texts.add(cursor, one.game_id, one.growth.head.game.seq, one.text)
+                await texts.add(cursor, one.game_id, one.transition.head.game.seq, one.text)
         return [one.game_id in won for one in batch]
 
     return await database.transact(work, lock_wait_ms)
 
 
-def _changes_listing(growth: Growth) -> bool:
+def _changes_listing(transition: Transition) -> bool:
     # Whatever changes members, status or disputes starts or ends with an event of the table.
-    return isinstance(growth.records[0].event, TableEvent) or isinstance(growth.records[-1].event, TableEvent)
+    return isinstance(transition.records[0].event, TableEvent) or isinstance(
+        transition.records[-1].event, TableEvent
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from domain.game.clock import due
+from domain.game.decisions.clock import due
 from domain.game.log import Head
 from domain.game.state import Game
 from service.store.database import Cursor, Row, fetch
@@ -33,7 +33,7 @@ def head_row(head: Head, expected: bytes | None) -> Row:
     )
 
 
-async def list_again(cursor: Cursor, games: Sequence[Game]) -> None:
+async def replace_listings(cursor: Cursor, games: Sequence[Game]) -> None:
     """Writes these games' members and disputes afresh. The caller holds the locks on their head rows."""
     members = [
         (game.id, player_id, game.status, game.created_at)

@@ -55,7 +55,7 @@ async def project(database: Database, head: Head) -> None:
         ):
             raise LogHasGrown
         await fetch(cursor, "DELETE FROM disputes WHERE game_id = $1", [game.id])
-        await projections.list_again(cursor, [game])
+        await projections.replace_listings(cursor, [game])
 
     await database.transact(work)
 

@@ -197,7 +197,7 @@ def test_the_client_is_the_nearest_hop_that_is_no_trusted_proxy(tmp_path):
 def test_an_allowance_gives_its_whole_amount_at_once_and_retry_after_is_enough(amount, seconds, uptime):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "time", SimpleNamespace(monotonic_ns=lambda: uptime))
-        allowance = limits.Allowance(amount, seconds, "code", "Detail.")
+        allowance = limits.RateLimit(amount, seconds, "code", "Detail.")
         for _ in range(amount):
             allowance.spend("caller")
         with pytest.raises(OverLimit) as refusal:

@@ -18,7 +18,7 @@ def test_metrics_count_moves_latency_commits_the_cache_streams_and_refusals(serv
     server = serve()
     table = HttpTable(server)
     player, path, legal = table.turn()
-    growth = [
+    transition = [
         ("croupier_moves_total", {"ruleset": "manni", "by": "player"}, 1),
         ("croupier_request_seconds_count", {"operation": "make_move", "status": "200"}, 2),
         ("croupier_request_seconds_count", {"operation": "make_move", "status": "409"}, 1),
@@ -28,11 +28,11 @@ def test_metrics_count_moves_latency_commits_the_cache_streams_and_refusals(serv
         ("croupier_cache_lookups_total", {"result": "miss"}, 0),
         ("croupier_streams", {}, 1),
     ]
-    expected = [metric(server, name, **labels) + more for name, labels, more in growth]
+    expected = [metric(server, name, **labels) + more for name, labels, more in transition]
     hits = metric(server, "croupier_cache_lookups_total", result="hit")
     with player.stream(table.id):
         assert [player.put(path, legal[choice]).status_code for choice in (0, 0, 1)] == [200, 200, 409]
-        assert [metric(server, name, **labels) for name, labels, _ in growth] == expected
+        assert [metric(server, name, **labels) for name, labels, _ in transition] == expected
     assert metric(server, "croupier_cache_lookups_total", result="hit") > hits
 
 

@@ -13,10 +13,17 @@ from domain.audit.receipt import PublicKey, key_id, signed_bytes, unsigned
 from domain.audit.verify import verify_export
 from domain.fairness import seeds
 from domain.fairness.chain import GENESIS, canonical, link, text_hash
-from domain.game.commands import LeaveSeat, OpenDispute, Resign, ResolveDispute, TakeSeat, ViewSecrets
 from domain.game.ids import moment
 from domain.game.log import Entry, Head
-from service.signatures import check_signature
+from domain.game.log_format.commands import (
+    LeaveSeat,
+    OpenDispute,
+    Resign,
+    ResolveDispute,
+    TakeSeat,
+    ViewSecrets,
+)
+from service.ed25519 import check_signature
 from tests.support.play import CREATED_AT, hex_seed, play, player
 
 SALT = bytes(range(SALT_BYTES))

@@ -7,7 +7,7 @@ import pytest
 
 from domain.audit.document import MAX_EXPORT_BYTES
 from domain.fairness.chain import text_hash
-from domain.game.commands import OpenDispute
+from domain.game.log_format.commands import OpenDispute
 from service.cli.terminal import as_text
 from service.cli.transcript.from_export import story_in_export
 from service.cli.transcript.story import lines

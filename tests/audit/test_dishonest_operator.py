@@ -4,8 +4,8 @@ import pytest
 
 from domain.audit.rederive import first_fault
 from domain.fairness.shuffle import shuffled
-from domain.game import shuffler
-from domain.game.commands import MakeMove, OpenDispute
+from domain.game.decisions import shuffler
+from domain.game.log_format.commands import MakeMove, OpenDispute
 from tests.audit.house import (
     another,
     audit,

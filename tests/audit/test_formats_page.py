@@ -16,8 +16,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from domain import registry
 from domain.audit.reading import read_keys
 from domain.fairness import seeds
-from domain.game.commands import OFF_TURN_COMMANDS, MakeMove, TakeSeat
-from domain.game.events import TABLE_EVENTS
+from domain.game.log_format.commands import OFF_TURN_COMMANDS, MakeMove, TakeSeat
+from domain.game.log_format.events import TABLE_EVENTS
 from tests.audit.house import audit, parsed
 from tests.support.play import Table
 

@@ -7,14 +7,14 @@ import pytest
 from domain.audit.document import MAX_EXPORT_BYTES, MOST_VALUES
 from domain.audit.forms import LATEST_TIME
 from domain.audit.reading import MOST_RECEIPTS
-from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_SEAT, MOST_SEATS_LEFT
+from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_PLAYER, MOST_SEATS_LEFT
 from domain.manni.scoring import LAST_DEAL
 from tests.audit.house import eventful, export_of, records_of
 from tests.kits import SETUPS
 
 MOST_SEATS = 5
 LONGEST_TEXT = 2000
-MOST_TEXTS = 2 * MOST_DISPUTES_PER_SEAT * MOST_SEATS
+MOST_TEXTS = 2 * MOST_DISPUTES_PER_PLAYER * MOST_SEATS
 TABLE_EVENTS = {
     "game_created": 1,
     "seat_taken": MOST_SEATS_LEFT + MOST_SEATS,

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from domain.game.commands import LeaveSeat, OpenDispute, TakeSeat
+from domain.game.log_format.commands import LeaveSeat, OpenDispute, TakeSeat
 from tests.audit.house import (
     OPERATOR,
     STRANGER,

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from domain.audit.rederive import first_fault
-from domain.game.commands import CancelGame, ExpireGame, SeatBots
+from domain.game.log_format.commands import CancelGame, ExpireGame, SeatBots
 from domain.game.rulebook import WAITING_MS
 from tests.audit.house import (
     CLAIM,

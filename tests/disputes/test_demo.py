@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domain.game.eyes import Eyes
-from domain.game.rulings import rulings
-from domain.game.views import show
+from domain.game.views.game import show
+from domain.game.views.perspective import Perspective
+from domain.game.views.rulings import rulings
 from service.demo import cooks
 from tests.support.play import Table
 from tests.support.servers import CROUPIER, PATIENCE, ROOT, croupier, wait_until
@@ -71,7 +71,9 @@ def test_whatever_the_shuffle_ann_cannot_complete_her_first_order_and_the_game_e
     answers = []
     while table.game.status == "playing":
         assert table.game.moves_made < 400
-        game = msgspec.json.decode(msgspec.json.encode(show(table.game, Eyes(seat=table.game.to_move), {})))
+        game = msgspec.json.decode(
+            msgspec.json.encode(show(table.game, Perspective(seat=table.game.to_move), {}))
+        )
         if game["view"]["phase"] == "verifying":
             answers.append(game)
         action = cooks.choose(game)

@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from domain.game.rulebook import MOST_DISPUTES_PER_SEAT, MOST_DISPUTES_WHILE_WAITING
+from domain.game.rulebook import MOST_DISPUTES_PER_PLAYER, MOST_DISPUTES_WHILE_WAITING
 from tests.disputes.house import (
     audit,
     dispute,
@@ -87,9 +87,9 @@ def test_racing_claims_and_racing_auditors_on_two_nodes_have_one_winner(node, au
 
 def test_a_player_has_only_so_many_disputes(node):
     table = short_game(node).play()
-    opened = [ok(dispute(table, seq), 201) for seq in range(1, MOST_DISPUTES_PER_SEAT + 1)]
-    refusal = problem(dispute(table, MOST_DISPUTES_PER_SEAT + 1), 409, "too_many_disputes")
-    assert str(MOST_DISPUTES_PER_SEAT) in refusal["detail"]
+    opened = [ok(dispute(table, seq), 201) for seq in range(1, MOST_DISPUTES_PER_PLAYER + 1)]
+    refusal = problem(dispute(table, MOST_DISPUTES_PER_PLAYER + 1), 409, "too_many_disputes")
+    assert str(MOST_DISPUTES_PER_PLAYER) in refusal["detail"]
     assert ok(dispute(table, 1), 201) == opened[0]
     opened.append(ok(dispute(table, 1, seat=1), 201))
     assert Caller(node).all(f"{table.path}/disputes", limit=4) == opened

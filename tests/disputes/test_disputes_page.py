@@ -10,7 +10,7 @@ from unittest.mock import patch
 import msgspec
 
 from domain.game import log
-from domain.game.commands import MakeMove, TakeSeat
+from domain.game.log_format.commands import MakeMove, TakeSeat
 from tests.support.api import ok, register
 from tests.support.play import play
 from tests.support.servers import CROUPIER, PATIENCE, ROOT

@@ -3,8 +3,8 @@
 import pytest
 
 from domain.game import rulebook
-from domain.game.events import TABLE_EVENTS
-from domain.game.rulings import ResultRuling
+from domain.game.log_format.events import TABLE_EVENTS
+from domain.game.views.rulings import ResultRuling
 from tests.kits import RULESETS, SETUPS
 
 

@@ -9,13 +9,13 @@ import pytest
 from msgspec.structs import replace
 
 from domain.game.bots import knowledge
-from domain.game.commands import MakeMove, TakeSeat
-from domain.game.decide import decide
-from domain.game.eyes import Eyes
-from domain.game.notices import notice
-from domain.game.rulings import rulings
+from domain.game.decisions.decide import decide
+from domain.game.log_format.commands import MakeMove, TakeSeat
 from domain.game.state import Game
-from domain.game.views import show
+from domain.game.views.game import show
+from domain.game.views.notices import notice
+from domain.game.views.perspective import Perspective
+from domain.game.views.rulings import rulings
 from domain.refusal import Refusal
 from domain.ruleset import SPECTATOR, Viewer
 from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
@@ -27,7 +27,7 @@ MOST_MOVES = 200
 def outputs(table, viewer, attempts):
     """All that has reached the viewer, by channel, and the answer to each action that they try now."""
     game, states = table.game, table.states
-    eyes = Eyes() if viewer.seat is None else Eyes(player(viewer.seat))
+    eyes = Perspective() if viewer.seat is None else Perspective(player(viewer.seat))
     notices = [notice(game, record, viewer) for record in table.records]
     shown = [show(state, eyes, {}) for state in states]
     on_turn = viewer.seat is not None and viewer.seat == game.to_move

@@ -9,13 +9,13 @@ import rfc8785
 
 from domain.fairness import seeds
 from domain.fairness.chain import GENESIS, link
-from domain.game.events import GameFinished
-from domain.game.eyes import Eyes
 from domain.game.fold import fold
-from domain.game.notices import notice
-from domain.game.record import decode_log
-from domain.game.rulings import rulings
-from domain.game.views import show
+from domain.game.log_format.events import GameFinished
+from domain.game.log_format.record import decode_log
+from domain.game.views.game import show
+from domain.game.views.notices import notice
+from domain.game.views.perspective import Perspective
+from domain.game.views.rulings import rulings
 from domain.refusal import Illegal
 from domain.ruleset import ALL_SEEING, SPECTATOR, Viewer
 from tests.kits import SETUPS
@@ -119,7 +119,11 @@ def test_every_viewer_gets_every_event_under_its_own_tag_with_a_sentence(setup, 
 
 
 def test_the_game_can_be_shown_after_every_event(setup, tables):
-    everyone = [Eyes(), Eyes(sees_all=True), *(Eyes(seat=seat) for seat in range(setup.seat_count))]
+    everyone = [
+        Perspective(),
+        Perspective(sees_all=True),
+        *(Perspective(seat=seat) for seat in range(setup.seat_count)),
+    ]
     for game in tables[0].states[:400]:
         for eyes in everyone:
             shown = show(game, eyes, {})

@@ -4,7 +4,7 @@ import msgspec
 
 from domain.audit.receipt import PublicKey
 from domain.audit.verify import verify_export
-from service.signatures import check_signature
+from service.ed25519 import check_signature
 
 
 def findings(network, tables):

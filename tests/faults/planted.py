@@ -15,7 +15,7 @@ async def _commit_later(self, append):
 
 
 async def _answer_first(self, append):
-    if getattr(append.growth.records[0].command, "by", None) != "player":
+    if getattr(append.transition.records[0].command, "by", None) != "player":
         return await _commit(self, append)
     task = asyncio.create_task(_commit_later(self, append))
     _under_way.add(task)

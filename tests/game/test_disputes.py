@@ -1,12 +1,12 @@
 import pytest
 
-from domain.game.commands import OpenDispute, Resign, ResolveDispute, ViewSecrets
-from domain.game.events import SecretsViewed
-from domain.game.eyes import Eyes
 from domain.game.fold import fold
-from domain.game.record import decode_log
-from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_SEAT
-from domain.game.views import show
+from domain.game.log_format.commands import OpenDispute, Resign, ResolveDispute, ViewSecrets
+from domain.game.log_format.events import SecretsViewed
+from domain.game.log_format.record import decode_log
+from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_PLAYER
+from domain.game.views.game import show
+from domain.game.views.perspective import Perspective
 from domain.refusal import Conflict, Forbidden
 from tests.game.refusals import refusal_of
 from tests.support.play import Table, hex_seed, play, player
@@ -43,9 +43,9 @@ def test_g_4_only_an_ended_game_is_voided_and_then_nobody_wins():
     table = play(options={"target_score": 1}, moves=5)
     table.do(dispute(6))
     assert refusal_of(table, resolution(table, "voided")) == (Conflict, "game_not_ended", "G-4")
-    assert show(table.play().game, Eyes(), {}).result.winners
+    assert show(table.play().game, Perspective(), {}).result.winners
     table.do(resolution(table, "voided"))
-    result = show(table.game, Eyes(), {}).result
+    result = show(table.game, Perspective(), {}).result
     assert (result.voided, result.winners) == (True, ())
     assert fold(decode_log(table.bodies)) == table.game
 
@@ -66,7 +66,7 @@ def test_only_a_seated_player_disputes_and_only_an_event_that_exists():
 
 def test_each_seat_disputes_an_event_once_and_only_so_many():
     table = play(moves=10)
-    for seq in range(1, MOST_DISPUTES_PER_SEAT + 1):
+    for seq in range(1, MOST_DISPUTES_PER_PLAYER + 1):
         assert table.do(dispute(seq))
     assert table.do(dispute(1)) == []
     assert refusal_of(table, dispute(table.game.seq))[1] == "too_many_disputes"

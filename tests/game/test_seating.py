@@ -1,11 +1,11 @@
 import pytest
 
-from domain.game.clock import Due, due
-from domain.game.commands import CancelGame, ExpireGame, LeaveSeat, SeatBots, TakeSeat
-from domain.game.events import BotSeated, GameCancelled, GameStarted, SeatLeft, SeatTaken
-from domain.game.eyes import Eyes
+from domain.game.decisions.clock import Due, due
+from domain.game.log_format.commands import CancelGame, ExpireGame, LeaveSeat, SeatBots, TakeSeat
+from domain.game.log_format.events import BotSeated, GameCancelled, GameStarted, SeatLeft, SeatTaken
 from domain.game.rulebook import MOST_SEATS_LEFT
-from domain.game.views import show
+from domain.game.views.game import show
+from domain.game.views.perspective import Perspective
 from domain.refusal import Conflict, Forbidden, Illegal
 from tests.game.refusals import refusal_of
 from tests.support.play import CREATED_AT, HOST, Table, hex_seed, play, player
@@ -110,10 +110,10 @@ def test_only_the_creator_fills_the_empty_seats_with_bots_and_only_once():
 def test_only_the_creator_cancels_and_that_reveals_the_seed():
     table = Table()
     assert refusal_of(table, CancelGame("ann"))[:2] == (Forbidden, "not_creator")
-    assert show(table.game, Eyes(HOST), {}).server_seed is None
+    assert show(table.game, Perspective(HOST), {}).server_seed is None
     assert table.do(CancelGame(HOST)) == [GameCancelled("creator")]
     assert table.do(CancelGame(HOST)) == []
-    assert show(table.game, Eyes(), {}).server_seed == table.server_seed
+    assert show(table.game, Perspective(), {}).server_seed == table.server_seed
     assert refusal_of(table, TakeSeat("ann", None, None))[1] == "game_not_waiting"
     assert due(table.game) is None
 

@@ -3,14 +3,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from domain.game.bots import knowledge, stand_in_move
-from domain.game.clock import Due, due
-from domain.game.commands import MakeMove, Resign
-from domain.game.events import DeadlineMissed, SeatResigned
-from domain.game.eyes import Eyes
-from domain.game.notices import notice
-from domain.game.result import finish
-from domain.game.rulings import rulings
-from domain.game.views import show
+from domain.game.decisions.clock import Due, due
+from domain.game.decisions.result import finish
+from domain.game.log_format.commands import MakeMove, Resign
+from domain.game.log_format.events import DeadlineMissed, SeatResigned
+from domain.game.views.game import show
+from domain.game.views.notices import notice
+from domain.game.views.perspective import Perspective
+from domain.game.views.rulings import rulings
 from domain.manni.actions import KeepHand
 from domain.refusal import Conflict, Forbidden, Illegal
 from domain.ruleset import SPECTATOR, Outcome
@@ -105,7 +105,7 @@ def test_g_2_a_bot_plays_for_a_resigned_seat_whose_player_still_watches():
     assert table.do(Resign(player(0))) == [SeatResigned(0, "choice")]
     assert table.do(Resign(player(0))) == []
     assert refusal_of(table, MakeMove(1, 0, "player", KeepHand())) == (Conflict, "not_your_turn", "G-2")
-    shown = show(table.game, Eyes(player(0)), {})
+    shown = show(table.game, Perspective(player(0)), {})
     assert shown.view.hand and not shown.legal
     assert due(table.game).what == stand_in_move(table.game, table.records).by == "bot"
 

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from domain.fairness.shuffle import FairDice
-from domain.game.commands import SeatBots
+from domain.game.log_format.commands import SeatBots
 from domain.mamma_mia.actions import MammaMiaOptions
 from domain.ruleset import Knowledge, Viewer
 from tests.kits.mamma_mia import SETUPS

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from domain.game.notices import notice
+from domain.game.views.notices import notice
 from domain.mamma_mia.actions import DeclineOrder
 from domain.mamma_mia.evidence import SuppliedCards, TakenCards
 from domain.ruleset import SPECTATOR

@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from domain.game.result import finish
+from domain.game.decisions.result import finish
 from domain.manni.actions import KeepHand, PlayCard, TakeManni
 from domain.manni.cards import WonTrick
 from domain.manni.events import DealScored, DealStarted, TrickWon

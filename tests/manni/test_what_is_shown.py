@@ -3,7 +3,7 @@ import re
 import msgspec
 import pytest
 
-from domain.game.rulings import ruling_on, rulings
+from domain.game.views.rulings import ruling_on, rulings
 from domain.manni.actions import KeepHand, PlayCard, TakeManni
 from domain.manni.rulings import DealRuling
 from domain.ruleset import ALL_SEEING, SPECTATOR, Viewer

@@ -14,9 +14,10 @@ from unittest.mock import patch
 import msgspec
 import pytest
 
-from domain.game import log, shuffler
-from domain.game.commands import MakeMove
-from domain.game.dispute_views import show_disputes
+from domain.game import log
+from domain.game.decisions import shuffler
+from domain.game.log_format.commands import MakeMove
+from domain.game.views.disputes import show_disputes
 from domain.ruleset import SPECTATOR, Viewer
 from service.api.routes import disputes as dispute_routes
 from service.play.accounts import token_hash

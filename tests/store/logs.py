@@ -4,8 +4,8 @@ import uuid
 
 from domain import registry
 from domain.game import log
-from domain.game.commands import CreateGame, SeatBots, TakeSeat
-from domain.game.creation import full_options
+from domain.game.decisions.creation import full_options
+from domain.game.log_format.commands import CreateGame, SeatBots, TakeSeat
 from service.play.games import Games
 from service.play.live import Hub
 from service.play.referee import Referee
@@ -32,7 +32,7 @@ def opening(game_id=None, seed="00" * 32):
 
 
 def after(earlier, command):
-    head = earlier.growth.head
+    head = earlier.transition.head
     return Append(earlier.game_id, head.hash, log.append(head, command, at=0))
 
 
@@ -53,7 +53,7 @@ async def commit(database, *batch):
 async def assert_stored(database, *history):
     """The game's log is these appends and no more, and its head row says the same."""
     game_id = history[0].game_id
-    entries = [entry for one in history for entry in one.growth.entries]
+    entries = [entry for one in history for entry in one.transition.entries]
     assert await events.read(database, game_id) == entries
     head_row = await database.read("SELECT seq, head FROM games WHERE game_id = $1", game_id)
     assert head_row == [(entries[-1].seq, entries[-1].hash)]

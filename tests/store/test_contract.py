@@ -5,7 +5,7 @@ import psycopg
 import pytest
 from msgspec.structs import replace
 
-from domain.game.commands import LeaveSeat
+from domain.game.log_format.commands import LeaveSeat
 from domain.refusal import Conflict
 from service.errors import NotFound, Unavailable
 from service.play.group_commit import GroupCommit
@@ -41,7 +41,7 @@ async def test_a_log_reads_back_as_the_very_bytes_appended(database):
     assert await commit(database, started) == [True]
 
     await assert_stored(database, game, started)
-    assert await events.read(database, game.game_id, 2, 3) == started.growth.entries[:2]
+    assert await events.read(database, game.game_id, 2, 3) == started.transition.entries[:2]
 
 
 async def test_a_game_is_created_once(database):
@@ -56,7 +56,7 @@ async def test_the_head_check_compares_hashes_and_not_lengths(database):
     [game] = await opened(database, 1)
     stored, forked = after(game, sitting(0)), after(game, sitting(1))
     await commit(database, stored)
-    assert stored.growth.head.game.seq == forked.growth.head.game.seq
+    assert stored.transition.head.game.seq == forked.transition.head.game.seq
 
     assert await commit(database, after(forked, sitting(2))) == [False]
 
@@ -66,7 +66,7 @@ async def test_the_head_check_compares_hashes_and_not_lengths(database):
 async def test_a_loser_leaves_no_tail_and_its_neighbours_win(database):
     left, game, right = await opened(database, 3)
     short, long = after(game, sitting()), after(game, start())
-    assert len(long.growth.entries) > len(short.growth.entries)
+    assert len(long.transition.entries) > len(short.transition.entries)
     await commit(database, short)
     neighbours = after(left, start()), after(right, sitting())
 
@@ -112,13 +112,13 @@ async def test_losing_a_race_means_deciding_again(database, rival):
 
 
 def _unstorable(one):
-    entries = [replace(entry, seq=events.END + 1) for entry in one.growth.entries]
-    return replace(one, growth=replace(one.growth, entries=entries))
+    entries = [replace(entry, seq=events.END + 1) for entry in one.transition.entries]
+    return replace(one, transition=replace(one.transition, entries=entries))
 
 
 def _overlapping(one):
-    entries = [replace(entry, seq=entry.seq - 1) for entry in one.growth.entries]
-    return replace(one, growth=replace(one.growth, entries=entries))
+    entries = [replace(entry, seq=entry.seq - 1) for entry in one.transition.entries]
+    return replace(one, transition=replace(one.transition, entries=entries))
 
 
 @pytest.mark.parametrize("spoil", [_unstorable, _overlapping])
@@ -164,9 +164,9 @@ async def test_a_warm_cache_gives_way_to_a_forked_log(database, first, stored_si
         await commit(database, history[-1])
 
     with node.hub.watch(game_id, None) as watcher:
-        node.games.remember(forgotten.growth.head, ())
+        node.games.remember(forgotten.transition.head, ())
         if first == "read":
-            assert await node.games.read(game_id) == history[-1].growth.head
+            assert await node.games.read(game_id) == history[-1].transition.head
         command = sitting(2)  # Only the cache holds that seat to be taken.
         await node.submit(game_id, command)
 
@@ -176,7 +176,7 @@ async def test_a_warm_cache_gives_way_to_a_forked_log(database, first, stored_si
 
 async def test_a_cached_game_that_the_database_lacks_is_not_found(database):
     game, node = opening(), CommandPath(database)
-    node.games.remember(game.growth.head, ())
+    node.games.remember(game.transition.head, ())
 
     with pytest.raises(NotFound):
         await node.submit(game.game_id, sitting())
@@ -203,10 +203,10 @@ async def test_a_command_whose_commit_went_unanswered_takes_effect_once(url, dat
     with DatabaseProxy(url) as proxy:
         trap = proxy.on_answer(lambda _, chunk: b"COMMIT\0" in chunk)
         async with Database(proxy.url) as unlucky:
-            growth = await CommandPath(unlucky).submit(game.game_id, command)
+            transition = await CommandPath(unlucky).submit(game.game_id, command)
 
     assert trap.sprung.is_set()
-    assert growth.head == after(game, command).growth.head
+    assert transition.head == after(game, command).transition.head
     await assert_stored(database, game, after(game, command))
 
 
@@ -250,11 +250,11 @@ async def test_games_that_catch_up_together_each_get_their_own_events(database):
     started, stored = after(grown, start()), after(forked, sitting(0))
     await commit(database, started, stored)
     for known in (still, grown, after(forked, sitting(1))):
-        node.games.remember(known.growth.head, ())
+        node.games.remember(known.transition.head, ())
 
     with node.hub.watch(grown.game_id, None) as watcher:
         await asyncio.gather(*(node.games.catch_up(game.game_id) for game in (still, grown, forked)))
-        assert watcher.channel.records == started.growth.records
+        assert watcher.channel.records == started.transition.records
 
     for latest in (still, started, stored):
-        assert node.games.cached(latest.game_id) == latest.growth.head
+        assert node.games.cached(latest.game_id) == latest.transition.head

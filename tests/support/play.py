@@ -11,9 +11,9 @@ from collections import Counter
 from domain import registry
 from domain.game import log
 from domain.game.bots import stand_in_move
-from domain.game.commands import CreateGame, MakeMove, TakeSeat
+from domain.game.decisions.shuffler import fair_shuffle
 from domain.game.fold import moments
-from domain.game.shuffler import fair_shuffle
+from domain.game.log_format.commands import CreateGame, MakeMove, TakeSeat
 
 HOST = "host"
 CREATED_AT = 1_800_000_000_000
@@ -76,9 +76,9 @@ class Table:
 
     def do(self, command, at=None):
         """Carry out a command, by default a second after the last, and give its events."""
-        growth = log.append(self.head, command, self.game.at + 1000 if at is None else at, self.shuffle)
-        self._grow(growth)
-        return [record.event for record in growth.records]
+        transition = log.append(self.head, command, self.game.at + 1000 if at is None else at, self.shuffle)
+        self._grow(transition)
+        return [record.event for record in transition.records]
 
     def sit(self, seat):
         return self.do(TakeSeat(player(seat), seat, hex_seed("seat", seat, self.seed)))
@@ -135,10 +135,10 @@ class Table:
         self.again(noted)
         return piles
 
-    def _grow(self, growth):
-        self.head = growth.head
-        self.records += growth.records
-        self.entries += growth.entries
+    def _grow(self, transition):
+        self.head = transition.head
+        self.records += transition.records
+        self.entries += transition.entries
 
 
 def play(ruleset="manni", seat_count=3, options=None, *, moves=None, **table):

@@ -20,8 +20,8 @@ from service.api.call import Call
 from service.api.inputs import Request
 from service.api.operation import operation
 from service.api.paging import LongPages, Page, page_of
+from service.ed25519 import check_signature
 from service.errors import Malformed
-from service.signatures import check_signature
 from service.store import events, keys, texts
 
 _as_json = msgspec.json.Decoder(Raw).decode
@@ -82,7 +82,7 @@ async def audit_export(call: Call) -> AuditReport:
     call.limiter.audits.spend(call.account)
     with call.limiter.upload():
         body = await call.body(MAX_EXPORT_BYTES)
-        return await call.node.auditing.think(_audit, body, await keys.published(call.node.database))
+        return await call.node.auditing.run(_audit, body, await keys.published(call.node.database))
 
 
 @operation("GET", "/v1/keys")

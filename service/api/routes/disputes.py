@@ -10,11 +10,11 @@ from msgspec import Meta
 from domain.audit.export import SALT_BYTES
 from domain.audit.finding import first_bad_seq, legible_rulings
 from domain.fairness.chain import text_hash
-from domain.game.commands import OpenDispute, Resolution, ResolveDispute
-from domain.game.dispute_views import DisputeView, show_disputes
-from domain.game.disputes import dispute_by
+from domain.game.decisions.disputes import dispute_by
 from domain.game.ids import event_id as id_of
+from domain.game.log_format.commands import OpenDispute, Resolution, ResolveDispute
 from domain.game.state import Dispute, DisputeStatus, Game
+from domain.game.views.disputes import DisputeView, show_disputes
 from domain.refusal import Conflict
 from service.api import inputs
 from service.api.call import Call
@@ -63,7 +63,7 @@ async def open_dispute(call: Call, event_id: EventId, body: NewDispute) -> Dispu
         game.own_seat(me)  # Nobody else sets off the work.
         call.limiter.audits.spend(me)
         entries = await events.read(node.database, game.id)
-        first_bad = await node.auditing.think(first_bad_seq, game.id, entries, event_id.seq)
+        first_bad = await node.auditing.run(first_bad_seq, game.id, entries, event_id.seq)
         command = OpenDispute(me, event_id.seq, text_hash(text.salt, text.words), first_bad)
         game = (await call.submit(game.id, command, text)).head.game
     dispute = dispute_by(game, me, event_id.seq)
@@ -157,6 +157,6 @@ async def _shown(call: Call, game: Game, disputes: Sequence[Dispute]) -> list[Di
         return []
     node = call.node
     entries = await events.read(node.database, game.id, last=max(dispute.seq for dispute in disputes))
-    found, _ = await node.reading.think(legible_rulings, entries)
+    found, _ = await node.reading.run(legible_rulings, entries)
     words = {seq: text.words for seq, text in (await texts.of_game(node.database, game.id)).items()}
     return show_disputes(game, disputes, found, words, call.player_id, call.is_auditor)

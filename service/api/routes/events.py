@@ -3,8 +3,8 @@
 from msgspec import field
 
 from domain.game.ids import event_id as id_of
-from domain.game.notices import notice
 from domain.game.state import Game
+from domain.game.views.notices import notice
 from domain.ruleset import Notice
 from service.api import inputs
 from service.api.call import Call
@@ -13,15 +13,15 @@ from service.api.operation import operation
 from service.api.paging import LongPages, Page
 
 
-class EyesQuery(Request, frozen=True):
-    eyes: As | None = field(default=None, name="as")
+class PerspectiveQuery(Request, frozen=True):
+    perspective: As | None = field(default=None, name="as")
     """Whose eyes: `seat:N`, `spectator` or `all`. By default, the caller's own."""
 
 
 class LogQuery(LongPages, frozen=True, kw_only=True):
     after: str | None = None
     """Only what follows the event with this id."""
-    eyes: As | None = field(default=None, name="as")
+    perspective: As | None = field(default=None, name="as")
     """Whose eyes: `seat:N`, `spectator` or `all`. By default, the caller's own."""
 
     def stretch(self, game: Game) -> tuple[int, int, str | None]:
@@ -39,17 +39,17 @@ async def list_events(call: Call, game_id: str, query: LogQuery) -> Page[Notice]
 
     Every viewer sees every event, with only the fields that they may know.
     """
-    game, eyes = await call.look((await call.game(game_id)).game, query.eyes)
+    game, perspective = await call.look((await call.game(game_id)).game, query.perspective)
     first, last, cursor = query.stretch(game)
-    viewer = eyes.viewer(game)
+    viewer = perspective.viewer(game)
     return Page(
         [notice(game, record, viewer) for record in await call.node.games.records(game, first, last)], cursor
     )
 
 
 @operation("GET", "/v1/events/{event_id}", refusals=(403, 409, 422))
-async def get_event(call: Call, event_id: EventId, query: EyesQuery) -> Notice:
+async def get_event(call: Call, event_id: EventId, query: PerspectiveQuery) -> Notice:
     """Read one event"""
-    game, eyes = await call.look(await call.game_with(event_id), query.eyes)
+    game, perspective = await call.look(await call.game_with(event_id), query.perspective)
     [record] = await call.node.games.records(game, event_id.seq, event_id.seq)
-    return notice(game, record, eyes.viewer(game))
+    return notice(game, record, perspective.viewer(game))

@@ -12,12 +12,12 @@ import msgspec
 from msgspec import Meta, field
 
 from domain import registry
-from domain.game.commands import CancelGame, CreateGame
-from domain.game.creation import full_options
-from domain.game.eyes import Eyes
+from domain.game.decisions.creation import full_options
+from domain.game.log_format.commands import CancelGame, CreateGame
 from domain.game.rulebook import LONGEST_MOVE_SECONDS
 from domain.game.state import Game, Status
-from domain.game.views import GameView, show
+from domain.game.views.game import GameView, show
+from domain.game.views.perspective import Perspective
 from domain.refusal import Illegal
 from service.api import inputs
 from service.api.call import Call
@@ -65,7 +65,7 @@ class GameQuery(Request, frozen=True):
     """With `wait`: the id of the last event that the client knows."""
     wait: Annotated[float, Meta(ge=0)] = 0
     """Seconds to wait for an event later than `after`. Anything over 30 counts as 30."""
-    eyes: As | None = field(default=None, name="as")
+    perspective: As | None = field(default=None, name="as")
     """Whose eyes: `seat:N`, `spectator` or `all`. By default, the caller's own."""
 
 
@@ -123,7 +123,7 @@ async def list_games(call: Call, query: GameSearch) -> Page[GameView]:
     names = await call.node.accounts.names(*listed)
     for game in filter(call.may_see, listed):
         with _left_out_if_damaged(game.id):
-            items.append(show(game, Eyes(call.player_id), names))
+            items.append(show(game, Perspective(call.player_id), names))
     return Page(items, cursor if len(found) > query.limit else None)
 
 
@@ -138,8 +138,8 @@ async def get_game(call: Call, game_id: str, query: GameQuery) -> GameView:
     after = inputs.position(query.after, game_id, "after")
     if query.wait and game.seq <= after:
         game = await _await_change(call, game_id, after, min(query.wait, 30))
-    game, eyes = await call.look(game, query.eyes)
-    return show(game, eyes, await call.node.accounts.names(game))
+    game, perspective = await call.look(game, query.perspective)
+    return show(game, perspective, await call.node.accounts.names(game))
 
 
 @operation("POST", "/v1/games/{game_id}/cancellation", "player", refusals=(409,))
@@ -187,7 +187,7 @@ async def _await_change(call: Call, game_id: str, after: int, seconds: float) ->
         try:
             with call.limiter.waiting():
                 while not watcher.dismissed and channel.head is not None and channel.head.game.seq <= after:
-                    await watcher.stirred()
+                    await watcher.woken()
         finally:
             departure.cancel()
             time_up.cancel()

@@ -3,17 +3,17 @@
 from msgspec import Struct
 
 from domain.audit.receipt import Receipt
-from domain.game.commands import Command, MakeMove
-from domain.game.eyes import Eyes
-from domain.game.log import Growth
-from domain.game.notices import notice
+from domain.game.log import Transition
+from domain.game.log_format.commands import Command, MakeMove
 from domain.game.state import Game
-from domain.game.views import GameView, show
+from domain.game.views.game import GameView, show
+from domain.game.views.notices import notice
+from domain.game.views.perspective import Perspective
 from domain.refusal import Conflict
 from domain.ruleset import Action, Notice
 from service.api.call import Call
 from service.api.operation import operation
-from service.play.repeats import earlier_growth
+from service.play.repeats import earlier_transition
 
 
 class MoveReply(Struct, frozen=True):
@@ -41,27 +41,27 @@ async def make_move(call: Call, game_id: str, move: int, body: Action) -> MoveRe
         return MakeMove(move, game.own_seat(me), "player", action)
 
     try:
-        growth = await node.referee.submit(game_id, plan)
+        transition = await node.referee.submit(game_id, plan)
     except Conflict as conflict:
         if conflict.code != "move_taken":
             raise
-        growth = await _first_time(call, game_id, move, action)
-    game, eyes = growth.head.game, Eyes(me)
-    viewer = eyes.viewer(game)
+        transition = await _first_time(call, game_id, move, action)
+    game, perspective = transition.head.game, Perspective(me)
+    viewer = perspective.viewer(game)
     return MoveReply(
-        show(game, eyes, await node.accounts.recent_names(game)),
-        [notice(game, record, viewer) for record in growth.records],
-        await node.signer.sign(growth.head, growth.records[0].command),
+        show(game, perspective, await node.accounts.recent_names(game)),
+        [notice(game, record, viewer) for record in transition.records],
+        await node.signer.sign(transition.head, transition.records[0].command),
     )
 
 
-async def _first_time(call: Call, game_id: str, move: int, action: Action) -> Growth:
+async def _first_time(call: Call, game_id: str, move: int, action: Action) -> Transition:
     """The move that has been made under this number, if this request repeats it."""
     game = (await call.game(game_id)).game
-    growth = await earlier_growth(
+    transition = await earlier_transition(
         call.node.database, game, lambda c: isinstance(c, MakeMove) and c.move == move
     )
-    made = growth.records[0].command
+    made = transition.records[0].command
     assert isinstance(made, MakeMove)
     if made.seat != game.seat_of(call.me.id):
         cause = f"by seat {made.seat}"
@@ -70,5 +70,5 @@ async def _first_time(call: Call, game_id: str, move: int, action: Action) -> Gr
     elif made.action != action:
         cause = "by you, with another action"
     else:
-        return growth
+        return transition
     raise Conflict("move_taken", f"Move {move} has already been made {cause}.")

@@ -53,7 +53,7 @@ async def check_oven(call: Call, body: OvenCheck) -> OvenReport:
     For a dispute at a real table, or a what-if. The code that judges live games does it, and nothing
     is stored.
     """
-    return await call.node.reading.think(oven_check.check_oven, body)
+    return await call.node.reading.run(oven_check.check_oven, body)
 
 
 def unknown_ruleset(asked: str) -> str:

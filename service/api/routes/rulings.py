@@ -1,7 +1,7 @@
 """The referee's decisions, explained."""
 
-from domain.game.rulings import ruling_on, rulings
 from domain.game.state import Game
+from domain.game.views.rulings import ruling_on, rulings
 from domain.ruleset import Ruling
 from service.api.call import Call
 from service.api.inputs import EventId
@@ -34,4 +34,4 @@ async def get_ruling(call: Call, event_id: EventId) -> Ruling:
 
 
 async def _rulings(call: Call, game: Game) -> list[Ruling]:
-    return await call.node.reading.think(rulings, await call.node.games.records(game))
+    return await call.node.reading.run(rulings, await call.node.games.records(game))

@@ -6,14 +6,14 @@ from msgspec import Meta
 from msgspec.structs import astuple
 
 from domain.audit.receipt import Receipt
-from domain.game.commands import BotLevel, Command, LeaveSeat, Resign, SeatBots, TakeSeat
+from domain.game.log_format.commands import BotLevel, Command, LeaveSeat, Resign, SeatBots, TakeSeat
 from domain.game.state import Game
-from domain.game.views import GameView
+from domain.game.views.game import GameView
 from service.api.call import Call
 from service.api.inputs import Request
 from service.api.operation import operation
 from service.api.routes.games import require_room_for_game
-from service.play.repeats import earlier_growth
+from service.play.repeats import earlier_transition
 
 
 class SeatRequest(Request, frozen=True):
@@ -22,7 +22,7 @@ class SeatRequest(Request, frozen=True):
     seat: int | None = None
     """By default, the lowest free seat."""
     seed: Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)] | None = None
-    """64 random hex digits. They go into the shuffle. The operator can read them, and choose others to suit."""
+    """64 random hex digits for the shuffle. The operator can read them, and choose others to suit."""
 
 
 class BotsRequest(Request, frozen=True):
@@ -48,14 +48,14 @@ async def take_seat(call: Call, game_id: str, body: SeatRequest) -> SeatedGame:
     me = call.me.id
     await require_room_for_game(call, game_id)
     command = TakeSeat(me, body.seat, body.seed and body.seed.lower())
-    growth = await call.submit(game_id, command)
-    sitting = growth
-    if not growth.records:
-        sitting = await earlier_growth(
-            call.node.database, growth.head.game, lambda c: isinstance(c, TakeSeat) and c.player_id == me
+    transition = await call.submit(game_id, command)
+    sitting = transition
+    if not transition.records:
+        sitting = await earlier_transition(
+            call.node.database, transition.head.game, lambda c: isinstance(c, TakeSeat) and c.player_id == me
         )
     receipt = await call.node.signer.sign(sitting.head, command)
-    return SeatedGame(*astuple(await call.show(growth.head.game)), receipt=receipt)  # type: ignore[misc]
+    return SeatedGame(*astuple(await call.show(transition.head.game)), receipt=receipt)  # type: ignore[misc]
 
 
 @operation("DELETE", "/v1/games/{game_id}/seats/me", "player", refusals=(409,))

@@ -2,15 +2,15 @@
 
 from msgspec.structs import replace
 
-from domain.audit.deeds import Deeds
+from domain.audit.log_index import LogIndex
 from domain.audit.reading import read_export
 from domain.audit.rederive import first_fault
-from domain.game.eyes import choose_eyes
 from domain.game.fold import begin, moments
 from domain.game.ids import event_id
-from domain.game.notices import notice
-from domain.game.record import decode_log
-from domain.game.rulings import rulings
+from domain.game.log_format.record import decode_log
+from domain.game.views.notices import notice
+from domain.game.views.perspective import choose_perspective
+from domain.game.views.rulings import rulings
 from service.cli.transcript.story import Explanation, Story
 
 
@@ -27,15 +27,15 @@ def story_in_export(document: object, asked: str | None) -> Story:
     records = decode_log([entry.body for entry in sound])
     first = begin(records[0])
     # Whoever holds an export can read every card in it, as an auditor may.
-    eyes = choose_eyes(first, asked, None, auditor=True)
-    deeds = Deeds(sound)
+    perspective = choose_perspective(first, asked, None, auditor=True)
+    log_index = LogIndex(sound)
     return replace(
         story,
         game_id=first.id,
         notices=[
-            notice(game, record, eyes.viewer(game))
+            notice(game, record, perspective.viewer(game))
             for game, record in zip(moments(records), records, strict=True)
         ],
         rulings=[Explanation(ruling.event_id, ruling.rules, ruling.summary) for ruling in rulings(records)],
-        texts={event_id(first.id, text.seq): text.text for text in export.texts if deeds.bears_out(text)},
+        texts={event_id(first.id, text.seq): text.text for text in export.texts if log_index.bears_out(text)},
     )

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from domain import registry
-from domain.game.table_notices import TABLE_NOTICES, DisputeResolved
+from domain.game.views.table_notices import TABLE_NOTICES, DisputeResolved
 from domain.ruleset import Notice
 from service.cli.transcript.story import Explanation, Story
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from domain.game import table_notices
+from domain.game.views import table_notices
 from domain.ruleset import Notice
 
 _SEAT = re.compile(r"\b[Ss]eat (\d+)\b(?: \(([a-z]+)\))?")

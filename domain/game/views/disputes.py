@@ -5,10 +5,10 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from domain.game.commands import Resolution
 from domain.game.ids import event_id, moment
-from domain.game.rulings import ruling_on
+from domain.game.log_format.commands import Resolution
 from domain.game.state import Dispute, DisputeStatus, Game
+from domain.game.views.rulings import ruling_on
 from domain.ruleset import Ruling
 
 

@@ -14,8 +14,8 @@ from msgspec.structs import asdict, replace
 
 from domain.audit import receipt
 from domain.audit.receipt import Receipt
-from domain.game.commands import Command
 from domain.game.log import Head
+from domain.game.log_format.commands import Command
 from service.errors import Unavailable
 from service.startup_error import StartupError
 from service.store import keys

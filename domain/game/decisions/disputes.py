@@ -4,9 +4,9 @@ No events in reply means that the command's effect already holds. Texts are hash
 each time, so whether a repeat has the same words is for the keeper of the texts to say.
 """
 
-from domain.game.commands import OpenDispute, ResolveDispute, ViewSecrets
-from domain.game.events import DisputeOpened, DisputeResolved, SecretsViewed
-from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_SEAT, MOST_DISPUTES_WHILE_WAITING
+from domain.game.log_format.commands import OpenDispute, ResolveDispute, ViewSecrets
+from domain.game.log_format.events import DisputeOpened, DisputeResolved, SecretsViewed
+from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_PLAYER, MOST_DISPUTES_WHILE_WAITING
 from domain.game.state import Dispute, Game
 from domain.refusal import Conflict
 from domain.ruleset import Event
@@ -29,8 +29,8 @@ def open_dispute(game: Game, command: OpenDispute) -> list[Event]:
     if any((one.seat, one.disputed_seq) == (seat, command.disputed_seq) for one in earlier):
         raise Conflict("already_disputed", f"An earlier player at seat {seat} disputed this event.")
     # Counted by player, or an opponent could use up a seat's disputes and then move to another.
-    if sum(one.player_id == command.player_id for one in earlier) >= MOST_DISPUTES_PER_SEAT:
-        detail = f"A player may open {MOST_DISPUTES_PER_SEAT} disputes in a game, and you have."
+    if sum(one.player_id == command.player_id for one in earlier) >= MOST_DISPUTES_PER_PLAYER:
+        detail = f"A player may open {MOST_DISPUTES_PER_PLAYER} disputes in a game, and you have."
         raise Conflict("too_many_disputes", detail)
     if game.status == "waiting" and len(earlier) >= MOST_DISPUTES_WHILE_WAITING:
         detail = f"A game takes {MOST_DISPUTES_WHILE_WAITING} disputes before its start. Wait until then."

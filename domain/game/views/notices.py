@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
-from domain.game import events, table_notices
-from domain.game.commands import MakeMove
 from domain.game.ids import event_id, moment
-from domain.game.record import Record
+from domain.game.log_format import events
+from domain.game.log_format.commands import MakeMove
+from domain.game.log_format.record import Record
 from domain.game.state import Game
+from domain.game.views import table_notices
 from domain.ruleset import Notice, Viewer
 
 

@@ -11,14 +11,14 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 
-class Thinker:
+class WorkerThread:
     """One thread with a bounded queue. More threads would only take turns at the interpreter."""
 
     def __init__(self, name: str, most_queued: int) -> None:
         self._thread = ThreadPoolExecutor(1, name)
         self._room = most_queued
 
-    async def think(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    async def run(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         if not self._room:
             raise overloaded()
         self._room -= 1

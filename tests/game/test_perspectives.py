@@ -1,16 +1,16 @@
 import msgspec
 import pytest
 
-from domain.game.eyes import Eyes, choose_eyes, is_open_to
-from domain.game.notices import notice
-from domain.game.views import show
+from domain.game.views.game import show
+from domain.game.views.notices import notice
+from domain.game.views.perspective import Perspective, choose_perspective, is_open_to
 from domain.refusal import Forbidden, Illegal
 from domain.ruleset import ALL_SEEING, SPECTATOR, Viewer
 from tests.support.play import HOST, Table, play, player
 
 
 def viewer(game, asked, player_id=None, auditor=False):
-    return choose_eyes(game, asked, player_id, auditor).viewer(game)
+    return choose_perspective(game, asked, player_id, auditor).viewer(game)
 
 
 def test_until_the_end_a_player_sees_as_themselves_or_as_a_spectator():
@@ -36,7 +36,9 @@ def test_not_even_eyes_that_see_all_get_a_seed_before_the_end():
     table = play(options={"target_score": 1})
     secrets = [table.server_seed, *(seat.seed for seat in table.game.seats)]
     sent = [
-        msgspec.json.encode((notice(table.game, record, ALL_SEEING), show(game, Eyes(sees_all=True), {})))
+        msgspec.json.encode(
+            (notice(table.game, record, ALL_SEEING), show(game, Perspective(sees_all=True), {}))
+        )
         for record, game in zip(table.records, table.states, strict=True)
     ]
     assert not any(secret.encode() in b"".join(sent[:-1]) for secret in secrets)
@@ -47,8 +49,12 @@ def test_a_private_game_is_open_to_its_creator_its_players_and_its_invite():
     table = Table(private=True)
     table.sit(0)
     game = table.game
-    invite = show(game, Eyes(HOST), {}).invite
-    assert show(game, Eyes(player(0)), {}).invite is show(game, Eyes(sees_all=True), {}).invite is None
+    invite = show(game, Perspective(HOST), {}).invite
+    assert (
+        show(game, Perspective(player(0)), {}).invite
+        is show(game, Perspective(sees_all=True), {}).invite
+        is None
+    )
     assert (
         is_open_to(game, HOST, None) and is_open_to(game, player(0), None) and is_open_to(game, None, invite)
     )

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from domain.game.events import GameFinished
 from domain.game.fold import fold
 from domain.game.ids import event_id
-from domain.game.notices import notice
-from domain.game.record import Record
+from domain.game.log_format.events import GameFinished
+from domain.game.log_format.record import Record
 from domain.game.state import Game
+from domain.game.views.notices import notice
 from domain.ruleset import SPECTATOR, Ruling
 
 

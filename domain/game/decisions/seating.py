@@ -5,9 +5,9 @@ No events in reply means that the command's effect already holds.
 
 from msgspec.structs import replace
 
-from domain.game import shuffler
-from domain.game.commands import CancelGame, LeaveSeat, SeatBots, TakeSeat
-from domain.game.events import BotSeated, GameCancelled, GameStarted, SeatLeft, SeatTaken
+from domain.game.decisions import shuffler
+from domain.game.log_format.commands import CancelGame, LeaveSeat, SeatBots, TakeSeat
+from domain.game.log_format.events import BotSeated, GameCancelled, GameStarted, SeatLeft, SeatTaken
 from domain.game.rulebook import MOST_SEATS_LEFT, WAITING_MS
 from domain.game.state import Game, Seat
 from domain.refusal import Conflict, Forbidden, Illegal

@@ -1,6 +1,7 @@
 """From a command to its events, or a refusal."""
 
-from domain.game import commands, disputes, seating, turns
+from domain.game.decisions import disputes, seating, turns
+from domain.game.log_format import commands
 from domain.game.state import Game
 from domain.refusal import Conflict
 from domain.ruleset import Event, Shuffle

@@ -11,8 +11,8 @@ from domain.refusal import Forbidden, Illegal
 from domain.ruleset import ALL_SEEING, SPECTATOR, Viewer
 
 
-class Eyes(Struct, frozen=True):
-    """A way of seeing a whole game. A player's eyes are a spectator's until that player sits down."""
+class Perspective(Struct, frozen=True):
+    """Who follows a whole game. At each moment it is some `Viewer`: a spectator, until a player sits down."""
 
     player_id: str | None = None
     seat: int | None = None
@@ -26,7 +26,7 @@ class Eyes(Struct, frozen=True):
 
     @property
     def borrowed(self) -> bool:
-        """Whether these eyes see cards that their user was never dealt."""
+        """Whether it shows cards that its user was never dealt."""
         return self.sees_all or self.seat is not None
 
 
@@ -40,21 +40,21 @@ def is_open_to(game: Game, player_id: str | None, invite: str | None) -> bool:
     )
 
 
-def choose_eyes(game: Game, asked: str | None, player_id: str | None, auditor: bool) -> Eyes:
-    """The eyes named by `seat:N`, `spectator` or `all`, if this caller may use them now."""
+def choose_perspective(game: Game, asked: str | None, player_id: str | None, auditor: bool) -> Perspective:
+    """The perspective named by `seat:N`, `spectator` or `all`, if this caller may use them now."""
     if asked == "spectator":
-        return Eyes()
+        return Perspective()
     if asked is None or asked == f"seat:{game.seat_of(player_id)}":
-        return Eyes(player_id)
+        return Perspective(player_id)
     if not (auditor or game.ended):
         raise Forbidden(
             "eyes_not_allowed", "Until the game ends, you may see it only as yourself or `spectator`."
         )
     if asked == "all":
-        return Eyes(sees_all=True)
+        return Perspective(sees_all=True)
     if not re.fullmatch("seat:[0-9]{1,9}", asked):
         raise Illegal("no_such_eyes", "The eyes must be `seat:N`, `spectator` or `all`.")
     seat = int(asked.removeprefix("seat:"))
     if seat >= len(game.seats):
         raise Illegal("no_such_seat", f"There is no seat {seat}: the seats are 0 to {len(game.seats) - 1}.")
-    return Eyes(seat=seat)
+    return Perspective(seat=seat)

@@ -6,10 +6,10 @@ from datetime import datetime
 from msgspec import Struct
 
 from domain.fairness import seeds
-from domain.game.commands import BotLevel
-from domain.game.eyes import Eyes
 from domain.game.ids import event_id, moment
+from domain.game.log_format.commands import BotLevel
 from domain.game.state import Game, Status
+from domain.game.views.perspective import Perspective
 from domain.ruleset import Action, Options, View
 
 Names = Mapping[str, str | None]
@@ -101,10 +101,10 @@ class GameView(Struct, frozen=True):
     """Null until the game has finished."""
 
 
-def show(game: Game, eyes: Eyes, names: Names) -> GameView:
-    setup, viewer, to_move = game.setup, eyes.viewer(game), game.to_move
+def show(game: Game, perspective: Perspective, names: Names) -> GameView:
+    setup, viewer, to_move = game.setup, perspective.viewer(game), game.to_move
     own_turn = to_move is not None and to_move == viewer.seat and not game.occupant(to_move).resigned
-    hosting = setup.private and eyes.player_id == setup.created_by
+    hosting = setup.private and perspective.player_id == setup.created_by
     return GameView(
         id=setup.game_id,
         ruleset=setup.ruleset,

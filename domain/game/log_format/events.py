@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from domain.game.commands import BotLevel, OptionValues, Resolution
+from domain.game.log_format.commands import BotLevel, OptionValues, Resolution
 from domain.ruleset import Event
 
 

@@ -6,8 +6,8 @@ import msgspec
 
 from domain import registry
 from domain.fairness import seeds
-from domain.game.commands import CreateGame, OptionValues
-from domain.game.events import GameCreated
+from domain.game.log_format.commands import CreateGame, OptionValues
+from domain.game.log_format.events import GameCreated
 from domain.game.rulebook import LOG_FORMAT, LONGEST_MOVE_SECONDS
 from domain.refusal import Illegal
 from domain.ruleset import Ruleset

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from domain.game.events import GameFinished
+from domain.game.log_format.events import GameFinished
 from domain.ruleset import Outcome
 
 

@@ -2,10 +2,10 @@
 
 from functools import reduce
 
-from domain.game import shuffler
-from domain.game.commands import MakeMove, Resign
-from domain.game.events import DeadlineMissed, SeatResigned
-from domain.game.result import finish
+from domain.game.decisions import shuffler
+from domain.game.decisions.result import finish
+from domain.game.log_format.commands import MakeMove, Resign
+from domain.game.log_format.events import DeadlineMissed, SeatResigned
 from domain.game.rulebook import MISSES_TO_RESIGN
 from domain.game.state import Game
 from domain.refusal import Conflict, Illegal

@@ -10,8 +10,9 @@ from domain.audit.export import SALT_BYTES, ExportedText
 from domain.audit.forms import hex_bytes
 from domain.audit.rederive import UNDECODABLE
 from domain.fairness.chain import text_hash
-from domain.game.commands import MakeMove
-from domain.game.events import (
+from domain.game.log import Entry
+from domain.game.log_format.commands import MakeMove
+from domain.game.log_format.events import (
     DisputeOpened,
     DisputeResolved,
     GameCancelled,
@@ -19,8 +20,7 @@ from domain.game.events import (
     SeatLeft,
     SeatTaken,
 )
-from domain.game.log import Entry
-from domain.game.record import Record, UnreadableLog, decode_first, decoder, rules_of
+from domain.game.log_format.record import Record, UnreadableLog, decode_first, decoder, rules_of
 from domain.ruleset import Mover
 
 
@@ -40,7 +40,7 @@ class Move(Struct):
     action: Any
 
 
-class Deeds:
+class LogIndex:
     """Taken at the log's word, bad events and all. A record that cannot be read says nothing."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:

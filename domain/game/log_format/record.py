@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from domain import registry
-from domain.game.commands import OFF_TURN_COMMANDS, Command, CreateGame, MakeMove
-from domain.game.events import TABLE_EVENTS, GameCreated
+from domain.game.log_format.commands import OFF_TURN_COMMANDS, Command, CreateGame, MakeMove
+from domain.game.log_format.events import TABLE_EVENTS, GameCreated
 from domain.game.rulebook import LOG_FORMAT
 from domain.ruleset import Event, Ruleset
 
