@@ -2,10 +2,12 @@
 
 import { keepInvite } from "./client/api.js";
 import { me, onPlayerChange } from "./client/session.js";
-import { GAMES } from "./games/index.js";
+import { mammaMia } from "./games/mamma_mia/index.js";
+import { manni } from "./games/manni/index.js";
 import { h, paint } from "./lib/dom.js";
 import { moveWithArrows } from "./lib/keys.js";
 import { problem, showError } from "./lib/messages.js";
+import { kinds, registerKind } from "./parts/kinds.js";
 import { account } from "./screens/account.js";
 import { lobby } from "./screens/lobby.js";
 import { queue } from "./screens/queue.js";
@@ -14,7 +16,9 @@ import { replay } from "./screens/replay.js";
 import { table } from "./screens/table.js";
 import { verify } from "./screens/verify.js";
 
-const TOOLS = GAMES.flatMap((kind) => kind.tools);
+[mammaMia, manni].forEach(registerKind);
+
+const TOOLS = kinds().flatMap((kind) => kind.tools);
 
 // A screen gets `{root, id, seq, query, signal, reopen}`. The signal fires when the visitor leaves it.
 const ROUTES = [
@@ -25,7 +29,9 @@ const ROUTES = [
   ["/games/([\\w-]+)", table],
   ["/games/([\\w-]+)/record", record],
   ["/events/([\\w-]+)\\.(\\d+)", replay],
-  ...GAMES.flatMap((kind) => kind.tabs).map((tab) => [`/games/([\\w-]+)/${tab.path}`, tab.screen]),
+  ...kinds()
+    .flatMap((kind) => kind.tabs)
+    .map((tab) => [`/games/([\\w-]+)/${tab.path}`, tab.screen]),
   ...TOOLS.map((tool) => [`/${tool.path}`, tool.screen]),
 ].map(([pattern, screen]) => [new RegExp(`^${pattern}$`), screen]);
 

@@ -48,7 +48,7 @@ def test_every_moment_of_both_games_can_be_drawn_and_described(visit, world, piz
         texts = guest.page.evaluate(
             """async (path) => {
               const { felt } = await import("/static/parts/felt.js");
-              const { describe } = await import("/static/games/index.js");
+              const { describe } = await import("/static/parts/narration.js");
               const { items } = await (await fetch(path)).json();
               const drawn = ({ game, event }) => felt({ game, event, status: describe(event, game) });
               return items.map((moment) => drawn(moment).textContent);

@@ -1,8 +1,9 @@
 // The table itself, as both the live game and the replay draw it.
 
-import { kindOf, outcome } from "../games/index.js";
 import { h } from "../lib/dom.js";
 import { nameOf } from "../lib/words.js";
+import { kindOf } from "./kinds.js";
+import { outcome } from "./narration.js";
 import { plate } from "./plate.js";
 
 export function felt(scene) {

@@ -2,8 +2,8 @@
 
 import { get, inviteTo, keepInvite } from "../client/api.js";
 import { loadRulesets, rulesetOf } from "../client/rulesets.js";
-import { kindOf } from "../games/index.js";
 import { h } from "../lib/dom.js";
+import { kindOf } from "./kinds.js";
 import { showRules } from "./rules.js";
 
 export async function loadGame(id) {

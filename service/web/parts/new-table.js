@@ -1,8 +1,8 @@
 import { createGame, sitDown } from "../client/play.js";
-import { kindOf } from "../games/index.js";
 import { choice, field, h } from "../lib/dom.js";
 import { ask, showError } from "../lib/messages.js";
 import { capital, spaced } from "../lib/words.js";
+import { kindOf } from "./kinds.js";
 
 const CLOCKS = [
   [30, "30 seconds"],

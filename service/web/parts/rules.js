@@ -1,7 +1,7 @@
 import { rulesetOf } from "../client/rulesets.js";
-import { kindOf } from "../games/index.js";
 import { h, inline } from "../lib/dom.js";
 import { dialog } from "../lib/messages.js";
+import { kindOf } from "./kinds.js";
 
 const ruleList = (rules) =>
   h(

@@ -2,11 +2,12 @@ import { get, post } from "../client/api.js";
 import { createGame, sitDown } from "../client/play.js";
 import { loadRulesets, rulesetOf } from "../client/rulesets.js";
 import { me } from "../client/session.js";
-import { kindOf, outcome } from "../games/index.js";
 import { field, h, once, paint } from "../lib/dom.js";
 import { poll, when } from "../lib/time.js";
 import { listed, nameOf, some } from "../lib/words.js";
+import { kindOf } from "../parts/kinds.js";
 import { ensurePlayer, nameInput } from "../parts/naming.js";
+import { outcome } from "../parts/narration.js";
 import { newTable, usualSeats } from "../parts/new-table.js";
 import { showRules } from "../parts/rules.js";
 

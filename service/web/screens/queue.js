@@ -2,11 +2,11 @@
 
 import { get } from "../client/api.js";
 import { rulesetOf } from "../client/rulesets.js";
-import { kindOf } from "../games/index.js";
 import { h, once, paint } from "../lib/dom.js";
 import { poll } from "../lib/time.js";
 import { disputeCard } from "../parts/disputes.js";
 import { loadGame } from "../parts/frame.js";
+import { kindOf } from "../parts/kinds.js";
 
 export async function queue({ root, query, signal }) {
   const status = query.get("status") === "resolved" ? "resolved" : "open";

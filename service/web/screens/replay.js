@@ -3,7 +3,6 @@
 import { get, getAll } from "../client/api.js";
 import { me } from "../client/session.js";
 import { hasEnded } from "../client/stream.js";
-import { describe, kindOf } from "../games/index.js";
 import { choice, field, h, paint } from "../lib/dom.js";
 import { shortcuts } from "../lib/keys.js";
 import { announce, ask, showError } from "../lib/messages.js";
@@ -13,6 +12,8 @@ import { nameOf, seqOf } from "../lib/words.js";
 import { disputesAbout } from "../parts/disputes.js";
 import { felt } from "../parts/felt.js";
 import { gameHeading, linkTo, loadGame } from "../parts/frame.js";
+import { kindOf } from "../parts/kinds.js";
+import { describe } from "../parts/narration.js";
 import { citedRules } from "../parts/rules.js";
 
 const WINDOW = 200;
@@ -53,7 +54,8 @@ export async function replay({ root, id, seq, query, signal }) {
     // Browsers limit how often the address may change, and a held key would pass that.
     clearTimeout(addressing);
     const address = `#/events/${id}.${seq}${eyes === ownEyes ? "" : `?as=${eyes}`}`;
-    addressing = setTimeout(() => signal.aborted || history.replaceState(null, "", address), 120);
+    const here = location.hash; // A link that is followed meanwhile changes it before the signal fires.
+    addressing = setTimeout(() => location.hash === here && history.replaceState(null, "", address), 120);
   }
 
   async function look(as) {

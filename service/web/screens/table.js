@@ -7,7 +7,6 @@ import { rulesetOf } from "../client/rulesets.js";
 import { me } from "../client/session.js";
 import { remember } from "../client/storage.js";
 import { follow } from "../client/stream.js";
-import { describe, kindOf, pauseAfter } from "../games/index.js";
 import { choice, h, paint } from "../lib/dom.js";
 import { shortcuts } from "../lib/keys.js";
 import { announce, ask, toast } from "../lib/messages.js";
@@ -16,6 +15,8 @@ import { duration, timeUntil } from "../lib/time.js";
 import { capital, nameOf } from "../lib/words.js";
 import { felt } from "../parts/felt.js";
 import { gameHeading, linkTo, loadGame } from "../parts/frame.js";
+import { kindOf } from "../parts/kinds.js";
+import { describe, pauseAfter } from "../parts/narration.js";
 import { showRules } from "../parts/rules.js";
 import { waitingRoom } from "../parts/waiting.js";
 

@@ -1,13 +1,7 @@
-// The games that the page can draw. `plain.js` describes what each provides, and stands in for any other.
+// Events and results in words.
 
 import { listed, nameOf, spaced } from "../lib/words.js";
-import { mammaMia } from "./mamma_mia/index.js";
-import { manni } from "./manni/index.js";
-import { plain } from "./plain.js";
-
-export const GAMES = [mammaMia, manni].map((kind) => ({ ...plain, ...kind }));
-
-export const kindOf = (ruleset) => GAMES.find((kind) => kind.id === ruleset) ?? plain;
+import { kindOf } from "./kinds.js";
 
 export function outcome(game, { winners, voided } = game.result) {
   if (voided) return "An auditor voided the result";

@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { capital, spaced } from "../lib/words.js";
-import { plate } from "../parts/plate.js";
+import { plate } from "./plate.js";
 
 export const plain = {
   /** One line for the lobby, the cards beside it, and the steps of "How to play". */
