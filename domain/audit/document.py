@@ -1,18 +1,26 @@
 """Reading JSON files as people save them, and saying what is wrong with those that cannot be read."""
 
+import codecs
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NoReturn
 
+from domain.audit.census import Census
 from domain.audit.fault import quoted
 
 MAX_EXPORT_BYTES = 64 * 2**20
 """Above the longest log that the service can write, even indented by four, with CRLF, in UTF-16."""
 MOST_VALUES = 2_000_000
-"""Likewise. Without it, a file of nothing but `[],` would take twenty times its size in memory."""
+MOST_DIFFERENT_STRINGS = 200_000
+LONGEST_STRING = 30_000
+"""As written, where one character of a claim may be spelt in twelve."""
+MOST_MEMORY = 400 * 2**20
+"""For a file's bytes and all that parsing makes of them. It lets the verifier run in 512 MiB."""
 DEEPEST = 64
 _LONGEST_NUMBER = 40
+_PIECE_BYTES = 2**18
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # All that is left of a file that stops inside a literal, a number or an escape.
@@ -27,17 +35,53 @@ class UnreadableDocument(Exception):
 
 def parse_document(data: bytes) -> object:
     """The JSON in UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    _require_affordable(data)
+    document = _parsed("".join(_pieces(data)).lstrip("\ufeff"))
+    _require_shallow_unicode(document)
+    return document
+
+
+def too_large(what: str) -> UnreadableDocument:
+    return UnreadableDocument(f"The file {what}, more than any game's export.")
+
+
+def _require_affordable(data: bytes) -> None:
     if len(data) > MAX_EXPORT_BYTES:
-        raise UnreadableDocument(
-            f"The file is over {MAX_EXPORT_BYTES >> 20} MiB, more than any game's export."
-        )
-    text = _decoded(data)
+        raise too_large(f"is over {MAX_EXPORT_BYTES >> 20} MiB")
+    census = Census()
+    for piece in _pieces(data):
+        census.add(piece)
+        if census.values > MOST_VALUES:
+            raise too_large(f"has over {MOST_VALUES:,} values")
+        if census.different_strings > MOST_DIFFERENT_STRINGS:
+            raise too_large(f"has over {MOST_DIFFERENT_STRINGS:,} different keys and strings")
+        if census.longest_string > LONGEST_STRING:
+            raise too_large(f"has a string of over {LONGEST_STRING:,} characters")
+        if len(data) + census.memory > MOST_MEMORY:
+            raise too_large(f"could take over {MOST_MEMORY >> 20} MiB of memory to read")
+
+
+def _pieces(data: bytes) -> Iterator[str]:
+    encoding = json.detect_encoding(data).removesuffix("-sig")
+    decoder = codecs.getincrementaldecoder(encoding)()
+    for start in range(0, len(data), _PIECE_BYTES):
+        end = min(start + _PIECE_BYTES, len(data))
+        try:
+            yield decoder.decode(data[start:end], final=end == len(data))
+        except UnicodeDecodeError as error:
+            if error.reason in ("truncated data", "unexpected end of data"):
+                raise UnreadableDocument(_CUT_OFF) from None
+            place = end - len(error.object) + error.start
+            raise UnreadableDocument(
+                f"The file is not text: byte {place} is not valid {encoding.upper()}."
+            ) from None
+
+
+def _parsed(text: str) -> object:
     if not text or text.isspace():
         raise UnreadableDocument("The file is empty.")
-    if sum(map(text.count, ",[{")) > MOST_VALUES:
-        raise UnreadableDocument(f"The file has over {MOST_VALUES:,} values, more than any game's export.")
     try:
-        document: object = json.loads(
+        return json.loads(
             text, object_pairs_hook=_object, parse_int=_integer, parse_float=_number, parse_constant=_constant
         )
     except RecursionError:
@@ -50,19 +94,6 @@ def parse_document(data: bytes) -> object:
         raise UnreadableDocument(
             f"The file is not JSON: {error.msg.removesuffix(' at')} at {where}."
         ) from None
-    _require_shallow_unicode(document)
-    return document
-
-
-def _decoded(data: bytes) -> str:
-    encoding = json.detect_encoding(data)
-    try:
-        return data.decode(encoding).lstrip("\ufeff")
-    except UnicodeDecodeError as error:
-        if error.reason in ("truncated data", "unexpected end of data"):
-            raise UnreadableDocument(_CUT_OFF) from None
-        name = encoding.removesuffix("-sig").upper()
-        raise UnreadableDocument(f"The file is not text: byte {error.start} is not valid {name}.") from None
 
 
 def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:

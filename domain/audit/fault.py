@@ -20,7 +20,11 @@ class Fault(Struct, frozen=True):
 
 def quoted(value: object) -> str:
     """A JSON value in printable ASCII and of bounded length, since whoever wrote the log chose it."""
-    return clipped(json.dumps(value, sort_keys=True))
+    text = ""
+    for piece in json.JSONEncoder(sort_keys=True).iterencode(value):
+        if len(text := text + piece) > _LONGEST_QUOTE:
+            break
+    return clipped(text)
 
 
 def clipped(text: str) -> str:

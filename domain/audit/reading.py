@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from domain.audit.document import UnreadableDocument
+from domain.audit.document import UnreadableDocument, too_large
 from domain.audit.export import EXPORT_FORMAT, ExportedText
 from domain.audit.fault import clipped, quoted
 from domain.audit.forms import hex_bytes
@@ -19,6 +19,7 @@ from domain.game.rulebook import LOG_FORMAT
 T = TypeVar("T")
 MOST_RECEIPTS = 10_000
 """More than a game has moves."""
+MOST_EVENTS = 50_000
 
 
 class ParsedExport(Struct, frozen=True):
@@ -36,6 +37,8 @@ def read_export(document: object) -> tuple[ParsedExport, list[Entry]]:
     """The export, and its log as it was stored."""
     _require_format(document, EXPORT_FORMAT, "an export")
     export = _shaped(document, ParsedExport, "The export")
+    if len(export.events) > MOST_EVENTS:
+        raise too_large(f"has over {MOST_EVENTS:,} events")
     entries = [_entry(seq, event) for seq, event in enumerate(export.events, 1)]
     if entries:
         _require_known_versions(export.events[0], entries[0])

@@ -149,6 +149,8 @@ def _carried_out(seq: int, command: Command, grow: Callable[[], Transition]) -> 
     except Refusal as refusal:
         rule = f" ({refusal.rule})" if refusal.rule else ""
         why = f"the rules refuse{rule}: {clipped(refusal.detail)}"
+    except MemoryError:
+        raise
     except Exception as error:
         # The same code wrote every honest log without raising, so the command is at fault.
         why = f"the rules cannot carry out ({type(error).__name__})."

@@ -18,11 +18,16 @@ class UnreadableFile(Exception):
 def opened(path: str) -> Iterator[object]:
     """Yields the file's JSON; `-` is standard input. The file is blamed for any `UnreadableDocument`."""
     try:
-        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-            data = file.read(MAX_EXPORT_BYTES + 1)
-    except OSError as error:
-        raise UnreadableFile(path, f"{error.strerror}.") from None
-    try:
-        yield parse_document(data)
+        yield parse_document(_read(path))
     except UnreadableDocument as error:
         raise UnreadableFile(path, str(error)) from None
+    except MemoryError:
+        raise UnreadableFile(path, "There is not enough memory for it.") from None
+
+
+def _read(path: str) -> bytes:
+    try:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            return file.read(MAX_EXPORT_BYTES + 1)
+    except OSError as error:
+        raise UnreadableFile(path, f"{error.strerror}.") from None

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -40,25 +41,39 @@ def verify(file: str, keys: str | None, receipts: tuple[str, ...], as_json: bool
     """Check a game's export, with no database and no network.
 
     FILE is the reply of GET /v1/games/ID/export, or - for standard input. The exit status is 0 if the
-    export is valid, 1 if it is invalid, and 2 if a file could not be read.
+    export is valid, 1 if it is invalid, and 2 if there is no verdict: a file could not be read, or the
+    verifier itself failed.
     """
-    import msgspec
-
     from service.cli.documents import UnreadableFile
 
     try:
         report = _audit(file, keys, receipts)
+        with suppress(BrokenPipeError):  # A reader that has seen enough does not change the verdict.
+            _print(report, as_json)
     except UnreadableFile as error:
+        _give_up(error.path, error.cause, str(error), as_json)
+    except Exception as error:  # Left alone it would exit with 1, which accuses the export.
+        cause = f"The verifier failed, which says nothing about the game: {error!r}."
+        _give_up(file, cause, cause, as_json)
+    sys.exit(0 if report.valid else 1)
+
+
+def _give_up(file: str, cause: str, message: str, as_json: bool) -> NoReturn:
+    with suppress(OSError):
         if as_json:
-            click.echo(json.dumps({"valid": None, "file": error.path, "error": error.cause}, indent=2))
+            click.echo(json.dumps({"valid": None, "file": file, "error": cause}, indent=2))
         else:
-            say(str(error), err=True)
-        sys.exit(2)
+            say(message, err=True)
+    sys.exit(2)
+
+
+def _print(report: "AuditReport", as_json: bool) -> None:
+    import msgspec
+
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(report), indent=2))
     else:
         _show(report)
-    sys.exit(0 if report.valid else 1)
 
 
 def _audit(file: str, key_file: str | None, receipt_files: tuple[str, ...]) -> "AuditReport":
