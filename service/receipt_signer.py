@@ -33,7 +33,7 @@ class Signer:
     """Signs with the data directory's key, and takes up a rotated one without a restart."""
 
     def __init__(self, database: Database, data_dir: Path) -> None:
-        self._database = database
+        self._database = database.reserved
         self._path = ensure_key(data_dir)
         self._next_look = 0.0
 

@@ -26,8 +26,9 @@ class Accounts:
         self._database = database
         self._hub = hub
         # Tokens are never cached, so one that has ended is refused at once on every node.
-        self._callers = Batcher(partial(players.by_tokens, database))
-        self._name_lookups = Batcher(self._look_up_names)
+        self._callers = Batcher(partial(players.by_tokens, database.reserved))
+        self._name_lookups = Batcher(partial(_look_up_names, database))
+        self._names_for_play = Batcher(partial(_look_up_names, database.reserved))
         self._names: dict[str, str | None] = {}
         self._names_expire = 0.0
 
@@ -35,7 +36,7 @@ class Accounts:
         """The holder of the token with this hash. `ended_too` lets an erasure be repeated."""
         caller = await self._callers.submit(digest)
         if caller is not None and caller.token_is_new and not caller.ended:
-            await players.take_up_token(self._database, caller)
+            await players.take_up_token(self._database.reserved, caller)
             await self.reconsider([caller.id])
             caller = await self._callers.submit(digest)
         # A revoked auditor still has a name, and their token must not erase their notes.
@@ -61,7 +62,7 @@ class Accounts:
             watchers += [(w.caller.token_hash, w) for w in self._hub.by_player.get(player_id, ()) if w.caller]
         for start in range(0, len(watchers), _TOKENS_IN_A_CHECK):
             some = watchers[start : start + _TOKENS_IN_A_CHECK]
-            callers = await players.by_tokens(self._database, [digest for digest, _ in some])
+            callers = await players.by_tokens(self._database.reserved, [digest for digest, _ in some])
             for (_, watcher), caller in zip(some, callers, strict=True):
                 if caller is None or caller.ended:
                     watcher.dismiss()
@@ -80,16 +81,15 @@ class Accounts:
         known = self._names
         for seat in game.seats:
             if seat and seat.player_id and seat.player_id not in known:
-                names = await self.names(game)
+                names = await self._names_for_play.submit(list(game.player_ids))
                 known.update(names)
                 return names
         return known
 
-    async def _look_up_names(self, wanted: list[list[str]]) -> list[Names]:
-        found = await players.names(
-            self._database, list({player_id for some in wanted for player_id in some})
-        )
-        return [{player_id: found.get(player_id) for player_id in some} for some in wanted]
+
+async def _look_up_names(database: Database, wanted: list[list[str]]) -> list[Names]:
+    found = await players.names(database, list({player_id for some in wanted for player_id in some}))
+    return [{player_id: found.get(player_id) for player_id in some} for some in wanted]
 
 
 async def register(database: Database, name: str, role: Role) -> tuple[str, str]:

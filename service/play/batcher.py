@@ -11,15 +11,15 @@ from service.store.database import is_outage
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_LARGEST_BATCH = 256
 _MOST_QUEUED = 10_000
 
 
 class Batcher(Generic[Item, Result]):
     """There is no timer: a batch is whatever queued up while the last one was under way."""
 
-    def __init__(self, work: Callable[[list[Item]], Awaitable[Sequence[Result]]]) -> None:
+    def __init__(self, work: Callable[[list[Item]], Awaitable[Sequence[Result]]], largest: int = 256) -> None:
         self._work = work
+        self._largest = largest
         self._queued: list[tuple[Item, asyncio.Future[Result]]] = []
         self._runner: asyncio.Task[None] | None = None
 
@@ -37,7 +37,7 @@ class Batcher(Generic[Item, Result]):
     async def _run(self) -> None:
         try:
             while self._queued:
-                batch, self._queued = self._queued[:_LARGEST_BATCH], self._queued[_LARGEST_BATCH:]
+                batch, self._queued = self._queued[: self._largest], self._queued[self._largest :]
                 try:
                     results = await self._work([item for item, _ in batch])
                 except Exception as error:

@@ -1,7 +1,7 @@
 """Reading games: the fold of the stored log, with a bounded cache to save the folding."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from domain.game.fold import advance, fold
@@ -17,6 +17,7 @@ from service.store.database import Database
 
 _HITS = metrics.CACHE_LOOKUPS.labels("hit")
 _MISSES = metrics.CACHE_LOOKUPS.labels("miss")
+_LOGS_IN_A_TRIP = 32
 
 
 class Games:
@@ -26,6 +27,7 @@ class Games:
         self._cache_size = cache_size
         self._cache: OrderedDict[str, Head] = OrderedDict()
         self._tails = Batcher(partial(events.tails, database))
+        self._tails_for_play = Batcher(partial(events.tails, database.reserved), _LOGS_IN_A_TRIP)
 
     def cached(self, game_id: str) -> Head | None:
         """The game as this node last knew it. It may be stale, so no answer may rest on it alone."""
@@ -39,16 +41,28 @@ class Games:
 
     async def read(self, game_id: str, stored_hash: bytes | None = None) -> Head:
         """The game as the database has it now. A head hash that was just read from there saves a trip."""
+        return await self._read(game_id, partial(events.read, self._database, game_id), stored_hash)
+
+    async def read_for_play(self, game_id: str) -> Head:
+        """The same for a command, on a connection that readers cannot take."""
+        return await self._read(game_id, lambda first: self._tails_for_play.submit((game_id, first)))
+
+    async def _read(
+        self,
+        game_id: str,
+        log_from: Callable[[int], Awaitable[list[Entry]]],
+        stored_hash: bytes | None = None,
+    ) -> Head:
         known = self.cached(game_id)
         if known is not None:
             if known.hash == stored_hash:
                 return known
-            if head := self._extend(known, await events.read(self._database, game_id, known.game.seq)):
+            if head := self._extend(known, await log_from(known.game.seq)):
                 return head
             # The database has another history, as after restoring a backup. It is right.
             self._cache.pop(game_id, None)
             self._hub.dismiss(game_id)
-        entries = await events.read(self._database, game_id)
+        entries = await log_from(1)
         if not entries:
             raise no_such_game(game_id)
         return self.remember(Head(fold(decode_log([entry.body for entry in entries])), entries[-1].hash), ())
@@ -72,6 +86,12 @@ class Games:
         entries = await events.read(self._database, game.id, first, last) if first <= last else []
         decode = decoder(game.ruleset)
         return [decode(entry.body) for entry in entries]
+
+    async def records_for_bot(self, game: Game) -> list[Record]:
+        """What a bot needs of the log, on a connection that readers cannot take."""
+        entries = await self._tails_for_play.submit((game.id, game.fresh_start_seq))
+        decode = decoder(game.ruleset)
+        return [decode(entry.body) for entry in entries if entry.seq <= game.seq]
 
     def remember(self, head: Head, last_records: Sequence[Record]) -> Head:
         """Takes note of a committed head, and passes it on to the game's watchers."""

@@ -20,7 +20,7 @@ _MOST_SINGLES = 4
 
 class GroupCommit:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database = database.reserved
         self._batches = Batcher(self._commit_batch)
         self._singles = asyncio.Semaphore(_MOST_SINGLES)
 

@@ -43,7 +43,7 @@ class Referee:
                 return transition.head
         finally:
             self._locks.release(command.game_id)
-        return await self._games.read(command.game_id)
+        return await self._games.read_for_play(command.game_id)
 
     async def submit(self, game_id: str, plan: Plan, text: Text | None = None) -> Transition:
         """Carries out a command durably, or raises its refusal."""
@@ -52,7 +52,7 @@ class Referee:
             head = self._games.cached(game_id)
             for _ in range(_MOST_ATTEMPTS):
                 fresh = head is None
-                head = head or await self._games.read(game_id)
+                head = head or await self._games.read_for_play(game_id)
                 # The head check vouches for a success. A refusal or a repeat needs a fresh read.
                 try:
                     transition = log.append(head, plan(head.game), self._clock())

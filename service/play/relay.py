@@ -64,11 +64,11 @@ class Relay:
         await self._to_send.wait()
         self._to_send.clear()
         game_ids, self._unsent = list(self._unsent), set()
-        await hints.games_changed(self._database, self._node_id, game_ids)
+        await hints.games_changed(self._database.reserved, self._node_id, game_ids)
 
     async def _greet(self) -> None:
         """Tells other nodes to send hints, and shows this one that its own LISTEN still works."""
-        await hints.node_is_here(self._database, self._node_id)
+        await hints.node_is_here(self._database.reserved, self._node_id)
 
     async def _listen(self) -> None:
         while True:

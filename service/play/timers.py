@@ -40,7 +40,7 @@ class Timers:
         clock: Callable[[], int],
         thread: WorkerThread,
     ) -> None:
-        self._database = database
+        self._database = database.reserved
         self._games = games
         self._referee = referee
         self._clock = clock
@@ -72,8 +72,9 @@ class Timers:
             game_ids = await lobby.due_games(
                 self._database, self._clock(), self._up_ms(), list(self._set_aside), _GAMES_IN_A_POLL
             )
-        except Unavailable:
-            self._up_since = self._clock()
+        except Unavailable as error:
+            if error.code != "overloaded":
+                self._up_since = self._clock()
             raise
         self._up_ms()
         self._last_poll = time.monotonic()
@@ -88,7 +89,7 @@ class Timers:
             if error.code in _TROUBLES_OF_ONE_GAME:
                 # No outage: if it counted as one, a game that stays stuck would stop every clock.
                 self._set_aside[game_id] = time.monotonic() + _BUSY_SET_ASIDE_SECONDS
-            else:
+            elif error.code != "overloaded":
                 self._up_since = self._clock()  # Players cannot have moved either.
             raise
         except Exception:
@@ -97,7 +98,7 @@ class Timers:
             raise
 
     async def _act(self, game_id: str) -> None:
-        game = (await self._games.read(game_id)).game
+        game = (await self._games.read_for_play(game_id)).game
         next_due = due(game)
         if next_due is None:
             return
@@ -105,6 +106,6 @@ class Timers:
             return
         command: Command = ExpireGame()
         if next_due.what != "expiry":
-            recent = await self._games.records(game, game.fresh_start_seq)
+            recent = await self._games.records_for_bot(game)
             command = await self._thread.run(bots.stand_in_move, game, recent)
         await self._referee.submit(game_id, lambda _: command)

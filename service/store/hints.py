@@ -8,7 +8,8 @@ import psycopg
 from msgspec import Struct
 
 from service.errors import Unavailable
-from service.store.database import CONNECTION_SETTINGS, Cursor, Database, fetch, hang_up
+from service.store.connections import CONNECTION_SETTINGS, hang_up
+from service.store.database import Cursor, Database, fetch
 
 _NOTIFY = "SELECT pg_notify('croupier', $1)"
 _IDS_IN_A_HINT = 200  # A payload holds 8,000 bytes.

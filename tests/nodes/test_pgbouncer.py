@@ -1,5 +1,6 @@
 """Behind a real PgBouncer in transaction mode, with fewer server connections than the nodes' pools hold."""
 
+import asyncio
 import os
 import shutil
 import socket
@@ -13,6 +14,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from service.private_postgres.account import Account
 from tests.nodes.together import assert_verifies, play_across, started_together
+from tests.store.test_capacity import assert_gives_up_in_the_server_too
 from tests.support.api import HttpTable
 from tests.support.own_postgres import sql
 from tests.support.proxy import DatabaseProxy
@@ -94,3 +96,7 @@ def test_games_and_streams_cross_between_nodes_with_and_without_a_listen_url(nod
 
     assert_verifies(tables[0].play())
     assert not any("Database error" in node.output for node in nodes)
+
+
+def test_a_statement_that_is_given_up_ends_in_the_server_too(nodes, pooled_url, direct_url):
+    asyncio.run(assert_gives_up_in_the_server_too(pooled_url, direct_url))

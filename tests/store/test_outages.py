@@ -8,12 +8,14 @@ from contextlib import contextmanager
 
 import pytest
 
+from service.errors import Unavailable
+from service.play import accounts
 from service.store.database import Database
 from service.store.schema import migrate
 from tests.nodes.together import assert_verifies
 from tests.store.logs import after, assert_stored, commit, opening, start
 from tests.support.api import Caller, HttpTable, ok, problem
-from tests.support.database import Databases
+from tests.support.database import Databases, with_parameters
 from tests.support.own_postgres import OwnPostgres, sql
 from tests.support.servers import Process, wait_until
 
@@ -71,6 +73,31 @@ def test_a_commit_survives_a_crash_where_the_default_is_not_to_wait_for_the_disk
 
     asyncio.run(check())
     assert sql(url, "SELECT n FROM control") == []
+
+
+def test_without_its_standby_no_commit_is_acknowledged_and_none_pile_up(postgres):
+    url = with_parameters(Databases(postgres.url).create(), options="-c synchronous_commit=local")
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+
+    def require_standby(name):
+        sql(url, f"ALTER SYSTEM SET synchronous_standby_names = '{name}'")
+        postgres.restart() if name else sql(url, "SELECT pg_reload_conf()")
+
+    async def write():
+        async with Database(url, answer_seconds=2.1) as database:
+            for _ in range(3):
+                with pytest.raises(Unavailable):
+                    await accounts.register(database, "Early", "player")
+            assert sql(url, waiting) == [(1,)] and await database.read("SELECT name FROM players") == []
+            require_standby("")
+            wait_until(lambda: sql(url, waiting) == [(0,)])
+            await accounts.register(database, "Late", "player")
+
+    require_standby("absent")
+    try:
+        asyncio.run(write())
+    finally:
+        require_standby("")
 
 
 @contextmanager
