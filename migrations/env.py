@@ -2,8 +2,10 @@
 
 from alembic import context
 
+from service.store.schema import VERSION_TABLE
+
 if "connection" not in context.config.attributes:
     raise SystemExit("Apply migrations with `croupier migrate`.")
 
-context.configure(connection=context.config.attributes["connection"])
+context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
 context.run_migrations()

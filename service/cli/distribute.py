@@ -14,10 +14,10 @@ def distribute(data_dir: Path, database_url: str | None) -> None:
 
     Add the workers to the coordinator first, and stop the nodes while rows are copied. It is safe to repeat.
     """
-    from service.store import citus
+    from service.store import schema
 
     with open_database(data_dir, database_url) as database:
-        tables = citus.distribute(database.url)
+        tables = schema.distribute(database.url)
     click.echo(
         f"Distributed by game_id: {', '.join(tables)}." if tables else "The tables are already distributed."
     )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from domain.audit.rederive import first_fault
 from domain.game.fold import advance, fold
 from domain.game.ids import event_id
-from domain.game.log import Head
+from domain.game.log import Head, Transition
 from domain.game.log_format.record import decode_log, decoder
 from service.store import events, rebuilding
 from service.store.database import Database
@@ -20,7 +20,8 @@ async def rebuild_game(database: Database, game_id: str) -> str | None:
     entries = await events.read(database, game_id)
     if fault := first_fault(entries):
         return f"event {event_id(game_id, fault.seq)} fails the check of the {fault.check}"
-    head = Head(fold(decode_log([entry.body for entry in entries])), entries[-1].hash)
+    records = decode_log([entry.body for entry in entries])
+    head = Head(fold(records), entries[-1].hash)
     if head.game.id != game_id:
         return "its log is that of another game"
     # A head row that points past the log may be the only sign that events were lost.
@@ -30,7 +31,8 @@ async def rebuild_game(database: Database, game_id: str) -> str | None:
     decode = decoder(head.game.ruleset)
     while True:
         with suppress(rebuilding.LogHasGrown):
-            await rebuilding.project(database, head)
+            await rebuilding.project(database, Transition(head, records))
             return None
         newer = await events.read(database, game_id, head.game.seq + 1)
-        head = Head(advance(head.game, (decode(entry.body) for entry in newer)), newer[-1].hash)
+        records += [decode(entry.body) for entry in newer]
+        head = Head(advance(head.game, records[head.game.seq :]), newer[-1].hash)

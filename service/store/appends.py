@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from domain.game.log import Transition
-from domain.game.log_format.events import TableEvent
 from service.store import projections, texts
 from service.store.database import Cursor, Database, StatementFailed
 from service.store.rows import insert
@@ -16,8 +15,8 @@ INSERT INTO games ({projections.HEAD_COLUMNS}) VALUES {{values}}
 ON CONFLICT (game_id) DO UPDATE
 SET seq = excluded.seq, head = excluded.head, status = excluded.status, turn_player = excluded.turn_player,
     due_at = excluded.due_at, grace_ms = excluded.grace_ms
-WHERE games.head = excluded.expected_head
-RETURNING game_id::text, expected_head IS NOT NULL"""
+WHERE games.head = excluded.expected_hash
+RETURNING game_id::text, expected_hash IS NOT NULL"""
 
 # No ON CONFLICT here: it would keep the tail of a command that had lost.
 _ADD_EVENTS = "INSERT INTO events (game_id, seq, body, hash) VALUES {values}"
@@ -48,18 +47,12 @@ async def append(database: Database, batch: Sequence[Append], lock_wait_ms: int)
         winners = [one for one in ordered if one.game_id in won]
         events = [(one.game_id, e.seq, e.body, e.hash) for one in winners for e in one.transition.entries]
         await insert(cursor, _ADD_EVENTS, events)
-        if relisted := [one.transition.head.game for one in winners if _changes_listing(one.transition)]:
-            await projections.replace_listings(cursor, relisted)
+        if projected := [one.transition for one in winners if projections.concerns(one.transition)]:
+            for projection in projections.PROJECTIONS:
+                await projection.write(cursor, projected)
         for one in winners:
             if one.text is not None:
                 await texts.add(cursor, one.game_id, one.transition.head.game.seq, one.text)
         return [one.game_id in won for one in batch]
 
     return await database.transact(work, lock_wait_ms)
-
-
-def _changes_listing(transition: Transition) -> bool:
-    # Whatever changes members, status or disputes starts or ends with an event of the table.
-    return isinstance(transition.records[0].event, TableEvent) or isinstance(
-        transition.records[-1].event, TableEvent
-    )

@@ -36,15 +36,15 @@ async def add(database: Database, player_id: str, role: Role, name: str, token_h
 
 async def by_tokens(database: Database, token_hashes: Sequence[bytes]) -> list[Caller | None]:
     rows = await database.read(
-        """SELECT id::text, role, name, ended_at IS NOT NULL, token_hash, next_token_hash FROM players
-           WHERE token_hash = ANY($1) OR next_token_hash = ANY($1)""",
+        """SELECT id::text, role, name, ended_at IS NOT NULL, token_hash, offered_token_hash FROM players
+           WHERE token_hash = ANY($1) OR offered_token_hash = ANY($1)""",
         token_hashes,
     )
     callers = {}
-    for player_id, role, name, ended, token_hash, next_token_hash in rows:
+    for player_id, role, name, ended, token_hash, offered_token_hash in rows:
         callers[token_hash] = Caller(player_id, role, name, token_hash, ended, False)
-        if next_token_hash is not None:
-            callers[next_token_hash] = Caller(player_id, role, name, next_token_hash, ended, True)
+        if offered_token_hash is not None:
+            callers[offered_token_hash] = Caller(player_id, role, name, offered_token_hash, ended, True)
     return list(map(callers.get, token_hashes))
 
 
@@ -54,22 +54,23 @@ async def names(database: Database, player_ids: Sequence[str]) -> dict[str, str 
     )
 
 
-async def offer_token(database: Database, caller: Caller, next_token_hash: bytes) -> bool:
+async def offer_token(database: Database, caller: Caller, offered_token_hash: bytes) -> bool:
     """Stores a replacement token, unless the caller's own has ended meanwhile."""
     return bool(
         await database.write(
-            """UPDATE players SET next_token_hash = $3
+            """UPDATE players SET offered_token_hash = $3
                WHERE id = $1 AND token_hash = $2 AND ended_at IS NULL RETURNING 1""",
             caller.id,
             caller.token_hash,
-            next_token_hash,
+            offered_token_hash,
         )
     )
 
 
 async def take_up_token(database: Database, caller: Caller) -> None:
     """Ends the old token in favour of the caller's new one."""
-    sql = "UPDATE players SET token_hash = $2, next_token_hash = NULL WHERE id = $1 AND next_token_hash = $2"
+    sql = """UPDATE players SET token_hash = $2, offered_token_hash = NULL
+             WHERE id = $1 AND offered_token_hash = $2"""
 
     async def work(cursor: Cursor) -> None:
         await fetch(cursor, sql, [caller.id, caller.token_hash])

@@ -1,15 +1,17 @@
-"""The tables that follow from the log: each game's head row, its members and its disputes."""
+"""The tables that follow from the log: each game's head row, its members, disputes and milestones."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple
 
 from domain.game.decisions.clock import due
-from domain.game.log import Head
-from domain.game.state import Game
+from domain.game.log import Head, Transition
+from domain.game.log_format.events import TableEvent
+from service.store import outbox
 from service.store.database import Cursor, Row, fetch
 from service.store.rows import insert
 
 HEAD_COLUMNS = (
-    "game_id, seq, head, expected_head, ruleset, status, private, created_at, turn_player, due_at, grace_ms"
+    "game_id, seq, head, expected_hash, ruleset, status, private, created_at, turn_player, due_at, grace_ms"
 )
 
 
@@ -33,26 +35,48 @@ def head_row(head: Head, expected: bytes | None) -> Row:
     )
 
 
-async def replace_listings(cursor: Cursor, games: Sequence[Game]) -> None:
-    """Writes these games' members and disputes afresh. The caller holds the locks on their head rows."""
-    members = [
-        (game.id, player_id, game.status, game.created_at)
-        for game in games
-        for player_id in {game.setup.created_by, *game.player_ids}
-    ]
-    disputes = [
-        (game.id, dispute.seq, dispute.status, dispute.opened_at)
-        for game in games
-        for dispute in game.disputes
-    ]
+def concerns(transition: Transition) -> bool:
+    """Whether any of `PROJECTIONS` could change. For an ordinary move, none does."""
+    return any(isinstance(record.event, TableEvent) for record in transition.records)
+
+
+async def _write_memberships(cursor: Cursor, transitions: Sequence[Transition]) -> None:
+    games = [transition.head.game for transition in transitions]
     for game in games:  # One by one, because Citus lets deletes that span shards run only in turn.
         await fetch(cursor, "DELETE FROM memberships WHERE game_id = $1", [game.id])
     await insert(
-        cursor, "INSERT INTO memberships (game_id, player_id, status, created_at) VALUES {values}", members
+        cursor,
+        "INSERT INTO memberships (game_id, player_id, status, created_at) VALUES {values}",
+        [
+            (game.id, player_id, game.status, game.created_at)
+            for game in games
+            for player_id in {game.setup.created_by, *game.player_ids}
+        ],
     )
+
+
+async def _write_disputes(cursor: Cursor, transitions: Sequence[Transition]) -> None:
     await insert(
         cursor,
         """INSERT INTO disputes (game_id, seq, status, opened_at) VALUES {values}
            ON CONFLICT (game_id, seq) DO UPDATE SET status = excluded.status""",
-        disputes,
+        [
+            (transition.head.game.id, dispute.seq, dispute.status, dispute.opened_at)
+            for transition in transitions
+            for dispute in transition.head.game.disputes
+        ],
     )
+
+
+class Projection(NamedTuple):
+    write: Callable[[Cursor, Sequence[Transition]], Awaitable[None]]
+    """Gets one command's records in an append, and the whole log in a rebuild. The head rows are locked."""
+    table: str | None
+    """The table from which a rebuild first removes the game's rows."""
+
+
+PROJECTIONS = (
+    Projection(_write_memberships, "memberships"),
+    Projection(_write_disputes, "disputes"),
+    Projection(outbox.add, table=None),  # Only the feed takes from it, and skips what it already has.
+)

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from domain.game.log import Head
+from domain.game.log import Transition
 from service.store import projections
 from service.store.database import Cursor, Database, fetch
 from service.store.rows import insert
@@ -12,7 +12,7 @@ _PAGE = 1_000
 _REPLACE_HEAD = f"""
 INSERT INTO games ({projections.HEAD_COLUMNS}) VALUES {{values}}
 ON CONFLICT (game_id) DO UPDATE SET ({projections.HEAD_COLUMNS.removeprefix("game_id, ")}) = (
-    excluded.seq, excluded.head, excluded.expected_head, excluded.ruleset, excluded.status, excluded.private,
+    excluded.seq, excluded.head, excluded.expected_hash, excluded.ruleset, excluded.status, excluded.private,
     excluded.created_at, excluded.turn_player, excluded.due_at, excluded.grace_ms)"""
 
 
@@ -43,9 +43,9 @@ async def stored_head(database: Database, game_id: str) -> tuple[int, bytes]:
     return rows[0] if rows else (0, b"")
 
 
-async def project(database: Database, head: Head) -> None:
+async def project(database: Database, whole_log: Transition) -> None:
     """Replaces all of one game's projections, or raises `LogHasGrown`."""
-    game = head.game
+    head, game = whole_log.head, whole_log.head.game
 
     async def work(cursor: Cursor) -> None:
         # Every append takes this row's lock first, so from here on the log stands still.
@@ -54,8 +54,10 @@ async def project(database: Database, head: Head) -> None:
             cursor, "SELECT 1 FROM events WHERE game_id = $1 AND seq > $2 LIMIT 1", [game.id, game.seq]
         ):
             raise LogHasGrown
-        await fetch(cursor, "DELETE FROM disputes WHERE game_id = $1", [game.id])
-        await projections.replace_listings(cursor, [game])
+        for write, table in projections.PROJECTIONS:
+            if table:
+                await fetch(cursor, f"DELETE FROM {table} WHERE game_id = $1", [game.id])
+            await write(cursor, [whole_log])
 
     await database.transact(work)
 
@@ -63,7 +65,7 @@ async def project(database: Database, head: Head) -> None:
 async def drop_strays(database: Database) -> list[str]:
     """Removes the projections of games that have no log, and returns those games' ids."""
     strays: set[str] = set()
-    for table in ("games", "memberships", "disputes"):
+    for table in ("games", *(one.table for one in projections.PROJECTIONS if one.table)):
         rows = await database.write(
             f"""DELETE FROM {table} p WHERE NOT EXISTS (SELECT FROM events e WHERE e.game_id = p.game_id)
                 RETURNING game_id::text"""

@@ -34,7 +34,7 @@ def nodes(url, proxy):
 
 
 def test_nodes_that_start_together_on_an_empty_database_migrate_it_once(url, nodes):
-    assert sql(url, "SELECT version_num FROM alembic_version") == [(REVISION,)]
+    assert sql(url, "SELECT version_num FROM croupier_version") == [(REVISION,)]
     for node in nodes:
         ok(Caller(node).get("/readyz"))
         assert '"level":"error"' not in node.output

@@ -2,17 +2,16 @@
 
 import gzip
 import random
-import re
 import shutil
 from contextlib import contextmanager
 
-import psycopg
 import pytest
 
 from service.settings import Settings
 from service.store.schema import migrate
 from tests.promises.freeze import RELEASES, answers, read
 from tests.support.api import Caller, ok
+from tests.support.old_release import load_dump
 from tests.support.servers import InThread, croupier
 
 pytestmark = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
@@ -21,10 +20,7 @@ pytestmark = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=
 @contextmanager
 def restored(release, url, data_dir):
     """A server on the release's database and key, whose clock stands at the time of the dump."""
-    dump = gzip.decompress((release / "database.sql.gz").read_bytes())
-    with psycopg.connect(url) as connection:
-        connection.execute(re.sub(rb"(?m)^\\.*", b"", dump))  # Backslash lines are for psql.
-    migrate(url)
+    migrate(load_dump(url, release.name))
     (data_dir / "keys").mkdir()
     shutil.copyfile(release / "test-signing-key.pem", data_dir / "keys" / "signing.pem")
     at = read(release / "games.json")["at"]

@@ -8,6 +8,8 @@ from alembic.script import ScriptDirectory
 from service.startup_error import StartupError
 from service.store.schema import MIGRATION_LOCK, MIGRATIONS, REVISION, migrate
 from tests.support.database import with_parameters
+from tests.support.old_release import load_dump
+from tests.support.own_postgres import sql
 from tests.support.servers import ROOT, wait_until
 
 MIGRATE = """
@@ -42,7 +44,7 @@ def test_an_up_to_date_database_needs_no_alembic(database_url):
 
 def test_a_database_from_a_newer_release_is_refused(database_url):
     with psycopg.connect(database_url) as connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+        connection.execute("UPDATE croupier_version SET version_num = '9999'")
     with pytest.raises(StartupError, match=r"9999.*Upgrade croupier"):
         migrate(database_url)
 
@@ -66,3 +68,52 @@ def test_a_database_that_cannot_hold_every_name_is_refused(database_url):
                 migrate(with_parameters(database_url, dbname=name))
         finally:
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.mark.parametrize("version", ["0001", REVISION, "ae1027a6acf"])
+def test_another_programs_revision_is_not_taken_for_ours(new_database, version):
+    url = new_database(migrated=False)
+    sql(url, "CREATE TABLE alembic_version AS SELECT %s::varchar AS version_num", version)
+
+    with pytest.raises(StartupError, match=f"Another program.*{version}"):
+        migrate(url)
+
+    assert sql(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == [("alembic_version",)]
+    assert sql(url, "TABLE alembic_version") == [(version,)]
+
+
+def test_another_programs_table_is_not_taken_for_a_leftover_of_ours(new_database):
+    url = load_dump(new_database(migrated=False))
+    sql(url, "CREATE TABLE feed AS SELECT 'theirs'")
+
+    with pytest.raises(StartupError, match='"feed" already exists'):
+        migrate(url)
+
+    assert sql(url, "TABLE feed") == [("theirs",)]
+
+
+def test_an_old_backup_that_was_restored_over_a_newer_schema_is_migrated_afresh(new_database):
+    url = load_dump(new_database(migrated=False))
+    its_tables = ", ".join(
+        name for (name,) in sql(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    )
+    migrate(url)
+    feed = sql(url, "SELECT place, game_id, seq, type FROM feed ORDER BY place")
+    sql(url, "UPDATE feed SET seq = -seq")
+    sql(url, f"DROP TABLE {its_tables}; DROP FUNCTION refuse_change_of_events")  # as pg_restore --clean does
+
+    assert migrate(load_dump(url))
+    assert sql(url, "SELECT place, game_id, seq, type FROM feed ORDER BY place") == feed != []
+
+
+def test_a_migration_gives_way_to_a_transaction_that_takes_tables_in_another_order(new_database):
+    url = load_dump(new_database(migrated=False))
+    with psycopg.connect(url) as old_node:
+        old_node.execute("SELECT FROM players")
+        migration = start_migrating(url)
+        wait_until(
+            lambda: sql(url, "SELECT 1 FROM pg_locks WHERE relation = 'players'::regclass AND NOT granted")
+        )
+        old_node.execute("SELECT FROM games")
+
+    assert migration.communicate()[0] == "True True\n"

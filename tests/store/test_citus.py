@@ -1,6 +1,6 @@
 """Collected only if CROUPIER_TEST_CITUS_URL names a database with Citus and its workers."""
 
-from service.store.citus import GAME_TABLES
+from service.store.tables import SPREAD
 from tests.support.api import HttpTable, ok
 from tests.support.own_postgres import sql
 from tests.support.servers import Process, croupier
@@ -9,8 +9,8 @@ from tests.support.servers import Process, croupier
 def test_the_game_tables_lie_together_by_game(citus_url):
     rows = sql(citus_url, "SELECT table_name::text, distribution_column, colocation_id FROM citus_tables")
 
-    spread = {name: place for name, *place in rows if name in GAME_TABLES}
-    assert spread == {table: ["game_id", spread["games"][1]] for table in GAME_TABLES}
+    spread = {name: place for name, *place in rows if name in SPREAD}
+    assert spread == {table: ["game_id", spread["games"][1]] for table in SPREAD}
 
 
 def test_distributing_again_changes_nothing(citus_url):

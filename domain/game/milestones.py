@@ -1,0 +1,58 @@
+"""The few events of a game that matter beyond its own table."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from domain.game.log_format import events
+from domain.game.log_format.record import Record
+from domain.game.state import Game
+
+MilestoneType = Literal[
+    "game_created",
+    "game_started",
+    "game_finished",
+    "game_cancelled",
+    "game_voided",
+    "dispute_opened",
+    "dispute_commented",
+    "dispute_withdrawn",
+    "dispute_resolved",
+]
+"""What happened to the game, or to one of its disputes."""
+
+
+class Milestone(Struct, frozen=True):
+    """One event may be several milestones, of different types."""
+
+    type: MilestoneType
+    seq: int
+    at: int
+    dispute_seq: int | None = None
+
+
+def milestones(game: Game, records: Iterable[Record]) -> Iterator[Milestone]:
+    """The milestones among these records of `game`, which has folded them all."""
+    for record in records:
+        seq, at = record.seq, record.at
+        match record.event:
+            case events.GameCreated():
+                yield Milestone("game_created", seq, at)
+            case events.GameStarted():
+                yield Milestone("game_started", seq, at)
+            case events.GameFinished():
+                yield Milestone("game_finished", seq, at)
+            case events.GameCancelled():
+                yield Milestone("game_cancelled", seq, at)
+            case events.DisputeOpened():
+                yield Milestone("dispute_opened", seq, at, seq)
+            case events.DisputeResolved(dispute_seq=dispute_seq):
+                yield Milestone("dispute_resolved", seq, at, dispute_seq)
+        if seq == _voided_by(game):
+            yield Milestone("game_voided", seq, at)
+
+
+def _voided_by(game: Game) -> int | None:
+    """The first event that voided the game. Later ones change nothing."""
+    return min((one.resolved_seq for one in game.disputes if one.status == "voided"), default=None)

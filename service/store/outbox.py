@@ -1,0 +1,35 @@
+"""Milestones on their way to the feed. They commit with their events, so none is lost or made up."""
+
+import hashlib
+from collections.abc import Sequence
+
+from msgspec.structs import astuple
+
+from domain.fairness import seeds
+from domain.game.log import Transition
+from domain.game.milestones import milestones
+from service.store.database import Cursor, Row
+from service.store.rows import insert
+
+COLUMNS = "game_id, type, seq, at, dispute_seq, ruleset, invite_hash"
+MEMBERS_CHANGED = "members_changed"
+"""The type of a row that is no milestone, and only has the game's rows in `feed_members` made again."""
+
+
+async def add(cursor: Cursor, transitions: Sequence[Transition]) -> None:
+    rows = [row for transition in transitions for row in rows_of(transition)]
+    await insert(cursor, f"INSERT INTO outbox ({COLUMNS}) VALUES {{values}} ON CONFLICT DO NOTHING", rows)
+
+
+def rows_of(transition: Transition) -> list[Row]:
+    game, setup = transition.head.game, transition.head.game.setup
+    news = [astuple(milestone) for milestone in milestones(game, transition.records)]
+    if not news and game.status == "waiting":  # Only then do people come and go.
+        news = [(MEMBERS_CHANGED, game.seq, game.at, None)]
+    invite = invite_hash(seeds.invite(setup.server_seed)) if news and setup.private else None
+    return [(game.id, *one, setup.ruleset, invite) for one in news]
+
+
+def invite_hash(invite: str) -> bytes:
+    # An index of the invites themselves could be probed by timing.
+    return hashlib.sha256(invite.encode()).digest()

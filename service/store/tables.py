@@ -1,0 +1,7 @@
+"""Every table, by where it lies on Citus. A migration can create only a table that is declared here."""
+
+SPREAD = ("games", "events", "memberships", "disputes", "texts", "outbox")
+"""Distributed by `game_id`. The others lie beside the first, so that one worker holds all of a game."""
+
+LOCAL = ("players", "signing_keys", "feed", "feed_members", "feed_control")
+"""Whole, on the coordinator."""
