@@ -16,6 +16,7 @@ from domain.ruleset import (
     Ruleset,
     Ruling,
     Shuffle,
+    Tool,
     View,
     Viewer,
 )
@@ -34,6 +35,7 @@ __all__ = [
     "Ruleset",
     "Ruling",
     "Shuffle",
+    "Tool",
     "View",
     "Viewer",
     "against",

@@ -4,7 +4,7 @@ Docstrings of outgoing types, and those under their fields, become the OpenAPI d
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, Generic, Literal, Protocol, Self, TypeVar
 
@@ -129,6 +129,16 @@ class Knowledge(Struct, frozen=True):
     legal: Sequence[Action]
 
 
+class Tool(Struct, frozen=True):
+    """A question about a game's rules that needs no table, served at `POST /v1/rulesets/ID/PATH`."""
+
+    path: str
+    answer: Callable[[Any], Struct]
+    """A pure function of one struct. Its name, docstring and annotations describe the route."""
+    samples: tuple[Struct, ...]
+    """Questions that it answers. They and their answers become the examples in the OpenAPI document."""
+
+
 S = TypeVar("S")
 
 
@@ -156,6 +166,7 @@ class Ruleset(ABC, Generic[S]):
     ruling_types: tuple[type[Ruling], ...]
     fresh_starts: tuple[type[Event], ...]
     """Events before which a bot need remember nothing, such as a new deal."""
+    tools: tuple[Tool, ...] = ()
 
     @abstractmethod
     def initial(self, seat_count: int, options: Any) -> S:

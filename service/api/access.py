@@ -5,7 +5,7 @@ from typing import Literal
 from domain.refusal import Forbidden
 from service.api.call import Call
 from service.errors import Unauthenticated
-from service.play.accounts import token_hash
+from service.usecases.actor import Actor
 
 Access = Literal["unchecked", "anyone", "token", "token_ended_too", "player", "auditor"]
 """`unchecked` neither reads a token nor counts against a limit. With `anyone`, a token is optional."""
@@ -14,18 +14,18 @@ Access = Literal["unchecked", "anyone", "token", "token_ended_too", "player", "a
 async def let_in(call: Call, access: Access) -> None:
     if access == "unchecked":
         return
+    caller = None
     try:
         if (credentials := call.headers.get(b"authorization")) is not None:
-            digest = token_hash(_bearer(credentials))
-            call.caller = await call.node.accounts.identify(digest, access == "token_ended_too")
+            caller = await call.use.players.identify(_bearer(credentials), access == "token_ended_too")
         elif access != "anyone":
             raise Unauthenticated("token_required", "Send your token as `Authorization: Bearer TOKEN`.")
     except Unauthenticated:
         call.limiter.anonymous.spend(call.address)
         raise
-    caller = call.caller
+    call.actor = Actor(caller, caller.id if caller else call.address, call.header(b"invite"))
     if caller is None:
-        call.limiter.anonymous.spend(call.address)
+        call.limiter.anonymous.spend(call.actor.account)
         return
     call.limiter.with_token.spend(caller.id)
     if access == "player" and caller.role != "player":

@@ -1,7 +1,7 @@
 """The Litestar application."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from litestar import HttpMethod, Litestar, Request, Response
@@ -14,9 +14,11 @@ from service import logs
 from service.api import pages, problems
 from service.api.endpoint import Endpoint
 from service.api.limits import Limiter
-from service.api.routes import OPERATIONS
+from service.api.operation import Operation
+from service.api.routes import operations
 from service.node import Node, system_clock
 from service.settings import Settings
+from service.usecases.catalogue import UseCases
 
 log = logging.getLogger("croupier.api")
 
@@ -39,10 +41,11 @@ _CORS = CORSConfig(
 def create_app(settings: Settings, clock: Callable[[], int] = system_clock) -> Litestar:
     """A whole node. `clock` gives the time in Unix milliseconds."""
     node, limiter = Node(settings, clock), Limiter(settings)
+    use, offered = UseCases(node), operations()
     return Litestar(
         [
-            *map(_options, dict.fromkeys(operation.path for operation in OPERATIONS)),
-            *(Endpoint(operation, node, limiter).handler() for operation in OPERATIONS),
+            *(_options(path, offered) for path in dict.fromkeys(each.path for each in offered)),
+            *(Endpoint(operation, use, limiter).handler() for operation in offered),
             *pages.HANDLERS,
         ],
         lifespan=[node.running()],
@@ -54,9 +57,9 @@ def create_app(settings: Settings, clock: Callable[[], int] = system_clock) -> L
     )
 
 
-def _options(path: str) -> HTTPRouteHandler:
+def _options(path: str, offered: Sequence[Operation]) -> HTTPRouteHandler:
     """Litestar's own answer to OPTIONS names only the first of a path's methods."""
-    allow = ", ".join(sorted({"OPTIONS", *(each.method for each in OPERATIONS if each.path == path)}))
+    allow = ", ".join(sorted({"OPTIONS", *(each.method for each in offered if each.path == path)}))
 
     async def answer() -> Response[None]:
         return Response(None, headers={"allow": allow})

@@ -17,22 +17,22 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from domain.refusal import Refusal
 from service import logs, metrics
-from service.api import damage, inputs, problems
+from service.api import inputs, problems
 from service.api.access import let_in
 from service.api.call import Call
 from service.api.limits import Limiter
 from service.api.operation import Operation
 from service.api.replies import Reply, json_reply
 from service.errors import overloaded
-from service.node import Node
+from service.usecases.catalogue import UseCases
 
 log = logging.getLogger("croupier.api")
 
 
 class Endpoint:
-    def __init__(self, operation: Operation, node: Node, limiter: Limiter) -> None:
+    def __init__(self, operation: Operation, use: UseCases, limiter: Limiter) -> None:
         self._operation = operation
-        self._node = node
+        self._use = use
         self._limiter = limiter
         self._query_type = operation.query_type
         self._takes_query = self._query_type is not inputs.Request
@@ -52,7 +52,7 @@ class Endpoint:
 
     async def _serve(self, scope: Any, receive: Receive, send: Send) -> None:
         began = time.perf_counter()
-        call = Call(self._node, self._limiter, scope, receive)
+        call = Call(self._use, self._limiter, scope, receive)
         request_id = logs.begin_request(call.headers.get(b"x-request-id"))
         reply = await self._reply(call)
         reply.headers.append((b"x-request-id", request_id))
@@ -74,7 +74,8 @@ class Endpoint:
             return problems.refused(refusal)
         except Exception:
             log.exception("A request failed.")
-            damaged = await damage.diagnosis(call)
+            game_id = _game_id(call.scope)
+            damaged = await call.use.damage.diagnose(call.actor, game_id) if game_id else None
             return problems.refused(damaged) if damaged else problems.internal_error()
         finally:
             limiter.room_for_requests += 1
@@ -106,7 +107,7 @@ class Endpoint:
                     "code": reply.problem_code,
                     "ms": round(seconds * 1000, 2),
                     "game_id": _game_id(call.scope),
-                    "player_id": call.player_id,
+                    "player_id": call.actor.player_id,
                 }
             )
 

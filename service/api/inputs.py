@@ -3,23 +3,23 @@
 import json
 import re
 from collections.abc import Callable
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, TypeVar
 from urllib.parse import parse_qsl
 
 import msgspec
 from msgspec import Meta, Struct
 
+from domain.game.ids import EventId
 from service.errors import Malformed, NotFound
+from service.ids import EVENT_ID, GAME_ID, NUMBER
 
 T = TypeVar("T")
 Q = TypeVar("Q", bound=Struct)
 
 LARGEST_BODY = 64 * 1024
 LONGEST_TEXT = 2_000
+LONGEST_IDEMPOTENCY_KEY = 255
 
-GAME_ID = "[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
-NUMBER = "[1-9][0-9]{0,8}"
-EVENT_ID = rf"{GAME_ID}\.{NUMBER}"
 _is_game_id, _is_number, _is_event_id = (re.compile(form).fullmatch for form in (GAME_ID, NUMBER, EVENT_ID))
 
 find_game_id = re.compile(GAME_ID).search
@@ -29,14 +29,6 @@ As = Annotated[str, Meta(pattern="^(all|spectator|seat:[0-9])$", max_length=9)]
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):
     """A query or a body: closed, unlike a reply."""
-
-
-class EventId(NamedTuple):
-    game_id: str
-    seq: int
-
-    def __str__(self) -> str:
-        return f"{self.game_id}.{self.seq}"
 
 
 def game_id(text: str) -> str:
@@ -80,6 +72,13 @@ def position(text: str | None, of_game: str, name: str) -> int:
     if not _is_number(number):
         raise Malformed("bad_cursor", f"`{name}` must be the id of one of this game's events.")
     return int(number)
+
+
+def idempotency_key(headers: dict[bytes, bytes]) -> bytes | None:
+    key = headers.get(b"idempotency-key")
+    if key is not None and not 1 <= len(key) <= LONGEST_IDEMPOTENCY_KEY:
+        raise Malformed("bad_header", f"Idempotency-Key must have 1 to {LONGEST_IDEMPOTENCY_KEY} bytes.")
+    return key
 
 
 def query(raw: bytes, kind: type[Q]) -> Q:

@@ -44,7 +44,8 @@ class Problem(Struct, frozen=True):
 
 
 def refused(refusal: Refusal) -> Reply:
-    status = next(status for kind, status in _STATUSES.items() if isinstance(refusal, kind))
+    # A ruleset may raise a plain `Refusal`, or a kind of its own: the rules have said no.
+    status = next((status for kind, status in _STATUSES.items() if isinstance(refusal, kind)), 422)
     reply = problem(status, refusal.code, refusal.detail, refusal.rule, getattr(refusal, "index", None))
     if isinstance(refusal, errors.TryLater):
         reply.headers.append((b"retry-after", b"%d" % refusal.retry_after))

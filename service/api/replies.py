@@ -26,3 +26,9 @@ class Reply:
 
 def json_reply(value: object, status: int = 200, content_type: bytes = b"application/json") -> Reply:
     return Reply(status, content_type, encode(value))
+
+
+async def disconnection(receive: Receive) -> None:
+    """Returns once the client has gone. ASGI reports the end of our own reply in the same way."""
+    while (await receive())["type"] != "http.disconnect":
+        pass

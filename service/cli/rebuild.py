@@ -22,32 +22,23 @@ def rebuild(data_dir: Path, database_url: str | None) -> None:
     It is safe beside a running service. A game whose log does not verify is reported and left as it is,
     and the exit status is then 1.
     """
-    rebuilt, faulty = with_store(data_dir, database_url, _rebuild_all)
-    say(f"Games rebuilt: {rebuilt}. Logs that do not verify: {faulty}.")
-    sys.exit(1 if faulty else 0)
+    rebuilt, faults = with_store(data_dir, database_url, _rebuild_all)
+    for fault in faults:
+        say(fault, colour="red")
+    say(f"Games rebuilt: {rebuilt}. Logs that do not verify: {len(faults)}.")
+    sys.exit(1 if faults else 0)
 
 
-async def _rebuild_all(database: "Database") -> tuple[int, int]:
+async def _rebuild_all(database: "Database") -> tuple[int, list[str]]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from service.play.rebuild import rebuild_game
-    from service.store import rebuilding
+    from service.usecases.rebuild import rebuild_all
 
-    rebuilt = 0
-    faults = []
     with Progress(
         *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)
     ) as progress:
-        bar = progress.add_task("Rebuilding", total=await rebuilding.count_games(database))
-        async for game_id in rebuilding.game_ids(database):
-            if fault := await rebuild_game(database, game_id):
-                faults.append(f"Game {game_id} does not verify: {fault}.")
-            else:
-                rebuilt += 1
-            progress.advance(bar)
-    for game_id in await rebuilding.drop_strays(database):
-        faults.append(f"Game {game_id} does not verify: it was listed but has no log, so it is now unlisted.")
-    for fault in faults:
-        say(fault, colour="red")
-    return rebuilt, len(faults)
+        bar = progress.add_task("Rebuilding", total=None)
+        return await rebuild_all(
+            database, lambda done, total: progress.update(bar, completed=done, total=total)
+        )

@@ -17,6 +17,7 @@ _ANSWER_SECONDS = 3600  # A command may scan a whole table, and no player waits 
 def with_store(data_dir: Path, database_url: str | None, work: "Callable[[Database], Awaitable[T]]") -> T:
     import asyncio
 
+    from domain.refusal import Refusal
     from service.errors import Unavailable
     from service.store.database import Database
 
@@ -29,3 +30,5 @@ def with_store(data_dir: Path, database_url: str | None, work: "Callable[[Databa
             return asyncio.run(connected(opened.url))
         except Unavailable as error:
             raise StartupError("The database failed the command, which is safe to run again.") from error
+        except Refusal as refusal:
+            raise StartupError(refusal.detail) from refusal

@@ -4,7 +4,7 @@ import json
 from typing import Any, get_type_hints
 
 from service.api.operation import Operation
-from service.api.routes import OPERATIONS, RESOURCES
+from service.api.routes import RESOURCES, operations
 from service.contract import docstrings, examples, responses, samples
 from service.contract.parameters import parameters
 from service.contract.schemas import Schemas
@@ -33,7 +33,7 @@ def document() -> dict[str, Any]:
         examples.learn(schemas.components, schemas.of(kind), samples.plain(value))
     problems, replies = responses.shared(schemas), samples.replies()
     paths: dict[str, dict[str, Any]] = {}
-    for operation in OPERATIONS:
+    for operation in operations():
         paths.setdefault(operation.path, {})[operation.method.lower()] = _operation(
             operation, schemas, replies
         )

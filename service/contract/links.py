@@ -3,7 +3,7 @@
 from typing import Any
 
 from service.api.operation import Operation
-from service.api.routes import OPERATIONS
+from service.api.routes import operations
 from service.contract.parameters import in_path
 
 # For each operation, where its reply holds the values of path parameters.
@@ -35,7 +35,7 @@ def links(source: Operation) -> dict[str, Any]:
     if source.id == "export_game":
         return {"audit_export": {"operationId": "audit_export", "requestBody": {"export": "$response.body"}}}
     given, found = _GIVES.get(source.id, {}), {}
-    for target in OPERATIONS:
+    for target in operations():
         needed = in_path(target)
         if needed and given.keys() >= set(needed) and target.id in _ONLY.get(source.id, (target.id,)):
             values = {name: f"$response.body#{given[name]}" for name in needed}

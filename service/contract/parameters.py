@@ -7,9 +7,9 @@ from typing import Any, get_args
 from msgspec.structs import fields
 
 from domain import registry
-from service.api import inputs
+from service import ids
+from service.api.inputs import LONGEST_IDEMPOTENCY_KEY
 from service.api.operation import Operation
-from service.api.routes.games import LONGEST_IDEMPOTENCY_KEY
 from service.contract import docstrings, refinements
 from service.contract.schemas import Schema, Schemas, default_of
 
@@ -19,9 +19,9 @@ def _text(pattern: str) -> Schema:
 
 
 _PATH: dict[str, tuple[str, Schema]] = {
-    "game_id": ("The game's id.", _text(inputs.GAME_ID)),
-    "event_id": ("The event's id, `GAME_ID.SEQ`.", _text(inputs.EVENT_ID)),
-    "dispute_id": ("The dispute's id, which is that of the event that opened it.", _text(inputs.EVENT_ID)),
+    "game_id": ("The game's id.", _text(ids.GAME_ID)),
+    "event_id": ("The event's id, `GAME_ID.SEQ`.", _text(ids.EVENT_ID)),
+    "dispute_id": ("The dispute's id, which is that of the event that opened it.", _text(ids.EVENT_ID)),
     "move": ("The game's `turn.move`.", {"type": "integer", "minimum": 1, "maximum": 999_999_999}),
     "ruleset": ("The ruleset's id.", _text("[a-z0-9_]+")),
 }

@@ -7,17 +7,19 @@ from domain.audit.export import Export, ExportedEvent
 from domain.audit.receipt import Receipt
 from domain.game.log_format.record import RecordOf
 from domain.ruleset import Options, Ruleset
-from service.api import inputs, paging
-from service.api.routes.audits import AuditRequest
+from service import ids
+from service.api import paging
 from service.api.routes.disputes import NewDispute, NewResolution
 from service.api.routes.events import LogQuery
 from service.api.routes.games import GameQuery, GameSearch, NewGame
 from service.api.routes.players import NewPlayer
+from service.usecases.paging import TIME_CURSOR
+from service.usecases.proofs import AuditRequest
 
 # What `str.strip` removes. `\s` means something else in each dialect.
 _SPACE = r"\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _WORDS = {"pattern": rf"^[{_SPACE}]*[^\x00{_SPACE}][^\x00]*$"}
-POSITION = rf"0|({inputs.GAME_ID}\.)?{inputs.NUMBER}"
+POSITION = rf"0|({ids.GAME_ID}\.)?{ids.NUMBER}"
 _POSITION = {"pattern": f"^({POSITION})$"}
 
 _TYPES: dict[tuple[type, str], Any] = {
@@ -38,7 +40,7 @@ def constraints(struct: type, name: str, ruleset: Ruleset[Any] | None = None) ->
         (NewPlayer, "name"): _WORDS,
         (NewDispute, "claim"): _WORDS,
         (NewResolution, "note"): {"pattern": r"^[^\x00]*$"},
-        (paging.ShortPages, "cursor"): {"pattern": f"^{paging.TIME_CURSOR}$"},
+        (paging.ShortPages, "cursor"): {"pattern": f"^{TIME_CURSOR}$"},
         (LogQuery, "cursor"): _POSITION,
         (LogQuery, "after"): _POSITION,
         (GameQuery, "after"): _POSITION,

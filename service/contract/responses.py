@@ -7,13 +7,14 @@ from typing import Any, get_args
 import msgspec
 
 from service.api import problems
-from service.api.event_stream import EventStream, StreamMessage
+from service.api.event_stream import EventStream
 from service.api.operation import Operation
 from service.api.replies import Reply
 from service.contract import examples, samples
 from service.contract.links import links
 from service.contract.parameters import in_path, names_a_game
 from service.contract.schemas import Schemas
+from service.usecases.watching import StreamMessage
 
 _PROBLEMS = {
     400: ("Malformed", "The request cannot be read. `detail` names the field or parameter."),

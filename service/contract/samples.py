@@ -17,15 +17,20 @@ from domain.game.views.game import GameView, show
 from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
 from domain.game.views.rulings import rulings
-from domain.mamma_mia.oven_check import OvenCheck, OvenIngredients, OvenOrder, check_oven
 from domain.refusal import Refusal
 from domain.ruleset import ALL_SEEING, Action, Notice, Ruleset, Ruling, View, Viewer
 from service import errors
-from service.api.event_stream import StreamMessage
-from service.api.paging import Page
-from service.api.routes import audits, disputes, games, health, moves, players, replays, rulesets, seats
+from service.api.routes import disputes, games, health, players, seats
 from service.contract.sample_game import ADA, BJORN, CLAIM, KEY, NAMES, NOTE, SEED, SampleGame, signed
 from service.ed25519 import check_signature
+from service.usecases.moves import MoveReply
+from service.usecases.paging import Page
+from service.usecases.players import Player, PlayerWithToken
+from service.usecases.proofs import AuditRequest
+from service.usecases.replays import Replay
+from service.usecases.rulesets import RulesetView, shown
+from service.usecases.tables import SeatedGame
+from service.usecases.watching import StreamMessage
 
 _GAMES_OF_EACH = 3  # Enough for random play to come upon the rarer events.
 
@@ -83,20 +88,21 @@ def _seen(step: Transition) -> GameView:
 
 def _apart_from_play() -> Iterator[object]:
     yield players.NewPlayer("Ada")
-    yield players.Player(ADA, "Ada", "player")
-    yield players.PlayerWithToken(ADA, "Ada", "player", "crp_" + "0" * 64)
+    yield Player(ADA, "Ada", "player")
+    yield PlayerWithToken(ADA, "Ada", "player", "crp_" + "0" * 64)
     yield seats.SeatRequest(0, SEED)
     yield seats.BotsRequest()
     yield disputes.NewDispute(CLAIM)
     yield disputes.NewResolution("dismissed", NOTE)
     yield health.Health()
-    order = OvenOrder("green", "minimale", "salami", {"salami": 1, "pepper": 1})
-    oven = OvenCheck((OvenIngredients("salami", 2), order))
-    yield from (oven, check_oven(oven))
+    for ruleset in registry.current().values():
+        for tool in ruleset.tools:
+            for question in tool.samples:
+                yield from (question, tool.answer(question))
 
     # A cancelled game has the shortest export.
     export = SampleGame(_first_ruleset()).do(commands.CancelGame(ADA)).export()
-    yield from (export, audits.AuditRequest(plain(export)))
+    yield from (export, AuditRequest(plain(export)))
     yield verify_export(plain(export), keys=[KEY], check_signature=check_signature)
 
 
@@ -112,18 +118,18 @@ def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:
     move = sample.steps[sample.steps.index(turn) + 1]
     told = [notice(game, record, Viewer(0)) for record in move.records]
     yield GameView, _seen(turn)
-    yield moves.MoveReply, moves.MoveReply(_seen(move), told, signed(move.head, move.records[0].command))
+    yield MoveReply, MoveReply(_seen(move), told, signed(move.head, move.records[0].command))
     yield Notice, told[0]
     yield StreamMessage, StreamMessage(told, _seen(move))
-    yield seats.SeatedGame, seats.SeatedGame(**asdict(_seen(sitting)), receipt=receipt)
+    yield SeatedGame, SeatedGame(**asdict(_seen(sitting)), receipt=receipt)
 
     found = rulings(records)
     for item, value in (
         (GameView, _seen(sitting)),
         (Notice, told[0]),
         (Ruling, found[0]),
-        (replays.Replay, replays.Replay(told[-1], _seen(move))),
-        (rulesets.RulesetView, rulesets.shown(ruleset)),
+        (Replay, Replay(told[-1], _seen(move))),
+        (RulesetView, shown(ruleset)),
         *((type(each), each) for each in show_disputes(game, game.disputes, found, sample.texts, ADA, False)),
         (type(KEY), KEY),
     ):

@@ -17,9 +17,9 @@ from msgspec.structs import FieldInfo, fields
 from domain import registry
 from domain.game.log_format.record import RecordOf
 from domain.ruleset import Action, Options, Ruleset, View
-from service.api.paging import Page
 from service.api.routes.games import NewGame
 from service.contract import docstrings, names, refinements, unions
+from service.usecases.paging import Page
 
 Schema = dict[str, Any]
 COMPONENTS = "#/components/schemas/"

@@ -16,7 +16,6 @@ from service.store import players
 from service.store.database import Database
 from service.store.players import Caller, Role
 
-LONGEST_NAME = 100
 _NAMES_KEPT_SECONDS = 2
 _TOKENS_IN_A_CHECK = 500
 

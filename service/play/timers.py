@@ -18,7 +18,7 @@ from service.play.chores import GameQueue, repeat
 from service.play.games import Games
 from service.play.referee import Referee
 from service.play.worker_thread import WorkerThread
-from service.store import lobby
+from service.store import timers
 from service.store.database import Database
 
 _POLL_SECONDS = 0.25
@@ -69,7 +69,7 @@ class Timers:
         now = time.monotonic()
         self._set_aside = {game_id: until for game_id, until in self._set_aside.items() if until > now}
         try:
-            game_ids = await lobby.due_games(
+            game_ids = await timers.due_games(
                 self._database, self._clock(), self._up_ms(), list(self._set_aside), _GAMES_IN_A_POLL
             )
         except Unavailable as error:

@@ -4,12 +4,12 @@ import uuid
 
 import pytest
 
-from service.api.routes import OPERATIONS
+from service.api.routes import operations
 from tests.api.helpers import new_auditor
 from tests.support.api import Caller, HttpTable, ok, problem, register
 
-CHECKED = [operation for operation in OPERATIONS if operation.access != "unchecked"]
-ABOUT_A_GAME = [operation for operation in OPERATIONS if "_id}" in operation.path]
+CHECKED = [operation for operation in operations() if operation.access != "unchecked"]
+ABOUT_A_GAME = [operation for operation in operations() if "_id}" in operation.path]
 BODIES = {
     "make_move": {"type": "keep_hand"},
     "open_dispute": {"claim": "That is wrong."},
@@ -48,7 +48,7 @@ def auditor(server):
 
 
 def test_only_health_and_metrics_ignore_the_token():
-    unchecked = {operation.path for operation in OPERATIONS if operation not in CHECKED}
+    unchecked = {operation.path for operation in operations() if operation not in CHECKED}
     assert not [path for path in unchecked if path.startswith("/v1")]
     assert {"stream_game", "make_move", "get_event", "get_dispute"} <= {op.id for op in ABOUT_A_GAME}
 

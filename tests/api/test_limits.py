@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.api import limits
+from service import limits
+from service.api.limits import Limiter
 from service.errors import OverLimit
 from service.settings import Limits, Settings
 from tests.api.helpers import meanwhile, metric, new_game, players, raw_request, watchers
@@ -183,7 +184,7 @@ def test_x_forwarded_for_counts_only_from_a_trusted_proxy(serve, trusted, second
 
 def test_the_client_is_the_nearest_hop_that_is_no_trusted_proxy(tmp_path):
     proxies = ("10.0.0.0/8", "::1")
-    address = limits.Limiter(Settings(database_url="", data_dir=tmp_path, trusted_proxies=proxies)).address
+    address = Limiter(Settings(database_url="", data_dir=tmp_path, trusted_proxies=proxies)).address
     for hops in ("192.0.2.1", "192.0.2.9, 192.0.2.1, 10.1.1.1", "192.0.2.1:4711", "::ffff:192.0.2.1"):
         assert address("10.0.0.1", hops) == address("::1", hops) == "192.0.2.1"
     assert address("192.0.2.1", "10.0.0.1") == "192.0.2.1"

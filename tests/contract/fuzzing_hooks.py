@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 import schemathesis
 
-from service.api.inputs import EVENT_ID, GAME_ID
+from service.ids import EVENT_ID, GAME_ID
 
 WORLD = json.loads(Path(os.environ["WORLD"]).read_text())
 _FORMS = {"game_id": GAME_ID, "event_id": EVENT_ID, "dispute_id": EVENT_ID}

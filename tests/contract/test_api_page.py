@@ -11,15 +11,17 @@ from domain.audit.reading import MOST_RECEIPTS
 from domain.mamma_mia.oven_check import MAX_OVEN_ENTRIES
 from domain.refusal import Refusal
 from service.api import inputs, problems
-from service.api.routes import OPERATIONS
-from service.api.routes.games import LONGEST_IDEMPOTENCY_KEY
-from service.play.accounts import LONGEST_NAME
+from service.api.inputs import LONGEST_IDEMPOTENCY_KEY
+from service.api.routes import operations
 from service.server.protocol import MAX_HEAD_BYTES
+from service.usecases.players import LONGEST_NAME
 from tests.support.servers import ROOT
 
 PAGE = (ROOT / "docs/api.md").read_text()
 # The domain's own guards, against commands that the API never gives it.
 NEVER_SENT = {"already_created", "bad_move_seconds", "bad_options", "no_such_dispute", "not_due"}
+# Refusals of the operator's commands, which have no route.
+NEVER_SENT |= {"ambiguous_name", "auditor_not_found"}
 
 
 def codes_in(path):
@@ -66,7 +68,9 @@ def test_the_page_lists_every_problem_code_with_its_status():
 def test_the_page_lists_every_route_with_who_may_call_it():
     who = {"unchecked": "anyone", "token_ended_too": "token"}
     listed = re.findall(r"^\| `([A-Z]+) (/\S+)` \| (\w+) \|", PAGE, re.MULTILINE)
-    assert set(listed) == {(each.method, each.path, who.get(each.access, each.access)) for each in OPERATIONS}
+    assert set(listed) == {
+        (each.method, each.path, who.get(each.access, each.access)) for each in operations()
+    }
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from service.api.routes import OPERATIONS
+from service.api.routes import operations
 from service.store import rebuilding
 from tests import third_game
 from tests.disputes.house import (
@@ -53,7 +53,7 @@ def tables(node, auditor):
 
 def answers(auditor, tables):
     found = []
-    routes = [one.path for one in OPERATIONS if one.method == "GET" and one.path.startswith("/v1/")]
+    routes = [one.path for one in operations() if one.method == "GET" and one.path.startswith("/v1/")]
     for table in tables:
         ids = {"game_id": table.id, "event_id": f"{table.id}.2", "dispute_id": table.dispute["id"]}
         paths = [route.format(**ids, ruleset="manni") for route in routes if not route.endswith("/stream")]

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from domain.game import log
 from domain.game.bots import knowledge, stand_in_move
 from domain.game.decisions.clock import Due, due
 from domain.game.decisions.result import finish
@@ -34,7 +35,6 @@ def until_turn_of(table, seat):
 @pytest.mark.parametrize(
     ("command", "refusal"),
     [
-        (MakeMove(1, 0, "player", KeepHand()), (Conflict, "move_taken")),
         (MakeMove(3, 1, "player", KeepHand()), (Conflict, "move_not_reached")),
         (MakeMove(2, 2, "player", KeepHand()), (Conflict, "not_your_turn")),
         (MakeMove(2, 1, "bot", KeepHand()), (Conflict, "not_your_turn")),
@@ -45,6 +45,13 @@ def test_only_the_awaited_move_is_taken(command, refusal):
     table = Table().start()
     table.move(KeepHand())
     assert refusal_of(table, command)[:2] == refusal
+
+
+def test_a_move_that_has_been_made_adds_nothing():
+    table = Table().start()
+    table.move(KeepHand())
+    again = log.append(table.head, MakeMove(1, 0, "player", KeepHand()), table.game.at)
+    assert (again.head, list(again.records)) == (table.head, [])
 
 
 def test_no_move_is_taken_before_the_start_or_after_the_end():

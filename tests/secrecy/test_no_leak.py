@@ -19,8 +19,8 @@ from domain.game.decisions import shuffler
 from domain.game.log_format.commands import MakeMove
 from domain.game.views.disputes import show_disputes
 from domain.ruleset import SPECTATOR, Viewer
-from service.api.routes import disputes as dispute_routes
 from service.play.accounts import token_hash
+from service.usecases import disputes
 from tests import third_game
 from tests.disputes.house import FIRST_SETUPS, every_game, node_on, sql
 from tests.support.api import HTTP, Caller, ok
@@ -173,7 +173,7 @@ def test_no_viewer_can_tell_a_redealt_game_from_the_real_one(worlds, setup, view
 
 
 def _plant_in_claims(ruleset, plant):
-    plant(dispute_routes, "show_disputes", lambda *shown: show_disputes(*shown[:-1], auditor=True))
+    plant(disputes, "show_disputes", lambda *shown: show_disputes(*shown[:-1], auditor=True))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from service.api.routes import OPERATIONS
+from service.api.routes import operations
 from tests.disputes.house import (
     dispute,
     events_of,
@@ -18,7 +18,7 @@ from tests.disputes.house import (
 )
 from tests.support.api import Caller, ok, problem, register
 
-READS = [operation for operation in OPERATIONS if operation.method == "GET"]
+READS = [operation for operation in operations() if operation.method == "GET"]
 TAKE_EYES = [read.path for read in READS if "as" in read.query_type.__struct_encode_fields__]
 ALL_EYES = ("spectator", "seat:0", "seat:1", "all")
 DEAL = 5

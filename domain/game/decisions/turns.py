@@ -17,6 +17,8 @@ def make_move(game: Game, command: MakeMove[Action], at: int, shuffle: Shuffle |
     if not isinstance(action, ruleset.action_types):
         detail = f"`{action.__struct_config__.tag}` is not an action of {ruleset.title}."
         raise Illegal("wrong_ruleset", detail)
+    if command.move <= game.moves_made:
+        return []  # Whether this very command made that move is in the log, and not in the state.
     _require_turn(game, command, at)
     played = ruleset.decide(game.cards, action, shuffle or shuffler.fair_shuffle(game))
     events = [*_missed_deadline(game, command.seat), *played] if command.by == "clock" else list(played)
@@ -38,8 +40,6 @@ def resign(game: Game, command: Resign) -> list[Event]:
 
 
 def _require_turn(game: Game, command: MakeMove[Action], at: int) -> None:
-    if command.move <= game.moves_made:
-        raise Conflict("move_taken", f"Move {command.move} has already been made.")
     _require_playing(game)
     if command.move > game.moves_made + 1:
         detail = f"The game is at move {game.moves_made + 1}, not yet at move {command.move}."

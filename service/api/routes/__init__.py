@@ -1,4 +1,4 @@
-"""One module for each resource. A route parses nothing itself: it authorises, calls and answers."""
+"""One module for each resource. A route parses, calls one use case and answers."""
 
 from service.api.operation import Operation
 from service.api.routes import (
@@ -30,6 +30,9 @@ RESOURCES = (
     audits,
     health,
 )
-OPERATIONS = [
-    value for module in RESOURCES for value in vars(module).values() if isinstance(value, Operation)
-]
+
+
+def operations() -> list[Operation]:
+    """Every operation. Which there are depends on the rulesets that are registered."""
+    declared = (value for module in RESOURCES for value in vars(module).values())
+    return [*(value for value in declared if isinstance(value, Operation)), *rulesets.tools()]

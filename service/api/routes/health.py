@@ -9,9 +9,6 @@ from service import metrics
 from service.api.call import Call
 from service.api.operation import operation
 from service.api.replies import Reply
-from service.errors import Unavailable
-from service.store import health
-from service.store.schema import REVISION
 
 
 class Health(Struct, frozen=True):
@@ -30,10 +27,7 @@ async def get_health(call: Call) -> Health:
 @operation("GET", "/readyz", "unchecked", refusals=(503,))
 async def get_readiness(call: Call) -> Health:
     """Say that the database is reachable and migrated"""
-    revision = await health.revision(call.node.database)
-    # Revisions are numbered. A later one is no fault, or a rolling upgrade would take every old node out.
-    if revision is None or revision < REVISION:
-        raise Unavailable("not_migrated", "The database needs `croupier migrate`.", retry_after=5)
+    await call.use.monitoring.require_ready()
     return Health()
 
 

@@ -1,8 +1,5 @@
 """Live updates."""
 
-from contextlib import ExitStack
-
-from domain.refusal import Conflict
 from service.api import inputs
 from service.api.call import Call
 from service.api.event_stream import EventStream
@@ -20,14 +17,5 @@ async def stream_game(call: Call, game_id: str) -> EventStream | None:
     """
     resume_from = call.header(b"last-event-id")
     after = inputs.position(resume_from, game_id, "Last-Event-ID") if resume_from else None
-    with ExitStack() as held:
-        held.enter_context(call.limiter.stream(call.account))
-        watcher = held.enter_context(call.node.hub.watch(game_id, call.caller))
-        game = (await call.game(game_id)).game
-        if after is not None and after > game.seq:
-            raise Conflict(
-                "event_not_reached", f"Last-Event-ID is past the log, which has {game.seq} events."
-            )
-        if after == game.seq and game.ended:
-            return None
-        return EventStream(call, watcher, after, held.pop_all())
+    subscription = await call.use.watching.subscribe(call.actor, game_id, after)
+    return EventStream(subscription, call.limiter.heartbeat_seconds) if subscription else None

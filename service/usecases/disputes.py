@@ -1,0 +1,111 @@
+"""Disputes and their resolutions."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from domain.audit.export import SALT_BYTES
+from domain.audit.finding import first_bad_seq, legible_rulings
+from domain.fairness.chain import text_hash
+from domain.game.decisions.disputes import dispute_by
+from domain.game.ids import EventId, event_id
+from domain.game.log_format.commands import OpenDispute, Resolution, ResolveDispute
+from domain.game.state import Dispute, DisputeStatus, Game
+from domain.game.views.disputes import DisputeView, show_disputes
+from domain.refusal import Conflict
+from service.errors import NotFound
+from service.play.worker_thread import WorkerThread
+from service.store import disputes, events, texts
+from service.store.database import Database
+from service.store.texts import Text
+from service.usecases.access import GameAccess
+from service.usecases.actor import Actor
+from service.usecases.damage import left_out_if_unreadable
+from service.usecases.paging import Page, PageRequest, page_of, read_time_cursor, time_cursor
+from service.usecases.quotas import Quotas
+
+
+@dataclass
+class Disputes:
+    _database: Database
+    _access: GameAccess
+    _quotas: Quotas
+    _auditing: WorkerThread
+    _reading: WorkerThread
+
+    async def open(self, actor: Actor, disputed: EventId, claim: str) -> DisputeView:
+        me = actor.me.id
+        game = await self._access.game_with(actor, disputed)
+        if dispute_by(game, me, disputed.seq) is None:
+            game.own_seat(me)  # Nobody else sets off the work.
+            self._quotas.audits.spend(me)
+            entries = await events.read(self._database, game.id)
+            first_bad = await self._auditing.run(first_bad_seq, game.id, entries, disputed.seq)
+            text = _salted(me, claim)
+            command = OpenDispute(me, disputed.seq, text_hash(text.salt, claim), first_bad)
+            game = (await self._access.submit(actor, game.id, command, text)).head.game
+        dispute = dispute_by(game, me, disputed.seq)
+        assert dispute is not None
+        [shown] = await self._show(actor, game, [dispute])
+        if shown.claim not in (claim, None):  # None: its author's erasure came first.
+            detail = f"You have disputed this event with another claim, in {shown.id}."
+            raise Conflict("already_disputed", detail)
+        return shown
+
+    async def resolve(self, actor: Actor, dispute_id: EventId, outcome: Resolution, note: str) -> DisputeView:
+        _dispute(await self._access.game(actor, dispute_id.game_id), dispute_id)
+        text = _salted(actor.me.id, note)
+        command = ResolveDispute(actor.me.id, dispute_id.seq, outcome, text_hash(text.salt, note))
+        game = (await self._access.submit(actor, dispute_id.game_id, command, text)).head.game
+        [shown] = await self._show(actor, game, [_dispute(game, dispute_id)])
+        assert shown.resolution is not None
+        if shown.resolution.note not in (note, None):  # None: erased, so only the outcome can differ.
+            detail = "The dispute was resolved with another note, and that is final."
+            raise Conflict("already_resolved", detail, "G-4")
+        return shown
+
+    async def read(self, actor: Actor, dispute_id: EventId) -> DisputeView:
+        game = await self._access.game(actor, dispute_id.game_id)
+        [shown] = await self._show(actor, game, [_dispute(game, dispute_id)])
+        return shown
+
+    async def of_game(self, actor: Actor, game_id: str, wanted: PageRequest) -> Page[DisputeView]:
+        game = await self._access.game(actor, game_id)
+        page = page_of(game.disputes, wanted, lambda dispute: event_id(game_id, dispute.seq))
+        return Page(await self._show(actor, game, page.items), page.next)
+
+    async def queue(
+        self, actor: Actor, statuses: Sequence[DisputeStatus], wanted: PageRequest
+    ) -> Page[DisputeView]:
+        """The disputes of all games, oldest first."""
+        after = read_time_cursor(wanted.cursor) if wanted.cursor else None
+        found = await disputes.oldest(self._database, statuses, after, wanted.limit + 1)
+        page = found[: wanted.limit]
+        ids = [event_id(game_id, seq) for _, game_id, seq in page]
+        shown: dict[str, DisputeView] = {}
+        for game_id in dict.fromkeys(game_id for _, game_id, _ in page):
+            with left_out_if_unreadable(game_id):
+                game = await self._access.game(actor, game_id)
+                listed = [one for one in game.disputes if event_id(game_id, one.seq) in ids]
+                shown |= {one.id: one for one in await self._show(actor, game, listed)}
+        cursor = time_cursor(page[-1][0], ids[-1]) if len(found) > wanted.limit else None
+        return Page([shown[dispute_id] for dispute_id in ids if dispute_id in shown], cursor)
+
+    async def _show(self, actor: Actor, game: Game, some: Sequence[Dispute]) -> list[DisputeView]:
+        if not some:
+            return []
+        entries = await events.read(self._database, game.id, last=max(dispute.seq for dispute in some))
+        found, _ = await self._reading.run(legible_rulings, entries)
+        words = {seq: text.words for seq, text in (await texts.of_game(self._database, game.id)).items()}
+        return show_disputes(game, some, found, words, actor.player_id, actor.is_auditor)
+
+
+def _salted(author_id: str, words: str) -> Text:
+    return Text(author_id, secrets.token_bytes(SALT_BYTES), words)
+
+
+def _dispute(game: Game, dispute_id: EventId) -> Dispute:
+    dispute = game.dispute_at(dispute_id.seq)
+    if dispute is None:
+        raise NotFound("dispute_not_found", f"There is no dispute {dispute_id}.")
+    return dispute

@@ -1,0 +1,74 @@
+"""Making a move."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from domain.audit.receipt import Receipt
+from domain.game.log import Transition
+from domain.game.log_format.commands import Command, MakeMove
+from domain.game.state import Game
+from domain.game.views.game import GameView, show
+from domain.game.views.notices import notice
+from domain.game.views.perspective import Perspective
+from domain.refusal import Conflict
+from domain.ruleset import Action, Notice
+from service.play.accounts import Accounts
+from service.play.referee import Referee
+from service.receipt_signer import Signer
+from service.usecases.actor import Actor
+from service.usecases.repeats import Repeats
+
+
+class MoveReply(Struct, frozen=True):
+    """A move that has been committed."""
+
+    game: GameView
+    """The game as of this move alone, even if it has moved on since."""
+    events: list[Notice]
+    """The events that this move caused."""
+    receipt: Receipt
+    """Covers the move and the log up to it. Keep it."""
+
+
+@dataclass
+class Moves:
+    _referee: Referee
+    _repeats: Repeats
+    _accounts: Accounts
+    _signer: Signer
+
+    async def make(self, actor: Actor, game_id: str, move: int, action: Action) -> MoveReply:
+        me, action = actor.me.id, action.normalised()
+
+        def plan(game: Game) -> Command:
+            actor.admit_to(game)
+            return MakeMove(move, game.own_seat(me), "player", action)
+
+        transition = await self._referee.submit(game_id, plan)
+        if not transition.records:
+            transition = await self._repeated(transition.head.game, me, move, action)
+        game, perspective = transition.head.game, Perspective(me)
+        viewer = perspective.viewer(game)
+        return MoveReply(
+            show(game, perspective, await self._accounts.recent_names(game)),
+            [notice(game, record, viewer) for record in transition.records],
+            await self._signer.sign(transition.head, transition.records[0].command),
+        )
+
+    async def _repeated(self, game: Game, player_id: str, move: int, action: Action) -> Transition:
+        """The move that has been made under this number, if this request repeats it."""
+        transition = await self._repeats.first_time(
+            game, lambda c: isinstance(c, MakeMove) and c.move == move
+        )
+        made = transition.records[0].command
+        assert isinstance(made, MakeMove)
+        if made.seat != game.seat_of(player_id):
+            cause = f"by seat {made.seat}"
+        elif made.by != "player":
+            cause = f"for you by the {made.by}"
+        elif made.action != action:
+            cause = "by you, with another action"
+        else:
+            return transition
+        raise Conflict("move_taken", f"Move {move} has already been made {cause}.")

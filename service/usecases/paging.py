@@ -1,0 +1,54 @@
+"""Lists, a page at a time."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from service.errors import Malformed
+from service.ids import GAME_ID, NUMBER
+
+T = TypeVar("T")
+TIME_CURSOR = rf"([0-9]{{1,15}})_({GAME_ID})(?:\.({NUMBER}))?"
+_is_cursor = re.compile(TIME_CURSOR).fullmatch
+
+
+class Page(Struct, Generic[T], frozen=True):
+    """One page of a list."""
+
+    items: Sequence[T]
+    """This page's items."""
+    next: str | None = None
+    """The `cursor` of the next page, or null after the last."""
+
+
+class PageRequest(NamedTuple):
+    cursor: str | None
+    limit: int
+
+
+def time_cursor(at: int, identity: str) -> str:
+    """A place in a list that is ordered by time, and then by the id of a game or an event."""
+    return f"{at}_{identity}"
+
+
+def read_time_cursor(cursor: str) -> tuple[int, str, int]:
+    match = _is_cursor(cursor)
+    if match is None:
+        raise _bad_cursor()
+    return int(match[1]), match[2], int(match[3] or 0)
+
+
+def page_of(items: Sequence[T], wanted: PageRequest, identity: Callable[[T], str]) -> Page[T]:
+    """A page of a list that is at hand whole. The cursor is the last item's identity."""
+    identities = [identity(item) for item in items]
+    if wanted.cursor is not None and wanted.cursor not in identities:
+        raise _bad_cursor()
+    start = 0 if wanted.cursor is None else identities.index(wanted.cursor) + 1
+    end = start + wanted.limit
+    return Page(items[start:end], identities[end - 1] if end < len(items) else None)
+
+
+def _bad_cursor() -> Malformed:
+    return Malformed("bad_cursor", "`cursor` must be the `next` of an earlier page of this list.")

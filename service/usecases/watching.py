@@ -1,0 +1,125 @@
+"""Following a game as it is played: its present state, a long poll for the next, or a stream of them all."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from domain.game.state import Game
+from domain.game.views.game import GameView, show
+from domain.game.views.notices import notice
+from domain.game.views.perspective import Perspective
+from domain.refusal import Conflict
+from domain.ruleset import Notice
+from service.play.accounts import Accounts
+from service.play.games import Games
+from service.play.live import Hub, Watcher
+from service.usecases.access import GameAccess
+from service.usecases.actor import Actor
+from service.usecases.quotas import Quotas
+
+Patience = Callable[[], Coroutine[None, None, None]]
+"""Returns once the actor will wait no longer, because their time is up or they have left."""
+
+
+class StreamMessage(Struct, frozen=True):
+    """The `data` of one server-sent event. Its `id` is `game.event_id`."""
+
+    events: list[Notice]
+    """The events since the message before, or since Last-Event-ID. Empty at the start of a new stream."""
+    game: GameView
+    """The game after those events."""
+
+
+@dataclass
+class Subscription:
+    """An open stream. It counts against its actor until `held` is closed."""
+
+    messages: AsyncIterator[StreamMessage | None]
+    """None whenever it was woken with nothing new to say."""
+    watcher: Watcher
+    held: ExitStack
+
+
+@dataclass
+class Watching:
+    _access: GameAccess
+    _games: Games
+    _accounts: Accounts
+    _hub: Hub
+    _quotas: Quotas
+
+    async def game(
+        self, actor: Actor, game_id: str, as_: str | None, after: int, patience: Patience | None
+    ) -> GameView:
+        """With `patience`, it first waits for an event later than number `after`."""
+        game = await self._access.game(actor, game_id)
+        if patience and game.seq <= after:
+            await self._await_change(actor, game_id, after, patience)
+            game = await self._access.game(actor, game_id)
+        return await self._access.show(actor, *await self._access.look(actor, game, as_))
+
+    async def subscribe(self, actor: Actor, game_id: str, after: int | None) -> Subscription | None:
+        """Each event later than number `after`, once and in order. None if there will be no more play."""
+        with ExitStack() as held:
+            watcher = held.enter_context(self._watch(actor, game_id))
+            game = await self._access.game(actor, game_id)
+            if after is not None and after > game.seq:
+                detail = f"Last-Event-ID is past the log, which has {game.seq} events."
+                raise Conflict("event_not_reached", detail)
+            if after == game.seq and game.ended:
+                return None
+            return Subscription(self._messages(actor, watcher, after), watcher, held.pop_all())
+
+    @contextmanager
+    def _watch(self, actor: Actor, game_id: str) -> Iterator[Watcher]:
+        with self._quotas.streams.hold(actor.account), self._hub.watch(game_id, actor.caller) as watcher:
+            yield watcher
+
+    async def _await_change(self, actor: Actor, game_id: str, after: int, patience: Patience) -> None:
+        with self._watch(actor, game_id) as watcher:
+            channel = watcher.channel
+            await self._games.read(game_id)
+            waiting = asyncio.create_task(patience())
+            waiting.add_done_callback(lambda _: watcher.dismiss())
+            try:
+                while not watcher.dismissed and channel.head is not None and channel.head.game.seq <= after:
+                    await watcher.woken()
+            finally:
+                waiting.cancel()
+        if actor.caller is not None:  # Their token may have ended while they waited.
+            await self._accounts.identify(actor.caller.token_hash)
+
+    async def _messages(
+        self, actor: Actor, watcher: Watcher, sent_seq: int | None
+    ) -> AsyncIterator[StreamMessage | None]:
+        channel, perspective = watcher.channel, Perspective(actor.player_id)
+        while not watcher.dismissed and channel.head is not None:
+            game = channel.head.game
+            if not actor.may_see(game):  # The reader has stood up from a private game.
+                return
+            message = None
+            if sent_seq is None or game.seq > sent_seq:
+                first = (game.seq if sent_seq is None else sent_seq) + 1
+                message, sent_seq = await self._message(game, watcher, first, perspective), game.seq
+                if watcher.dismissed:
+                    return
+            yield message
+            del message  # A sleeping stream keeps no view.
+            if game.ended:
+                return
+            await watcher.woken()
+
+    async def _message(
+        self, game: Game, watcher: Watcher, first: int, perspective: Perspective
+    ) -> StreamMessage:
+        records = watcher.channel.records
+        if records and records[0].seq <= first:
+            records = records[first - records[0].seq :]
+        else:
+            records = await self._games.records(game, first)
+        viewer = perspective.viewer(game)
+        shown = show(game, perspective, await self._accounts.recent_names(game))
+        return StreamMessage([notice(game, record, viewer) for record in records], shown)

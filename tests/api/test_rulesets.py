@@ -1,0 +1,65 @@
+"""A game brings its own tools and refusals, and the service needs no change for them."""
+
+from msgspec import Struct
+
+from domain import Refusal, Tool
+from domain.manni import Manni
+from service.contract.document import document
+from tests.api.helpers import playable
+from tests.support.api import Caller, HttpTable, ok, problem
+
+
+class Tricks(Struct, frozen=True, forbid_unknown_fields=True):
+    """The tricks of a deal."""
+
+    taken: int
+    """How many."""
+
+
+class Points(Struct, frozen=True):
+    """A deal's score."""
+
+    points: int
+    """How many."""
+
+
+def score_tricks(tricks: Tricks) -> Points:
+    """Score a deal"""
+    if tricks.taken > 12:
+        raise Refusal("too_many_tricks", "A deal has 12 tricks.", "MA-1")
+    return Points(max(0, tricks.taken - 4))
+
+
+class ManniWithTool(Manni):
+    id = "manni_with_tool"
+    tools = (Tool("scores", score_tricks, (Tricks(6),)),)
+
+
+class GrumpyManni(Manni):
+    id = "grumpy_manni"
+
+    def decide(self, state, action, shuffle):
+        raise Refusal("not_today", "Nobody moves today.")
+
+
+def test_a_rulesets_own_tool_is_served(serve):
+    with playable(ManniWithTool()):
+        anyone, path = Caller(serve()), "/v1/rulesets/manni_with_tool"
+        assert ok(anyone.post(f"{path}/scores", {"taken": 7})) == {"points": 3}
+        assert problem(anyone.post(f"{path}/scores", {"taken": 13}), 422, "too_many_tricks")["rule"] == "MA-1"
+        problem(anyone.post(f"{path}/scores", {"tricks": 7}), 400, "invalid_body")
+        assert ok(anyone.get(path))["id"] == "manni_with_tool"
+
+
+def test_a_tool_is_described_with_its_samples(monkeypatch):
+    monkeypatch.setattr(Manni, "tools", ManniWithTool.tools)
+    described = document()["paths"]["/v1/rulesets/manni/scores"]["post"]
+    assert (described["operationId"], described["summary"]) == ("score_tricks", "Score a deal")
+    assert described["requestBody"]["content"]["application/json"]["example"] == {"taken": 6}
+    assert described["responses"]["200"]["content"]["application/json"]["example"] == {"points": 2}
+
+
+def test_a_plain_refusal_from_the_rules_is_a_problem(serve):
+    with playable(GrumpyManni()):
+        player, path, legal = HttpTable(serve(), "grumpy_manni").turn()
+        assert problem(player.put(path, legal[0]), 422, "not_today")["detail"] == "Nobody moves today."
