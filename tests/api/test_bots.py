@@ -12,10 +12,10 @@ class SlowManni(Manni):
     id = "slow_manni"
 
     def __init__(self):
-        self.worker_thread, self.may_answer = Event(), Event()
+        self.thinking, self.may_answer = Event(), Event()
 
     def choose(self, knowledge, dice):
-        self.worker_thread.set()
+        self.thinking.set()
         self.may_answer.wait(PATIENCE)
         return Manni.choose(knowledge, dice)
 
@@ -52,16 +52,16 @@ def test_a_thinking_bot_stalls_no_request_not_even_in_its_own_game(slow, serve):
     server = serve()
     table = HttpTable(server, "slow_manni", options={"target_score": 1})
     try:
-        thread = table.turn()[0]
-        ok(thread.post(f"{table.path}/resignation"))
-        assert slow.worker_thread.wait(PATIENCE)
+        thinker = table.turn()[0]
+        ok(thinker.post(f"{table.path}/resignation"))
+        assert slow.thinking.wait(PATIENCE)
 
         other = HttpTable(server)
         with other.players[0].stream(other.id) as messages:
             next(messages)
             assert other.move()["game"]["event_id"] == first(messages)["id"]
-        ok(thread.post(f"/v1/events/{table.id}.2/disputes", {"claim": "Too slow."}), 201)
-        ok(thread.get(f"{table.path}/replay"))
+        ok(thinker.post(f"/v1/events/{table.id}.2/disputes", {"claim": "Too slow."}), 201)
+        ok(thinker.get(f"{table.path}/replay"))
         for player in table.players:
             assert ok(player.post(f"{table.path}/resignation"))["turn"]["move"] == 1
     finally:
@@ -73,7 +73,7 @@ def test_bots_carry_on_after_a_restart_without_anyone_asking(slow, serve):
     server = serve()
     table, start = bots_only(server, "slow_manni", "standard", options={"target_score": 1})
     start()
-    assert slow.worker_thread.wait(PATIENCE)
+    assert slow.thinking.wait(PATIENCE)
     server.stop()
     slow.may_answer.set()
     server.start()

@@ -29,7 +29,7 @@ def test_the_words_are_gone_from_every_table_and_route_and_the_game_still_verifi
             ok(player.post(f"{table.path}/resignation"))
         list(messages)
     assert tables_with(node, "Zed-") == {"players", "texts"}
-    assert tables_with(node, "game_created") == {"events"}
+    assert tables_with(node, "seed_commitment") == {"events"}
 
     for caller in (leaver, judge, leaver):
         ok(caller.delete("/v1/players/me"), 204)
