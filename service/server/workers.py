@@ -1,5 +1,6 @@
 """Several serving processes on one socket. Each is a whole node, and shares only the database."""
 
+import asyncio
 import logging
 import multiprocessing
 import os
@@ -11,8 +12,8 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from ctypes import c_bool
 from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 
 from service import logs
 from service.server.signals import on_stop_signal
@@ -24,9 +25,33 @@ STOP_SECONDS = 20
 """Longer than a worker's own bound on its shutdown."""
 REPLACE_SECONDS = 0.5
 """The pause before a replacement, so that a worker which cannot start does not spin."""
+HANG_SECONDS = 10
+"""How long a worker's event loop may stand still."""
+START_SECONDS = 120
+_BEAT_SECONDS = 0.25
 
 log = logging.getLogger("croupier.workers")
 _spawn = multiprocessing.get_context("spawn")  # a fork would inherit the private PostgreSQL's locks
+
+
+class Worker:
+    """A serving process, and the pulse by which its event loop shows that it still turns."""
+
+    def __init__(self, *arguments: object) -> None:
+        self._pulse = _spawn.RawValue(c_bool)
+        self._patience: float = START_SECONDS
+        self._last_look = time.monotonic()
+        self.process = _spawn.Process(target=_work, args=(*arguments, self._pulse))
+        self.process.start()
+
+    def hangs(self) -> bool:
+        now = time.monotonic()
+        # A long gap between looks means that the supervisor stood still too, as after Ctrl-Z.
+        self._patience -= min(now - self._last_look, 1)
+        self._last_look = now
+        if self._pulse.value:
+            self._pulse.value, self._patience = False, HANG_SECONDS
+        return self._patience < 0
 
 
 def serve_in_workers(
@@ -35,12 +60,7 @@ def serve_in_workers(
     """Keeps `count` workers serving until a signal asks them to stop."""
     stop_signals: list[int] = []
     readiness, report_ready = _spawn.Pipe(duplex=False)
-    workers: list[BaseProcess] = []
-
-    def start_worker() -> None:
-        worker = _spawn.Process(target=_work, args=(settings, listener, log_level, report_ready))
-        worker.start()
-        workers.append(worker)
+    workers: list[Worker] = []
 
     with (
         tempfile.TemporaryDirectory(prefix="croupier-metrics-") as metrics,
@@ -53,35 +73,50 @@ def serve_in_workers(
         try:
             while not stop_signals:
                 while len(workers) < count:
-                    start_worker()
-                if readiness in wait([readiness, *(worker.sentinel for worker in workers)], timeout=0.1):
+                    workers.append(Worker(settings, listener, log_level, report_ready))
+                if readiness in wait([readiness, *(w.process.sentinel for w in workers)], timeout=0.1):
                     log.info("Worker %d is serving.", readiness.recv())
                     ready += 1
                     if ready == count:
                         on_ready()
-                for worker in [worker for worker in workers if not (worker.is_alive() or stop_signals)]:
+                for worker in filter(Worker.hangs, workers):
+                    log.error("Worker %s hangs. Ending it.", worker.process.pid)
+                    worker.process.kill()
+                    worker.process.join(1)
+                for worker in [w for w in workers if not (w.process.is_alive() or stop_signals)]:
+                    pid, status = worker.process.pid, worker.process.exitcode
                     if ready < count:
                         raise StartupError("A worker could not start. The log above says why.")
-                    log.warning("Worker %s ended with status %s. Replacing it.", worker.pid, worker.exitcode)
+                    log.warning("Worker %s ended with status %s. Replacing it.", pid, status)
                     workers.remove(worker)
-                    mark_process_dead(worker.pid, metrics)  # type: ignore[no-untyped-call]
+                    mark_process_dead(pid, metrics)  # type: ignore[no-untyped-call]
                     time.sleep(REPLACE_SECONDS)
         finally:
             listener.close()
             _stop(workers)
 
 
-def _stop(workers: list[BaseProcess]) -> None:
+def _stop(workers: list[Worker]) -> None:
     for worker in workers:
-        worker.terminate()
+        worker.process.terminate()
     deadline = time.monotonic() + STOP_SECONDS
     for worker in workers:
-        worker.join(max(0, deadline - time.monotonic()))
-        worker.kill()
-        worker.join()
+        worker.process.join(max(0, deadline - time.monotonic()))
+        worker.process.kill()
+        worker.process.join()
 
 
-def _work(settings: Settings, listener: socket.socket, log_level: str, report_ready: Connection) -> None:
+def _work(
+    settings: Settings, listener: socket.socket, log_level: str, report_ready: Connection, pulse: c_bool
+) -> None:
+    def beat() -> None:
+        pulse.value = True
+        asyncio.get_running_loop().call_later(_BEAT_SECONDS, beat)
+
+    def on_ready() -> None:
+        beat()
+        report_ready.send(os.getpid())
+
     logs.configure(log_level)
     orphaned = threading.Event()
     with on_stop_signal(lambda _: sys.exit()):
@@ -89,7 +124,7 @@ def _work(settings: Settings, listener: socket.socket, log_level: str, report_re
         from service.server.single import serve_here  # the parent has no use for the application
 
         try:
-            serve_here(settings, listener, lambda: report_ready.send(os.getpid()))
+            serve_here(settings, listener, on_ready)
         except StartupError:
             sys.exit(1)
         finally:
