@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 
 from service.play.accounts import Accounts
+from service.play.chores import repeat
 from service.play.games import Games
 from service.play.live import Hub
 from service.play.referee import Referee
@@ -48,7 +49,7 @@ class Node:
             await self.signer.load()
             if not await health.is_durable(self.database):
                 log.warning("PostgreSQL runs with fsync off, so a crash of its machine can lose moves.")
-            chores = [asyncio.create_task(chore) for chore in (*self._relay.chores(), *self._timers.chores())]
+            chores = list(map(asyncio.create_task, self._chores()))
             try:
                 yield
             finally:
@@ -57,6 +58,13 @@ class Node:
                 await asyncio.wait(chores, timeout=2)
                 for thread in (self.auditing, self.reading, self._bots):
                     thread.close()
+
+    def _chores(self) -> list[Coroutine[None, None, None]]:
+        return [
+            *self._relay.chores(),
+            *self._timers.chores(),
+            repeat(self.signer.watch_for_retirement, 1),
+        ]
 
     def begin_shutdown(self) -> None:
         """Ends the streams and long polls, which would otherwise keep the server waiting."""

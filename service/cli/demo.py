@@ -1,10 +1,7 @@
 """`croupier demo`"""
 
-import os
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -27,7 +24,7 @@ def demo() -> None:
             sys.exit(128 + heard[0])
 
     # A signal is only noted, so that it never interrupts the making or the removal of the database.
-    with on_stop_signal(heard.append), _without_libpq_settings():
+    with on_stop_signal(heard.append):
         from service.demo.narrator import Narrator
         from service.demo.tour import Tour
         from service.demo.venue import serving
@@ -46,13 +43,3 @@ def demo() -> None:
     checkpoint()
     click.echo()
     narrator.tell("The temporary database is gone. To play for yourself, run `croupier serve`.", indent=0)
-
-
-@contextmanager
-def _without_libpq_settings() -> Iterator[None]:
-    """PGHOSTADDR, PGSERVICE and the like could lead the demo to the user's own database."""
-    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("PG")}
-    try:
-        yield
-    finally:
-        os.environ.update(hidden)

@@ -106,8 +106,8 @@ def serve(
     Migrates the database first, and runs until Ctrl-C, SIGTERM or SIGHUP.
     """
     from service import logs
-    from service.receipt_signer import UnusableKey, ensure_key
     from service.server.listener import allow_many_connections, browser_url, listen
+    from service.signing_key import KeyFile, UnusableKey
 
     logs.configure(log_level)
     allow_many_connections()
@@ -119,7 +119,7 @@ def serve(
             open_database(data_dir, database_url, serving=True, connections=connections)
         )
         try:
-            ensure_key(data_dir)
+            KeyFile(data_dir).ensure()
         except UnusableKey as error:
             raise click.ClickException(str(error)) from error
         listener = stack.enter_context(listen(host, port))

@@ -3,14 +3,11 @@
 from copy import deepcopy
 from pathlib import Path
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
-
 from domain.audit.receipt import signed_bytes
 from domain.fairness import seeds
 from domain.fairness.chain import GENESIS, canonical, link
 from service.demo.venue import Json
-from service.receipt_signer import key_path
+from service.signing_key import KeyFile
 
 
 def with_order_baked(export: Json, failed_seq: int, data_dir: Path) -> Json:
@@ -26,8 +23,7 @@ def with_order_baked(export: Json, failed_seq: int, data_dir: Path) -> Json:
         digest = link(chain_key, digest, canonical(event["record"]))
         event["hash"] = digest.hex()
 
-    key = load_pem_private_key(key_path(data_dir).read_bytes(), password=None)
-    assert isinstance(key, Ed25519PrivateKey)
+    key = KeyFile(data_dir).read()
     forged["head"]["head"] = digest.hex()
     forged["head"]["signature"] = key.sign(signed_bytes(forged["head"])).hex()
     return forged

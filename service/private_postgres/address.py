@@ -25,6 +25,16 @@ def reachable(folder: Path) -> Iterator[Path]:
         yield link
 
 
+@contextmanager
+def without_libpq_variables() -> Iterator[None]:
+    """PGHOSTADDR, PGSERVICE and the like are meant for other servers, and no URL can undo them all."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("PG")}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
 def socket_url(folder: Path, database: str) -> str:
     return f"postgresql://{ROLE}@/{database}?host={quote(str(folder))}&port={PORT}"
 

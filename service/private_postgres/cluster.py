@@ -4,14 +4,15 @@ import fcntl
 import os
 import shutil
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from service.files import flush_to_disk, opened_file, opened_folder, try_lock
 from service.private_postgres.account import Account
 from service.private_postgres.binaries import find_binaries
-from service.private_postgres.files import opened_file, opened_folder, try_lock
 from service.startup_error import StartupError
 
 ROLE = "croupier"
@@ -31,6 +32,8 @@ FIXED_SETTINGS = {
     "full_page_writes": "on",
     "log_checkpoints": "off",
 }
+if sys.platform == "darwin":  # There, every other method leaves a commit in the drive's cache.
+    FIXED_SETTINGS["wal_sync_method"] = "fsync_writethrough"
 
 
 class Cluster:
@@ -79,7 +82,7 @@ class Cluster:
             raise StartupError(f"PostgreSQL could not make a database in {self.folder}:\n{_tail(output)}")
         draft.rename(self.folder)
         with opened_folder(self.folder.parent) as descriptor:
-            os.fsync(descriptor)
+            flush_to_disk(descriptor)
 
     def launch(self, max_connections: int) -> None:
         """Starts PostgreSQL without waiting for it. It may outlive this process."""

@@ -12,9 +12,9 @@ from typing import Self
 
 import psycopg
 
-from service.private_postgres.address import reachable, socket_url
+from service.files import opened_file, try_lock
+from service.private_postgres.address import reachable, socket_url, without_libpq_variables
 from service.private_postgres.cluster import Cluster
-from service.private_postgres.files import opened_file, try_lock
 from service.startup_error import StartupError
 
 DATABASE = "croupier"
@@ -31,6 +31,7 @@ class PrivatePostgres:
     """Inside `with`, the data directory's PostgreSQL runs, and answers at `url`.
 
     With `serving`, no other server may use the directory, and PostgreSQL is restarted if it dies.
+    Meanwhile this process, and any that it starts, has no PG* variables.
     """
 
     url: str
@@ -44,6 +45,7 @@ class PrivatePostgres:
     def __enter__(self) -> Self:
         self._data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         with ExitStack() as stack:
+            stack.enter_context(without_libpq_variables())
             if self._serving:
                 self._claim(stack.enter_context(opened_file(self._data_dir / "serve.lock")))
             self._control = stack.enter_context(opened_file(self._data_dir / "control.lock"))
@@ -71,7 +73,7 @@ class PrivatePostgres:
     def ensure_running(self) -> None:
         """Returns once PostgreSQL answers. One that a killed croupier left running is adopted."""
         deadline = time.monotonic() + START_SECONDS
-        launched = False
+        launched, refusal = False, ""
         with self._in_control():
             while time.monotonic() < deadline:
                 if not self._cluster.is_running():
@@ -83,7 +85,8 @@ class PrivatePostgres:
                     connection = psycopg.connect(
                         socket_url(self._host, "postgres"), autocommit=True, connect_timeout=5
                     )
-                except psycopg.OperationalError:
+                except psycopg.OperationalError as error:
+                    refusal = str(error).strip()
                     time.sleep(0.02)
                     continue
                 with connection:
@@ -93,7 +96,7 @@ class PrivatePostgres:
                         connection.execute(f"CREATE DATABASE {DATABASE}")
                 return
         raise StartupError(
-            f"PostgreSQL did not answer within {START_SECONDS} seconds. See {self._cluster.log}."
+            f"PostgreSQL did not answer within {START_SECONDS} seconds. See {self._cluster.log}. {refusal}"
         )
 
     def _claim(self, lock: int) -> None:

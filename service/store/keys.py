@@ -6,20 +6,26 @@ from domain.audit.receipt import PublicKey, key_id
 from service.store.database import Database
 
 
-async def publish(database: Database, public_key: bytes) -> str:
+async def publish(database: Database, public_key: bytes) -> bool:
+    """Whether the key may sign, which it may not if it has been retired."""
     identity = key_id(public_key)
     await database.write(
         "INSERT INTO signing_keys (id, public_key) VALUES ($1, $2) ON CONFLICT DO NOTHING",
         identity,
         public_key,
     )
-    return identity
+    return await is_in_use(database, identity)
 
 
-async def retire(database: Database, identity: str) -> None:
-    await database.write(
-        "UPDATE signing_keys SET retired_at = now() WHERE id = $1 AND retired_at IS NULL", identity
-    )
+async def is_in_use(database: Database, identity: str) -> bool:
+    sql = "SELECT 1 FROM signing_keys WHERE id = $1 AND retired_at IS NULL"
+    return bool(await database.read(sql, identity))
+
+
+async def retire(database: Database, identity: str) -> bool:
+    """Whether the key had been in use."""
+    sql = "UPDATE signing_keys SET retired_at = now() WHERE id = $1 AND retired_at IS NULL RETURNING 1"
+    return bool(await database.write(sql, identity))
 
 
 async def published(database: Database) -> list[PublicKey]:

@@ -5,13 +5,14 @@ import re
 import signal
 import socket
 import stat
+import sys
 
 import httpx
 import pytest
 
 from service.settings import Settings
 from tests.startup.processes import children, is_alive, postmaster
-from tests.support.servers import InThread, Process, croupier, wait_until
+from tests.support.servers import ROOT, InThread, Process, croupier, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +100,46 @@ def test_workers_are_replaced_and_end_with_their_parent(database_url, tmp_path):
         assert server.stop() == 0
         wait_until(lambda: not any(map(is_alive, family)), 5)
         assert not list(temporary.glob("croupier-*"))
+
+
+IMPATIENT = """
+import signal, time
+from service.cli import main
+from service.server import workers
+
+workers.HANG_SECONDS = 3
+signal.signal(signal.SIGUSR1, lambda *_: time.sleep(600))  # runs on the event loop's thread
+if __name__ == "__main__":
+    main()
+"""
+
+
+def test_a_worker_that_is_stopped_or_stuck_is_replaced_and_no_other(database_url, tmp_path):
+    (script := tmp_path / "impatient.py").write_text(IMPATIENT)
+    options = {"command": (sys.executable, script), "env": {"PYTHONPATH": str(ROOT)}}
+
+    def workers():
+        return [int(pid) for pid in re.findall(r"Worker (\d+) is serving", server.output)]
+
+    with Process(database_url, flags=["--workers", 3], **options) as server:
+        wait_until(lambda: len(workers()) == 3)
+        stopped, stuck, sound = workers()
+        os.kill(stopped, signal.SIGSTOP)
+        os.kill(stuck, signal.SIGUSR1)
+        wait_until(lambda: len(workers()) == 5)
+        assert list(map(is_alive, (stopped, stuck, sound))) == [False, False, True]
+        assert knows(server, register(server))
+
+
+def test_no_variable_of_libpq_reaches_the_private_database(data_dir):
+    meant_for_others = {
+        "PGCHANNELBINDING": "require",
+        "PGTARGETSESSIONATTRS": "standby",
+        "PGSERVICE": "no-such-service",
+        "PGOPTIONS": "-c default_transaction_read_only=on",
+    }
+    with Process(data_dir=data_dir, flags=["--workers", 2], env=meant_for_others) as server:
+        assert knows(server, register(server))
 
 
 def test_a_node_in_a_thread_keeps_the_given_time_across_a_restart(database_url, tmp_path):

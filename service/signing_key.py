@@ -1,0 +1,109 @@
+"""The private key that signs receipts. It lives in the data directory; the database has the public half."""
+
+import fcntl
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from domain.audit.receipt import key_id
+from service.files import flush_to_disk, opened_folder
+from service.startup_error import StartupError
+
+
+class UnusableKey(StartupError):
+    """The key file holds no key that may sign."""
+
+
+class KeyFile:
+    def __init__(self, data_dir: Path) -> None:
+        self.path = data_dir / "keys" / "signing.pem"
+        # Outside `keys/`, so that it is not lost with the key.
+        self._last_used = data_dir / "last-key-id"
+
+    def ensure(self) -> Ed25519PrivateKey:
+        """The key, which is made if there is none."""
+        if not self.path.exists():
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # A link fails if the name exists, so of processes that start together, one's key serves all.
+            with _draft(self.path, _pem(Ed25519PrivateKey.generate())) as draft, suppress(FileExistsError):
+                os.link(draft, self.path)
+        return self.read()
+
+    def read(self) -> Ed25519PrivateKey:
+        key = None
+        with suppress(ValueError, TypeError):
+            key = serialization.load_pem_private_key(self.path.read_bytes(), password=None)
+        if not isinstance(key, Ed25519PrivateKey):
+            raise UnusableKey(
+                f"{self.path} is not an Ed25519 private key in PEM form. Restore it from a backup, or move "
+                "it away to have a new key made; old receipts stay valid."
+            )
+        return key
+
+    def replace(self, old: Ed25519PrivateKey) -> Ed25519PrivateKey:
+        """The key that follows `old`. Of processes that replace it together, one's key serves all."""
+        with opened_folder(self.path.parent) as folder:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            if id_of(self.read()) == id_of(old):
+                with _draft(self.path, _pem(Ed25519PrivateKey.generate())) as draft:
+                    os.replace(draft, self.path)
+            return self.read()
+
+    def stamp(self) -> tuple[int, int]:
+        """Changes when the file does."""
+        status = self.path.stat()
+        return status.st_ino, status.st_mtime_ns
+
+    def last_used(self) -> str | None:
+        """The id of the key that a node last signed with from this directory."""
+        with suppress(OSError, ValueError):
+            identity, place = self._last_used.read_text().split()
+            if place == self._place():  # In a copy of the directory, the note names another node's key.
+                return identity
+        return None
+
+    def note_use(self, identity: str) -> None:
+        # A directory that is mounted read-only goes without.
+        with suppress(OSError), _draft(self._last_used, f"{identity} {self._place()}\n".encode()) as draft:
+            os.replace(draft, self._last_used)
+
+    def _place(self) -> str:
+        return str(self._last_used.parent.stat().st_ino)
+
+
+def public_half(key: Ed25519PrivateKey) -> bytes:
+    return key.public_key().public_bytes_raw()
+
+
+def id_of(key: Ed25519PrivateKey) -> str:
+    return key_id(public_half(key))
+
+
+def _pem(key: Ed25519PrivateKey) -> bytes:
+    return key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+
+
+@contextmanager
+def _draft(path: Path, content: bytes) -> Iterator[str]:
+    """The content, whole and on disk beside `path`, for the caller to move into place."""
+    descriptor, draft = tempfile.mkstemp(dir=path.parent)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            flush_to_disk(descriptor)
+            if os.geteuid() == 0:  # The service's own user must be able to read what root rotated in.
+                owner = path.parent.stat()
+                os.fchown(descriptor, owner.st_uid, owner.st_gid)
+        yield draft
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    with opened_folder(path.parent) as folder:
+        flush_to_disk(folder)
