@@ -22,17 +22,11 @@ from service.usecases.catalogue import UseCases
 
 log = logging.getLogger("croupier.api")
 
+# Nothing rests on a cookie or on where a request comes from, so a page may send whatever curl may.
 _CORS = CORSConfig(
     allow_origins=["*"],
-    allow_methods=["GET", "POST", "PUT", "DELETE"],
-    allow_headers=[
-        "Authorization",
-        "Content-Type",
-        "Idempotency-Key",
-        "Invite",
-        "Last-Event-ID",
-        "X-Request-Id",
-    ],
+    allow_methods=["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
+    allow_headers=["*"],
     expose_headers=["Retry-After", "X-Request-Id"],
     max_age=7200,
 )
@@ -59,7 +53,8 @@ def create_app(settings: Settings, clock: Callable[[], int] = system_clock) -> L
 
 def _options(path: str, offered: Sequence[Operation]) -> HTTPRouteHandler:
     """Litestar's own answer to OPTIONS names only the first of a path's methods."""
-    allow = ", ".join(sorted({"OPTIONS", *(each.method for each in offered if each.path == path)}))
+    methods = (method for each in offered if each.path == path for method in each.methods)
+    allow = ", ".join(sorted({"OPTIONS", *methods}))
 
     async def answer() -> Response[None]:
         return Response(None, headers={"allow": allow})

@@ -1,11 +1,13 @@
 """One request, as a route sees it."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
 
 from litestar.types import HTTPScope, Receive
 
+from service.api import compression
 from service.api.inputs import LARGEST_BODY
 from service.api.limits import Limiter
 from service.api.replies import disconnection
@@ -41,23 +43,34 @@ class Call:
         return None if value is None else value.decode("latin-1")
 
     async def body(self, limit: int) -> bytes:
-        """The server bounds how long a body may take to arrive."""
+        """The limit holds both as sent and once unpacked. The server bounds how long a body may take."""
         if int(self.headers.get(b"content-length", 0)) > limit:
             raise _too_large(limit)
         bodies = self.limiter.bodies if limit <= LARGEST_BODY else self.limiter.large_bodies
-        received = bytearray()
+        coding, received = self.headers.get(b"content-encoding", b""), bytearray()
         with bodies.hold(self.actor.account):
-            while (message := await self.receive())["type"] == "http.request":
-                received += message["body"]
+            async for piece in compression.unpacked(self._as_sent(limit), coding):
+                received += piece
                 if len(received) > limit:
                     raise _too_large(limit)
-                if not message["more_body"]:
-                    return bytes(received)
+        return bytes(received)
+
+    async def _as_sent(self, limit: int) -> AsyncIterator[bytes]:
+        size = 0
+        while (message := await self.receive())["type"] == "http.request":
+            size += len(message["body"])
+            if size > limit:
+                raise _too_large(limit)
+            yield message["body"]
+            if not message["more_body"]:
+                return
         raise Malformed("incomplete_body", "The body was cut off.")
 
     def patience(self, seconds: float) -> Patience | None:
         """How long a long poll waits: this long at most, and only while its client is there."""
-        return partial(self._wait, min(seconds, _LONGEST_WAIT_SECONDS)) if seconds else None
+        if not seconds or self.scope["method"] == "HEAD":
+            return None
+        return partial(self._wait, min(seconds, _LONGEST_WAIT_SECONDS))
 
     async def _wait(self, seconds: float) -> None:
         with self.limiter.waiting(), suppress(TimeoutError):

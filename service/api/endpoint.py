@@ -1,7 +1,6 @@
 """The way of every request: count it in, authorise, parse, call the route, answer, and log.
 
-Litestar routes the request. Its body parsing, rate limiter and problem details are not used, because
-they accept `"1"` for 1, send no Retry-After, and miss 500s.
+Litestar only routes the request. docs/architecture.md says why.
 """
 
 import logging
@@ -11,13 +10,12 @@ from functools import cache
 from typing import Any
 
 import msgspec
-from litestar import HttpMethod
 from litestar.handlers import HTTPRouteHandler
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from domain.refusal import Refusal
 from service import logs, metrics
-from service.api import inputs, problems
+from service.api import compression, inputs, problems
 from service.api.access import let_in
 from service.api.call import Call
 from service.api.limits import Limiter
@@ -47,14 +45,17 @@ class Endpoint:
 
         operation = self._operation
         path = operation.path.replace("}", ":str}")
-        method = HttpMethod(operation.method)
-        return HTTPRouteHandler(path, http_method=method, name=operation.id, status_code=200)(answer)
+        return HTTPRouteHandler(path, http_method=operation.methods, name=operation.id, status_code=200)(
+            answer
+        )
 
     async def _serve(self, scope: Any, receive: Receive, send: Send) -> None:
         began = time.perf_counter()
         call = Call(self._use, self._limiter, scope, receive)
         request_id = logs.begin_request(call.headers.get(b"x-request-id"))
         reply = await self._reply(call)
+        if len(reply.body) >= compression.LARGE_REPLY and self._may_compress(call):
+            await reply.compress(call.headers.get(b"accept-encoding", b""))
         reply.headers.append((b"x-request-id", request_id))
         self._record(call, reply, time.perf_counter() - began)
         await reply(scope, receive, send)
@@ -94,6 +95,19 @@ class Endpoint:
                 arguments["body"] = body
         return arguments
 
+    def _may_compress(self, call: Call) -> bool:
+        """Never a secret beside a stranger's text: the packed size would tell them if they had guessed it.
+
+        A read without a token or an invite shows no secret. Once a game has ended, whoever could write in
+        it may read all of it.
+        """
+        if self._operation.method != "GET":
+            return False
+        if call.actor.caller is None and b"invite" not in call.headers:
+            return True
+        game_id = _game_id(call.scope)
+        return game_id is not None and call.use.watching.known_to_have_ended(game_id)
+
     def _record(self, call: Call, reply: Reply, seconds: float) -> None:
         """Only fixed words and ids are recorded: a problem's detail, for one, can name a card."""
         operation = self._operation
@@ -114,7 +128,7 @@ class Endpoint:
 
 def _game_id(scope: Scope) -> str | None:
     found = inputs.find_game_id(scope["path"])
-    return found[0] if found else None
+    return found[1].lower() if found else None
 
 
 @cache

@@ -11,6 +11,17 @@ from service.usecases.watching import Subscription
 
 log = logging.getLogger("croupier.api")
 
+# JSON allows these as they are, but `str.splitlines` and its like take each for the end of a line.
+_LINE_ENDS = {end.encode(): b"\\u%04x" % ord(end) for end in "\x85\u2028\u2029"}
+
+
+def server_sent_event(event_id: str, message: object) -> bytes:
+    data = encode(message)
+    if not data.isascii():
+        for end, escape in _LINE_ENDS.items():
+            data = data.replace(end, escape)
+    return b"id: %b\ndata: %b\n\n" % (event_id.encode(), data)
+
 
 class EventStream(Reply):
     """A reply that stays open until its messages end or the reader leaves."""
@@ -18,7 +29,7 @@ class EventStream(Reply):
     __slots__ = ("_heartbeat", "_heartbeat_due", "_heartbeat_seconds", "_subscription")
 
     def __init__(self, subscription: Subscription, heartbeat_seconds: float) -> None:
-        super().__init__(200, b"text/event-stream")
+        super().__init__(200, b"text/event-stream; charset=utf-8")
         # Neither a proxy's buffer nor its compression may hold a message back.
         self.headers[0] = (b"cache-control", b"no-store, no-transform")
         self.headers.append((b"x-accel-buffering", b"no"))
@@ -29,6 +40,8 @@ class EventStream(Reply):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._subscription.held:
             await send({"type": "http.response.start", "status": 200, "headers": self.headers})
+            if scope.get("method") == "HEAD":
+                return await send({"type": "http.response.body", "body": b"", "more_body": False})
             # In a task of its own, a message does not resume every layer that the request came through.
             sending = asyncio.create_task(self._send_body(send))
             self._beat()
@@ -44,7 +57,7 @@ class EventStream(Reply):
         try:
             async for message in self._subscription.messages:
                 if message is not None:
-                    lines = b"id: %b\ndata: %b\n\n" % (message.game.event_id.encode(), encode(message))
+                    lines = server_sent_event(message.game.event_id, message)
                     await send({"type": "http.response.body", "body": lines, "more_body": True})
                     del message, lines  # Thousands of streams sleep here, and need not each keep a view.
                 elif self._heartbeat_due:

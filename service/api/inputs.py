@@ -3,15 +3,18 @@
 import json
 import re
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
 
 import msgspec
 from msgspec import Meta, Struct
 
+from domain import registry
 from domain.game.ids import EventId
+from service import ids
+from service.api.mending import mended
 from service.errors import Malformed, NotFound
-from service.ids import EVENT_ID, GAME_ID, NUMBER
+from service.names import is_visible
 
 T = TypeVar("T")
 Q = TypeVar("Q", bound=Struct)
@@ -20,11 +23,15 @@ LARGEST_BODY = 64 * 1024
 LONGEST_TEXT = 2_000
 LONGEST_IDEMPOTENCY_KEY = 255
 
-_is_game_id, _is_number, _is_event_id = (re.compile(form).fullmatch for form in (GAME_ID, NUMBER, EVENT_ID))
+_is_uuid, _is_number, _is_event_id = (
+    re.compile(ids.in_either_case(form)).fullmatch for form in (ids.UUID, ids.NUMBER, ids.EVENT_ID)
+)
 
-find_game_id = re.compile(GAME_ID).search
+find_game_id = re.compile(ids.in_either_case(f"^/v1/(?:games|events|disputes)/({ids.GAME_ID})")).search
 
 As = Annotated[str, Meta(pattern="^(all|spectator|seat:[0-9])$", max_length=9)]
+PlayerId = Annotated[str, Meta(pattern=f"^{ids.PLAYER_ID}$", max_length=36)]
+"""In a query or a body. It may be sent in either case, and reaches the route in lower case."""
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,15 +39,21 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def game_id(text: str) -> str:
-    if not _is_game_id(text):
-        raise NotFound("game_not_found", "That is no game id. A game id is a UUID, in lower case.")
-    return text
+    if not _is_uuid(text):
+        raise NotFound("game_not_found", "That is no game id. A game id is a UUID.")
+    return text.lower()
+
+
+def player_id(text: str) -> str:
+    if not _is_uuid(text):
+        raise NotFound("player_not_found", "That is no player id. A player id is a UUID.")
+    return text.lower()
 
 
 def event_id(text: str) -> EventId:
     if not _is_event_id(text):
         raise NotFound("event_not_found", "That is no event id. An event id is GAME_ID.SEQ, with SEQ from 1.")
-    return EventId(text[:36], int(text[37:]))
+    return EventId(text[:36].lower(), int(text[37:]))
 
 
 def dispute_id(text: str) -> EventId:
@@ -57,6 +70,7 @@ def move(text: str) -> int:
 
 PATH_PARAMETERS: dict[str, Callable[[str], object]] = {
     "game_id": game_id,
+    "player_id": player_id,
     "event_id": event_id,
     "dispute_id": dispute_id,
     "move": move,
@@ -68,7 +82,7 @@ def position(text: str | None, of_game: str, name: str) -> int:
     """A place in a game's log, given as an event id or as its bare number. 0 is before the first event."""
     if text is None or text == "0":
         return 0
-    number = text.removeprefix(f"{of_game}.")
+    number = text.lower().removeprefix(f"{of_game}.")
     if not _is_number(number):
         raise Malformed("bad_cursor", f"`{name}` must be the id of one of this game's events.")
     return int(number)
@@ -88,8 +102,13 @@ def query(raw: bytes, kind: type[Q]) -> Q:
             continue  # `?status=&cursor=` is how a form or a script leaves them out.
         if given.setdefault(name, value) != value:
             raise Malformed("bad_query", f"The query gives `{name}` more than once.")
+    if "cursor" in given:
+        given["cursor"] = ids.canonical(given["cursor"])
     try:
-        return msgspec.convert(given, kind, strict=False)
+        try:
+            return msgspec.convert(given, kind, strict=False)
+        except msgspec.ValidationError:
+            return msgspec.convert(mended(given, kind), kind, strict=False)
     except msgspec.ValidationError as error:
         raise Malformed("bad_query", f"The query does not fit: {error}.") from None
 
@@ -98,7 +117,7 @@ def body(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
     try:
         # A BOM or UTF-16 is how some shells and editors write JSON.
         plain = raw.startswith(b'{"') and raw[2:3] != b"\0"
-        return decoder.decode(raw if plain else raw.decode(json.detect_encoding(raw)).strip() or "{}")
+        return _decoded(raw if plain else raw.decode(json.detect_encoding(raw)).strip() or "{}", decoder)
     except msgspec.ValidationError as error:
         raise Malformed("invalid_body", f"The body does not fit: {error}.") from None
     except msgspec.DecodeError as error:
@@ -110,6 +129,26 @@ def body(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
         raise Malformed("malformed_json", "The body is nested too deeply.") from None
 
 
+def _decoded(document: bytes | str, decoder: msgspec.json.Decoder[T]) -> T:
+    try:
+        return decoder.decode(document)
+    except msgspec.ValidationError as misfit:
+        try:
+            value = msgspec.json.decode(document)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            raise misfit from None
+    return decoder.decode(msgspec.json.encode(mended(value, decoder.type)))
+
+
+def options(given: dict[str, Any], ruleset_id: str) -> dict[str, Any]:
+    """A body's options, read as the rest of it is. Their type is known only once its ruleset is."""
+    ruleset = registry.current().get(ruleset_id)
+    try:
+        return mended(given, ruleset.options_type) if ruleset else given
+    except msgspec.ValidationError as error:
+        raise Malformed("invalid_body", f"`options` does not fit: {error}.") from None
+
+
 _LONE_SURROGATE = re.compile(rb"(?i)\\ud[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..)\\ud[c-f]")
 
 
@@ -119,4 +158,11 @@ def text(value: str, name: str, may_be_blank: bool = False) -> str:
         raise Malformed("invalid_body", f"`{name}` must not hold a NUL character.")
     if not (may_be_blank or value.strip()):
         raise Malformed("invalid_body", f"`{name}` must not be empty or blank.")
+    return value
+
+
+def visible_text(value: str, name: str) -> str:
+    """A name or a label, which others must be able to see."""
+    if not is_visible(text(value, name)):
+        raise Malformed("invalid_body", f"`{name}` must have a character that is not invisible or blank.")
     return value

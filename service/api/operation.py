@@ -15,7 +15,7 @@ from domain.ruleset import Action
 from service.api.access import Access
 from service.api.inputs import Request
 
-Method = Literal["GET", "POST", "PUT", "DELETE"]
+Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 Route = Callable[..., Awaitable[Any]]
 
 
@@ -35,6 +35,10 @@ class Operation(Struct, frozen=True):
     @property
     def id(self) -> str:
         return self.route.__name__
+
+    @property
+    def methods(self) -> list[Method | Literal["HEAD"]]:
+        return ["GET", "HEAD"] if self.method == "GET" else [self.method]
 
     @property
     def query_type(self) -> Any:

@@ -1,5 +1,6 @@
 """What the service serves to browsers: the table, the API reference, and the OpenAPI document."""
 
+import gzip
 import hashlib
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +10,8 @@ from typing import Any
 from litestar import Request, Response, route
 from litestar.exceptions import NotFoundException
 from litestar.types import ControllerRouterHandler
+
+from service.api.compression import LARGE_REPLY, accepts_gzip
 
 _HERE = Path(__file__).resolve().parent
 _WEB = _HERE.parent / "web"
@@ -50,8 +53,8 @@ class _File:
 
 
 @cache
-def _read(path: Path) -> _File:
-    body = path.read_bytes()
+def _read(path: Path, packed: bool) -> _File:
+    body = gzip.compress(path.read_bytes(), 6, mtime=0) if packed else path.read_bytes()
     return _File(body, _MEDIA_TYPES[path.suffix], f'"{hashlib.sha256(body).hexdigest()[:32]}"')
 
 
@@ -72,11 +75,18 @@ async def serve_file(request: Request[Any, Any, Any]) -> Response[bytes]:
     path = _PATHS.get(request.scope["path"])
     if path is None:
         raise NotFoundException
-    file = _read(path)
-    headers = _HEADERS | {"etag": file.etag}
+    file, headers = _read(path, False), dict(_HEADERS)
+    packed = False
+    if len(file.body) >= LARGE_REPLY:
+        headers["vary"] = "Accept-Encoding"
+        packed = accepts_gzip(request.headers.get("accept-encoding", "").encode())
+        file = _read(path, packed)
+    headers["etag"] = file.etag
     # A compressing proxy weakens the tag to W/"…", which still holds it.
     if file.etag in request.headers.get("if-none-match", ""):
         return Response(b"", status_code=304, headers=headers)
+    if packed:
+        headers["content-encoding"] = "gzip"
     return Response(file.body, media_type=file.media_type, headers=headers)
 
 

@@ -6,6 +6,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from domain.refusal import Conflict, Forbidden, Illegal, Refusal
 from service import errors, metrics
+from service.api.compression import UnsupportedEncoding
 from service.api.replies import Reply, json_reply
 
 _STATUSES: dict[type[Refusal], int] = {
@@ -15,6 +16,7 @@ _STATUSES: dict[type[Refusal], int] = {
     errors.NotFound: 404,
     Conflict: 409,
     errors.TooLarge: 413,
+    UnsupportedEncoding: 415,
     Illegal: 422,
     errors.OverLimit: 429,
     errors.Unavailable: 503,
@@ -51,6 +53,8 @@ def refused(refusal: Refusal) -> Reply:
         reply.headers.append((b"retry-after", b"%d" % refusal.retry_after))
     elif status == 401:
         reply.headers.append((b"www-authenticate", b"Bearer"))
+    elif status == 415:
+        reply.headers.append((b"accept-encoding", b"gzip"))
     return reply
 
 

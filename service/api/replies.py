@@ -3,6 +3,8 @@
 import msgspec
 from litestar.types import Receive, Scope, Send
 
+from service.api import compression
+
 encode = msgspec.json.Encoder().encode
 
 
@@ -16,6 +18,12 @@ class Reply:
         if content_type is not None:
             self.headers.append((b"content-type", content_type))
         self.problem_code: str | None = None
+
+    async def compress(self, accept_encoding: bytes) -> None:
+        self.headers.append((b"vary", b"Accept-Encoding"))
+        if compression.accepts_gzip(accept_encoding):
+            self.body = await compression.packed(self.body)
+            self.headers.append((b"content-encoding", b"gzip"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self.status != 204:

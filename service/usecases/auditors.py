@@ -25,7 +25,10 @@ async def listed(database: Database) -> list[Auditor]:
 
 
 async def revoke(database: Database, name_or_id: str) -> None:
-    named = [auditor for auditor in await listed(database) if name_or_id in (auditor.id, auditor.name)]
+    everyone = await listed(database)
+    named = [
+        auditor for auditor in everyone if auditor.id == name_or_id.lower() or auditor.name == name_or_id
+    ]
     active = [auditor.id for auditor in named if not auditor.revoked]
     if not named:
         detail = f"No auditor has the name or id {name_or_id!r}. See `croupier auditor list`."

@@ -61,6 +61,11 @@ class Watching:
             game = await self._access.game(actor, game_id)
         return await self._access.show(actor, *await self._access.look(actor, game, as_))
 
+    def known_to_have_ended(self, game_id: str) -> bool:
+        """As far as this node has lately read. It asks the database nothing."""
+        head = self._games.cached(game_id)
+        return head is not None and head.game.ended
+
     async def subscribe(self, actor: Actor, game_id: str, after: int | None) -> Subscription | None:
         """Each event later than number `after`, once and in order. None if there will be no more play."""
         with ExitStack() as held:

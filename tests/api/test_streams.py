@@ -117,7 +117,7 @@ def test_a_quiet_stream_has_heartbeats_and_is_neither_buffered_nor_compressed(se
     server = serve(heartbeat_seconds=0.02)
     table = HttpTable(server, seated=0)
     with HTTP.stream("GET", f"{server.url}{table.path}/stream", headers={"Accept-Encoding": "gzip"}) as reply:
-        assert reply.headers["content-type"] == "text/event-stream"
+        assert reply.headers["content-type"] == "text/event-stream; charset=utf-8"
         assert reply.headers["cache-control"] == "no-store, no-transform"
         assert reply.headers["x-accel-buffering"] == "no"
         assert "content-encoding" not in reply.headers

@@ -207,8 +207,8 @@ def test_an_unknown_route_or_method_gets_a_problem(house):
     problem(house.player.get("/v1/nothing"), 404, "no_such_route")
     response = house.player.request("PATCH", "/v1/games")
     problem(response, 405, "method_not_allowed")
-    assert set(response.headers["allow"].split(", ")) == {"GET", "OPTIONS", "POST"}
-    assert house.player.request("OPTIONS", "/v1/games").headers["allow"] == "GET, OPTIONS, POST"
+    assert set(response.headers["allow"].split(", ")) == {"GET", "HEAD", "OPTIONS", "POST"}
+    assert house.player.request("OPTIONS", "/v1/games").headers["allow"] == "GET, HEAD, OPTIONS, POST"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
@@ -233,7 +233,7 @@ def test_an_export_with_a_bom_is_accepted(server):
         "e\u0301 é",
         " a\tb\n",
         "<b>&\"'\\ %s {0}",
-        "\ufeff\uffff",
+        "\ufeff\uffff.",
         "😀" * 100,
     ],
     ids=range(9),

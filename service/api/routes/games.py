@@ -59,7 +59,8 @@ async def create_game(call: Call, body: NewGame) -> GameView:
     The creator is not seated yet: players send their seeds only after they have seen `seed_commitment`.
     With an Idempotency-Key, a repeat gives the same game.
     """
-    settings = TableSettings(body.ruleset, body.seats, body.options, body.private, body.move_seconds)
+    options = inputs.options(body.options, body.ruleset)
+    settings = TableSettings(body.ruleset, body.seats, options, body.private, body.move_seconds)
     return await call.use.tables.create(call.actor, settings, inputs.idempotency_key(call.headers))
 
 

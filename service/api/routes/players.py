@@ -15,7 +15,7 @@ class NewPlayer(Request, frozen=True):
     """A player to register."""
 
     name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
-    """For display, in any script, and not blank. It need not be unique."""
+    """For display, in any script, with something visible in it. It need not be unique."""
 
 
 @operation("POST", "/v1/players", status=201)
@@ -24,7 +24,7 @@ async def register(call: Call, body: NewPlayer) -> PlayerWithToken:
 
     Registering twice gives two players.
     """
-    return await call.use.players.register(call.address, inputs.text(body.name, "name"))
+    return await call.use.players.register(call.address, inputs.visible_text(body.name, "name"))
 
 
 @operation("GET", "/v1/players/me", "token")

@@ -1,0 +1,74 @@
+"""gzip, for replies and for bodies. Both go a slice at a time, so that other requests run in between."""
+
+import asyncio
+import re
+import zlib
+from collections.abc import AsyncIterator
+
+from domain.refusal import Refusal
+from service.errors import Malformed
+
+LARGE_REPLY = 4096
+"""A smaller one fits in a connection's first few packets, and would arrive no sooner."""
+
+_GZIP = 16 + zlib.MAX_WBITS
+_LEVEL = 4
+_SLICE = 64 * 1024
+_MOST_MEMBERS = 2_000  # Each costs time, and may add nothing to the size.
+_PLAIN = (b"", b"identity", b"utf-8", b"utf8")  # Some clients mistake the header for the charset's.
+_is_refusal = re.compile(rb"q=0(\.0*)?").fullmatch
+
+
+class UnsupportedEncoding(Refusal):
+    """The body is compressed in a way that the service does not read."""
+
+
+def accepts_gzip(accept_encoding: bytes) -> bool:
+    offers = (offer.partition(b";") for offer in b"".join(accept_encoding.lower().split()).split(b","))
+    wanted = {coding: not _is_refusal(weight) for coding, _, weight in offers}
+    return wanted.get(b"gzip", wanted.get(b"*", False))
+
+
+async def packed(body: bytes) -> bytes:
+    packer, pieces = zlib.compressobj(_LEVEL, wbits=_GZIP), []
+    for start in range(0, len(body), _SLICE):
+        pieces.append(packer.compress(body[start : start + _SLICE]))
+        await asyncio.sleep(0)
+    return b"".join([*pieces, packer.flush()])
+
+
+def unpacked(pieces: AsyncIterator[bytes], content_encoding: bytes) -> AsyncIterator[bytes]:
+    """Nothing is unpacked before it is asked for, so whoever stops at a limit has paid for no more."""
+    coding = content_encoding.lower()
+    if coding in _PLAIN:
+        return pieces
+    if coding in (b"gzip", b"x-gzip"):
+        return _gunzipped(pieces)
+    raise unsupported(content_encoding.decode("latin-1"))
+
+
+def unsupported(coding: str) -> UnsupportedEncoding:
+    detail = f"The Content-Encoding {coding!r} is not supported. Send the body as it is, or with gzip."
+    return UnsupportedEncoding("unsupported_encoding", detail)
+
+
+async def _gunzipped(pieces: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    unpacker, members = None, 0
+    async for piece in pieces:
+        while piece:
+            if unpacker is None or unpacker.eof:  # A gzip file may be several, end to end.
+                unpacker, members = zlib.decompressobj(_GZIP), members + 1
+            if members > _MOST_MEMBERS:
+                raise _not_gzip(f"it has over {_MOST_MEMBERS:,} members")
+            try:
+                yield unpacker.decompress(piece, _SLICE)
+            except zlib.error as error:
+                raise _not_gzip(str(error).rpartition(": ")[2]) from None
+            piece = unpacker.unused_data if unpacker.eof else unpacker.unconsumed_tail
+            await asyncio.sleep(0)
+    if unpacker and not unpacker.eof:
+        raise _not_gzip("it is cut off")
+
+
+def _not_gzip(cause: str) -> Malformed:
+    return Malformed("malformed_gzip", f"The body is not the gzip that Content-Encoding says: {cause}.")
