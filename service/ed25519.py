@@ -1,12 +1,26 @@
-"""Checking Ed25519 signatures, which the standard library cannot do for the domain."""
+"""Checking Ed25519 signatures, which the standard library cannot do for the domain.
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+Libraries disagree about odd keys and signatures, so only those on which all agree are accepted.
+"""
+
+from functools import lru_cache
+
+from nacl.bindings import crypto_core_ed25519_is_valid_point, crypto_sign_open
+from nacl.exceptions import BadSignatureError
 
 
 def check_signature(public_key: bytes, signature: bytes, message: bytes) -> bool:
+    """libsodium itself refuses an S that is not reduced, and an R of small order or in another spelling."""
+    if len(signature) != 64 or not is_sound_key(public_key):
+        return False
     try:
-        Ed25519PublicKey.from_public_bytes(public_key).verify(signature, message)
-    except (InvalidSignature, ValueError):
+        crypto_sign_open(signature + message, public_key)
+    except BadSignatureError:
         return False
     return True
+
+
+@lru_cache(maxsize=16_384)  # It takes as long as checking a signature.
+def is_sound_key(public_key: bytes) -> bool:
+    """Whether it is the canonical spelling of a point of prime order, as every honestly made key is."""
+    return len(public_key) == 32 and crypto_core_ed25519_is_valid_point(public_key)

@@ -6,8 +6,11 @@ from typing import Literal
 from msgspec import Raw, Struct
 
 from domain.audit.receipt import PublicKey, Receipt
+from domain.game.log import Entry
+from domain.game.log_format.novelty import fits_format_1
 
 EXPORT_FORMAT: Literal["croupier-export-1"] = "croupier-export-1"
+EXPORT_FORMATS = (EXPORT_FORMAT, "croupier-export-2")
 SALT_BYTES = 32
 """The length of the salt in the hash of a claim or a note."""
 
@@ -35,12 +38,12 @@ class ExportedText(Struct, frozen=True):
 class Export(Struct, frozen=True):
     """An ended game's whole log, under a signed head."""
 
-    format: Literal["croupier-export-1"]
-    """The export's format."""
+    format: Literal["croupier-export-1", "croupier-export-2"]
+    """`croupier-export-1`, unless the log holds something that verifiers of that format do not know."""
     game_id: str
     """The game."""
     events: Sequence[ExportedEvent]
-    """The log. The first record holds the server's seed, and each `seat_taken` a player's."""
+    """The log. The first record holds the server's seed, and `seat_taken` or `seed_revealed` a player's."""
     head: Receipt
     """The signed statement of the last event's hash."""
     keys: Sequence[PublicKey]
@@ -49,3 +52,8 @@ class Export(Struct, frozen=True):
     """The players' names by id, unless erased. They lie outside the chain, and are not proved."""
     texts: Sequence[ExportedText]
     """The disputes' claims and notes, unless erased."""
+
+
+def export_format(entries: Sequence[Entry]) -> Literal["croupier-export-1", "croupier-export-2"]:
+    """The oldest format that can hold this log, so that an older verifier never calls a sound one invalid."""
+    return EXPORT_FORMAT if fits_format_1([entry.body for entry in entries]) else "croupier-export-2"

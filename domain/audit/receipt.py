@@ -2,23 +2,27 @@
 
 import hashlib
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from msgspec import Struct
+import msgspec
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from domain.fairness.chain import canonical
 from domain.game.log import Head
-from domain.game.log_format.commands import Command, MakeMove, TakeSeat
+from domain.game.log_format.commands import Command, MakeMove, RevealSeed, TakeSeat
+from domain.game.signatures import author
 from domain.ruleset import Action
 
 RECEIPT_FORMAT: Literal["croupier-receipt-1"] = "croupier-receipt-1"
+RECEIPT_FORMATS = (RECEIPT_FORMAT, "croupier-receipt-2")
 
 
 class Receipt(Struct, frozen=True):
     """The service's signed word that a game's log had this head, and what a player did to bring it there."""
 
-    format: Literal["croupier-receipt-1"]
-    """The receipt's format."""
+    format: Literal["croupier-receipt-1", "croupier-receipt-2"]
+    """`croupier-receipt-1` for a move, for sitting down without a key, and for the head alone."""
     game_id: str
     """The game."""
     seed_commitment: str
@@ -28,19 +32,25 @@ class Receipt(Struct, frozen=True):
     head: str
     """That event's hash, in hex."""
     player_id: str | None
-    """The player who sat down or moved, or null for a statement of the head alone."""
+    """The player who gave the command. Null for an auditor's, and for a statement of the head alone."""
     seat: int | None
-    """That player's seat."""
+    """That player's seat, if they have one."""
     move: int | None
     """For a move, its number."""
     action: Action | None
     """For a move, the action, as the log has it."""
     seed: str | None
-    """For sitting down, the seed that the player sent, if any."""
+    """For sitting down or revealing, the seed that the player sent, if any."""
     key_id: str
     """The key that signed it."""
     signature: str
     """Ed25519, in hex, over the RFC 8785 form of all the other fields."""
+    command: dict[str, Any] | UnsetType = UNSET
+    """In format 2, the command as the log has it."""
+    public_key: str | UnsetType | None = UNSET
+    """In format 2, the player's key in this game, if they have one."""
+    seed_hash: str | UnsetType | None = UNSET
+    """In format 2, for sitting down, the seal on the player's seed, if any."""
 
 
 class PublicKey(Struct, frozen=True):
@@ -63,20 +73,38 @@ def key_id(public_key: bytes) -> str:
 
 
 def unsigned(head: Head, command: Command | None, signer: str) -> Receipt:
-    """The receipt for the player's command that led to this head, or for the head alone."""
+    """The receipt for the command that led to this head, or for the head alone."""
     game = head.game
-    player_id = seat = move = action = seed = None
-    if isinstance(command, MakeMove):
-        seat, move, action = command.seat, command.move, command.action
-        player_id = game.occupant(command.seat).player_id
-    elif isinstance(command, TakeSeat):
-        player_id, seat, seed = command.player_id, game.seat_of(command.player_id), command.seed
-    commitment, digest = game.setup.seed_commitment, head.hash.hex()
-    return Receipt(
-        RECEIPT_FORMAT, game.id, commitment, game.seq, digest, player_id, seat, move, action, seed, signer, ""
+    player_id = author(game, command) if command else None
+    move, action = (command.move, command.action) if isinstance(command, MakeMove) else (None, None)
+    receipt = Receipt(
+        format=RECEIPT_FORMAT,
+        game_id=game.id,
+        seed_commitment=game.setup.seed_commitment,
+        seq=game.seq,
+        head=head.hash.hex(),
+        player_id=player_id,
+        seat=game.seat_of(player_id),
+        move=move,
+        action=action,
+        seed=command.seed if isinstance(command, TakeSeat | RevealSeed) else None,
+        key_id=signer,
+        signature="",
+    )
+    if command is None or move is not None or (isinstance(command, TakeSeat) and not command.public_key):
+        return receipt
+    key = game.key_of(player_id)
+    return replace(
+        receipt,
+        format="croupier-receipt-2",
+        command=msgspec.to_builtins(command, order="sorted"),
+        public_key=key.public_key if key else None,
+        seed_hash=(command.seed_hash or None) if isinstance(command, TakeSeat) else None,
     )
 
 
 def signed_bytes(fields: dict[str, object]) -> bytes:
     """What the signature covers, given a receipt's fields."""
-    return canonical({name: value for name, value in fields.items() if name != "signature"})
+    return canonical(
+        {name: value for name, value in fields.items() if name != "signature" and value is not UNSET}
+    )

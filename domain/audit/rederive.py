@@ -5,15 +5,17 @@ from collections.abc import Callable, Sequence
 import msgspec
 from msgspec import Struct
 
+from domain import format_1
 from domain.audit.difference import difference, misplaced
 from domain.audit.fault import Fault, clipped, quoted
 from domain.audit.forms import form_fault, hex_bytes
 from domain.fairness import seeds
-from domain.fairness.chain import GENESIS, link
+from domain.fairness.chain import GENESIS, canonical, link
 from domain.game import log
 from domain.game.log import Entry, Head, Transition
 from domain.game.log_format.commands import Command, MakeMove
 from domain.game.log_format.record import Record, UnreadableLog, decode_first, decoder, rules_of
+from domain.game.signatures import CheckSignature, Verifier
 from domain.refusal import Refusal
 from domain.ruleset import Event
 
@@ -35,9 +37,14 @@ class _FirstRecord(Struct):
     event: _Seed
 
 
-def first_fault(entries: Sequence[Entry]) -> Fault | None:
+def _on_trust(public_key: bytes, signature: bytes, message: bytes) -> bool:
+    """For those who only ask how far a log can be read, and give no verdict on it."""
+    return True
+
+
+def first_fault(entries: Sequence[Entry], check_signature: CheckSignature = _on_trust) -> Fault | None:
     """The first bad event of a log, which runs from event 1 and may stop anywhere. It never raises."""
-    faults = filter(None, (derivation_fault(entries), chain_fault(entries)))
+    faults = filter(None, (derivation_fault(entries, check_signature), chain_fault(entries)))
     return min(faults, key=lambda fault: fault.seq, default=None)
 
 
@@ -62,15 +69,16 @@ def chain_fault(entries: Sequence[Entry]) -> Fault | None:
     return None
 
 
-def derivation_fault(entries: Sequence[Entry]) -> Fault | None:
+def derivation_fault(entries: Sequence[Entry], check_signature: CheckSignature) -> Fault | None:
     """The first event that does not follow from the seeds and the commands, whatever its hash."""
     if not entries:
         return Fault(1, "records", "The log has no events.")
     try:
         head = _created(entries[0])
         decode = decoder(head.game.ruleset)
+        verifier = Verifier(check_signature, lambda seq: entries[seq - 1].hash)
         while head.game.seq < len(entries):
-            head = _followed(head, entries, decode)
+            head = _followed(head, entries, decode, verifier)
     except _Found as found:
         return found.fault
     return None
@@ -89,14 +97,18 @@ def _created(entry: Entry) -> Head:
         )
         raise _Found(Fault(1, "commitment", reason))
     transition = _carried_out(
-        1, first.command, lambda: log.create(first.command, first.event.server_seed, first.at)
+        1,
+        first.command,
+        lambda: log.create(first.command, first.event.server_seed, first.at, first.event.options),
     )
     if transition.entries[0].body != entry.body:
         raise _Found(difference(first, transition.records[0], tuple))
     return transition.head
 
 
-def _followed(head: Head, entries: Sequence[Entry], decode: Callable[[bytes], Record]) -> Head:
+def _followed(
+    head: Head, entries: Sequence[Entry], decode: Callable[[bytes], Record], verifier: Verifier
+) -> Head:
     """The head after the next command."""
 
     def stored(seq: int) -> Record:
@@ -106,7 +118,7 @@ def _followed(head: Head, entries: Sequence[Entry], decode: Callable[[bytes], Re
             raise _Found(_unreadable(seq, error)) from None
 
     def unshuffled() -> list[Event]:
-        plain = log.append(head, command, first.at, lambda label, cards: list(cards))
+        plain = log.append(head, command, first.at, lambda label, cards: list(cards), verifier)
         return [record.event for record in plain.records]
 
     seq = head.game.seq + 1
@@ -115,7 +127,7 @@ def _followed(head: Head, entries: Sequence[Entry], decode: Callable[[bytes], Re
     _require_form(seq, first)
     if first.at < head.game.at:
         raise _Found(Fault(seq, "times", f"Event {seq} is dated before event {seq - 1}."))
-    transition = _carried_out(seq, command, lambda: log.append(head, command, first.at))
+    transition = _carried_out(seq, command, lambda: log.append(head, command, first.at, verifier=verifier))
     if isinstance(command, MakeMove) and command.action != command.action.normalised():
         reason = f"Event {seq} records an action that is not in the one spelling that the referee writes."
         raise _Found(Fault(seq, "commands", reason))
@@ -126,6 +138,8 @@ def _followed(head: Head, entries: Sequence[Entry], decode: Callable[[bytes], Re
     ):
         if entries[record.seq - 1].body != derived.body:
             found = stored(record.seq)
+            if _predates_a_field(head, entries[record.seq - 1].body, found, derived.body):
+                continue
             fault = difference(found, record, unshuffled)
             # A false event may change how many follow. It is then the one to name, and not the count.
             if found.parts == record.parts or fault.check != "records":
@@ -136,6 +150,19 @@ def _followed(head: Head, entries: Sequence[Entry], decode: Callable[[bytes], Re
     if miscount:
         raise _Found(miscount)
     return transition.head
+
+
+def _predates_a_field(head: Head, body: bytes, found: Record, derived: bytes) -> bool:
+    """Whether a record lacks nothing but the default of a field that its ruleset has gained since.
+
+    For the games of 1.0.0 the registry refuses such a field. It cannot know the past of any other.
+    """
+    setup = head.game.setup
+    return (
+        format_1.card_game(setup.ruleset, setup.rules_version) is None
+        and canonical(found) == derived
+        and canonical(msgspec.json.decode(body)) == body
+    )
 
 
 def _require_form(seq: int, record: Record) -> None:

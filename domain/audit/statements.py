@@ -1,7 +1,7 @@
 """Holding signed statements, the export's head and players' receipts, against the log."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -13,9 +13,7 @@ from domain.audit.log_index import LogIndex, Sitting
 from domain.audit.receipt import RECEIPT_FORMAT, PublicKey, key_id, signed_bytes
 from domain.audit.rederive import UNDECODABLE
 from domain.fairness.chain import canonical
-
-CheckSignature = Callable[[bytes, bytes, bytes], bool]
-"""Given a public key's 32 bytes, a signature's 64 and a message, whether that key signed it."""
+from domain.game.signatures import CheckSignature
 
 
 class Statement(Struct, frozen=True):
@@ -47,7 +45,7 @@ class Keyring:
     def __init__(self, keys: Sequence[PublicKey], trusted: bool, check_signature: CheckSignature) -> None:
         # Ids are worked out afresh, so that no key can pass under another's.
         self._keys = {key_id(public): public for key in keys if (public := hex_bytes(key.public_key, 32))}
-        self._check_signature = check_signature
+        self.check_signature = check_signature
         self.trusted = trusted
 
     def knows(self, statement: Statement) -> bool:
@@ -63,7 +61,7 @@ class Keyring:
             raise Objection(f"{name} is damaged: its `format` or its `seq` cannot be right.")
         if self.knows(statement):
             signature = hex_bytes(statement.signature, 64)
-            if not (signature and self._check_signature(self._keys[statement.key_id], signature, message)):
+            if not (signature and self.check_signature(self._keys[statement.key_id], signature, message)):
                 raise Objection(f"{name} has a signature that does not hold: it was changed or forged.")
         elif self.trusted:
             raise Objection(

@@ -11,7 +11,6 @@ from domain.audit.receipt import PublicKey
 from domain.audit.rederive import chain_fault, derivation_fault
 from domain.audit.report import AuditCheck, AuditReport, CheckName
 from domain.audit.statements import (
-    CheckSignature,
     Keyring,
     Objection,
     Statement,
@@ -21,6 +20,7 @@ from domain.audit.statements import (
     standing_up,
 )
 from domain.game.ids import event_id
+from domain.game.signatures import CheckSignature
 
 __all__ = ["MAX_EXPORT_BYTES", "AuditReport", "UnreadableDocument", "parse_document", "verify_export"]
 
@@ -77,7 +77,8 @@ class _Audit:
         return event_id(self._export.game_id, min(self._bad_seqs)) if self._bad_seqs else None
 
     def log(self) -> Iterator[AuditCheck]:
-        broken, underived = chain_fault(self._log_index.entries), derivation_fault(self._log_index.entries)
+        entries = self._log_index.entries
+        broken, underived = chain_fault(entries), derivation_fault(entries, self._keyring.check_signature)
         for name, sound in _SOUND.items():
             fault = broken if name == "chain" else underived
             if fault is None or (name == "commitment" and fault.seq > 1):

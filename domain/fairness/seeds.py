@@ -7,9 +7,9 @@ from collections.abc import Sequence
 SEED_BYTES = 32
 
 
-def commitment(server_seed: str) -> str:
-    """What is published at creation, and binds the server to its seed."""
-    return hashlib.sha256(bytes.fromhex(server_seed)).hexdigest()
+def commitment(seed: str) -> str:
+    """What binds the server to its seed from the creation on, and a player to a sealed one."""
+    return hashlib.sha256(bytes.fromhex(seed)).hexdigest()
 
 
 def shuffle_key(server_seed: str, player_seeds: Sequence[str | None]) -> bytes:

@@ -5,14 +5,16 @@ from functools import reduce
 from itertools import accumulate, islice
 
 import msgspec
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from domain.by_seat import with_entry
 from domain.fairness import seeds
 from domain.game.log_format import events
-from domain.game.log_format.commands import MakeMove
+from domain.game.log_format.commands import MakeMove, Signable, Signed
 from domain.game.log_format.record import Record, UnreadableLog, rules_of
-from domain.game.state import Dispute, Game, Seat
+from domain.game.signatures import author
+from domain.game.state import Dispute, Game, PlayerKey, Seat
 
 
 def begin(first: Record) -> Game:
@@ -36,8 +38,11 @@ def begin(first: Record) -> Game:
 def evolve(game: Game, record: Record) -> Game:
     """The game after one more event."""
     event, command = record.event, record.command
-    if isinstance(command, MakeMove) and record.part == 1:
-        game = _move_begun(game, command.seat, command.by == "player", record.at)
+    if record.part == 1:
+        if isinstance(command, MakeMove):
+            game = _move_begun(game, command.seat, command.by == "player", record)
+        if isinstance(command, Signable) and command.signed is not UNSET:
+            game = _signature_used(game, command, command.signed, record)
     settled = record.part == record.parts
     if isinstance(event, events.TableEvent):
         return replace(_at_table(game, event, record), seq=record.seq, at=record.at, settled=settled)
@@ -65,23 +70,53 @@ def moments(records: Sequence[Record]) -> Iterator[Game]:
     return accumulate(islice(records, 1, None), evolve, initial=begin(records[0]))
 
 
-def _move_begun(game: Game, seat: int, by_player: bool, at: int) -> Game:
+def _move_begun(game: Game, seat: int, by_player: bool, record: Record) -> Game:
     if by_player and (occupant := game.occupant(seat)).missed_in_a_row:
         game = _seated(game, seat, replace(occupant, missed_in_a_row=0))
-    return replace(game, moves_made=game.moves_made + 1, turn_began=at)
+    return replace(
+        game, moves_made=game.moves_made + 1, turn_began=record.at, turn_began_seq=_last_seq(record)
+    )
+
+
+def _signature_used(game: Game, command: Signable, signed: Signed, record: Record) -> Game:
+    key, event = game.key_of(author(game, command)), record.event
+    if key is None:
+        if not (isinstance(event, events.SeatTaken) and event.public_key):
+            raise UnreadableLog(f"Event {record.seq} is signed by a player who has no key.")
+        return replace(
+            game, keys=(*game.keys, PlayerKey(event.player_id, event.public_key, _last_seq(record)))
+        )
+    if command.once_only:
+        used = replace(key, spent=(*key.spent, signed.signature))
+    else:
+        used = replace(key, floor=_last_seq(record))
+    return replace(game, keys=with_entry(game.keys, game.keys.index(key), used))
+
+
+def _last_seq(record: Record) -> int:
+    """The last event of this record's command."""
+    return record.seq - record.part + record.parts
 
 
 def _at_table(game: Game, event: events.TableEvent, record: Record) -> Game:
     match event:
         case events.SeatTaken():
-            return _seated(game, event.seat, Seat(event.player_id, event.seed))
+            return _seated(
+                game, event.seat, Seat(event.player_id, event.seed, seed_hash=event.seed_hash or None)
+            )
         case events.SeatLeft():
             return replace(_seated(game, event.seat, None), stood_up=(*game.stood_up, event.player_id))
         case events.BotSeated():
             return _seated(game, event.seat, Seat(bot=event.level))
+        case events.TableClosed():
+            return replace(game, closed_seq=record.seq, closed_at=record.at)
+        case events.SeedRevealed():
+            return _seated(game, event.seat, replace(game.occupant(event.seat), seed=event.seed))
         case events.GameStarted():
             cards = game.ruleset.initial(game.setup.seat_count, game.options)
-            return replace(game, status="playing", cards=cards, turn_began=record.at)
+            return replace(
+                game, status="playing", cards=cards, turn_began=record.at, turn_began_seq=_last_seq(record)
+            )
         case events.GameCancelled():
             return replace(game, status="cancelled")
         case events.DeadlineMissed():

@@ -1,17 +1,19 @@
 """Growing a log: decide a command, then record, hash and fold its events."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from domain.fairness.chain import GENESIS, canonical, link
+from domain.game import signatures
 from domain.game.decisions import creation
 from domain.game.decisions.decide import decide
 from domain.game.fold import begin, evolve
-from domain.game.log_format.commands import Command, CreateGame
+from domain.game.log_format.commands import Command, CreateGame, Signable
 from domain.game.log_format.record import Record, RecordOf
+from domain.game.signatures import Verifier
 from domain.game.state import Game
-from domain.ruleset import Shuffle
+from domain.ruleset import Event, Shuffle
 
 
 class Entry(Struct, frozen=True):
@@ -37,17 +39,23 @@ class Transition(Struct, frozen=True):
     entries: Sequence[Entry] = ()
 
 
-def create(command: CreateGame, server_seed: str, at: int) -> Transition:
-    record: Record = RecordOf(1, at, command, 1, 1, creation.create(command, server_seed))
+def create(
+    command: CreateGame, server_seed: str, at: int, pinned_options: Iterable[str] | None = None
+) -> Transition:
+    """`pinned_options` is for deriving a log again: the options that its first event records."""
+    record: Record = RecordOf(1, at, command, 1, 1, creation.create(command, server_seed, pinned_options))
     game, body = begin(record), canonical(record)
     digest = link(game.chain_key, GENESIS, body)
     return Transition(Head(game, digest), [record], [Entry(1, body, digest)])
 
 
-def append(head: Head, command: Command, at: int, shuffle: Shuffle | None = None) -> Transition:
+def append(
+    head: Head, command: Command, at: int, shuffle: Shuffle | None = None, verifier: Verifier | None = None
+) -> Transition:
+    """`shuffle` stands in for the fair one. Only a signed command needs a `verifier`."""
     game, digest = head.game, head.hash
     at = max(at, game.at)  # Nodes' clocks differ, and a log's time never runs backwards.
-    events = decide(game, command, at, shuffle)
+    events = _events(game, command, at, shuffle, verifier)
     records: list[Record] = []
     entries = []
     for part, event in enumerate(events, 1):
@@ -58,3 +66,17 @@ def append(head: Head, command: Command, at: int, shuffle: Shuffle | None = None
         records.append(record)
         entries.append(Entry(record.seq, body, digest))
     return Transition(Head(game, digest), records, entries)
+
+
+def _events(
+    game: Game, command: Command, at: int, shuffle: Shuffle | None, verifier: Verifier | None
+) -> list[Event]:
+    if not isinstance(command, Signable):
+        return decide(game, command, at, shuffle)
+    signatures.require_authentic(game, command, verifier)
+    if command.once_only and signatures.is_spent(game, command):
+        return []
+    events = decide(game, command, at, shuffle)
+    if events:  # A repeat is as stale as its first sending has made it, and must still be answered.
+        signatures.require_fresh(game, command)
+    return events

@@ -7,6 +7,7 @@ MISSES_TO_RESIGN = 3
 WAITING_MS = 7 * 24 * 3600 * 1000
 LONGEST_GRACE_SECONDS = 60
 LONGEST_MOVE_SECONDS = 604_800
+SHORTEST_REVEAL_SECONDS = 60
 
 # With these caps every log has a greatest length.
 MOST_SEATS_LEFT = 50
@@ -32,5 +33,30 @@ RULES = (
         "G-4",
         "(R) A dispute neither pauses play nor rewrites the log, and an auditor's resolution is final. "
         "A game can be voided only after it has ended, and then nobody wins it.",
+    ),
+    Rule(
+        "G-5",
+        "(R) A player may sit down with a public key. It binds them for the rest of that game, even after "
+        "standing up: each command in their name must be signed by it. Once the table has closed or "
+        "started, only the clock acts for them, or the bot of a seat that has resigned.",
+    ),
+    Rule(
+        "G-6",
+        "(R) A signature covers the hash of an event. That event is no earlier than the end of the "
+        "player's previous signed command; for a move, also than the end of the move before it, or of the "
+        "deal; for a reveal, also than the closing. A dispute neither needs nor advances this floor, and "
+        "can be logged only once.",
+    ),
+    Rule(
+        "G-7",
+        "(R) A player with a key may seal their seed, by sending its hash in its place. A table whose last "
+        "seat is taken while it holds a seal closes: nobody can stand up, the creator cannot cancel, and "
+        "it never opens again. Each sealed seat then reveals its seed, and the last reveal starts the game.",
+    ),
+    Rule(
+        "G-8",
+        "(R) Seeds are due within the game's move time of the closing, or one minute if that is longer, "
+        "with G-1's grace after an outage. A seed is never left out: if one is overdue, the game is "
+        "cancelled, and the log names the seat. G-3 does not apply to a closed table.",
     ),
 )

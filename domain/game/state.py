@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from domain.game.log_format.commands import BotLevel
 from domain.game.log_format.events import DisputeOpened, DisputeResolved, GameCreated, GameFinished
+from domain.game.rulebook import SHORTEST_REVEAL_SECONDS
 from domain.refusal import Forbidden
 from domain.ruleset import Options, Ruleset
 
@@ -21,10 +22,23 @@ class Seat(Struct, frozen=True):
     bot: BotLevel | None = None
     resigned: bool = False
     missed_in_a_row: int = 0
+    seed_hash: str | None = None
+    """The seal, if the seat has one. Its `seed` is then None until the reveal."""
 
     @property
     def played_by_bot(self) -> bool:
         return self.bot is not None or self.resigned
+
+
+class PlayerKey(Struct, frozen=True):
+    """The key that binds a player for the rest of a game (G-5)."""
+
+    player_id: str
+    public_key: str
+    floor: int = 1
+    """The earliest event that their next signature may cover (G-6)."""
+    spent: tuple[str, ...] = ()
+    """The signatures of their once-only commands."""
 
 
 class Dispute(Struct, frozen=True):
@@ -58,6 +72,12 @@ class Game(Struct, frozen=True):
     """The event from which a bot needs to know the game."""
     moves_made: int = 0
     turn_began: int = 0
+    turn_began_seq: int = 0
+    """The last event of the previous move, or of the deal."""
+    closed_seq: int = 0
+    """The event that closed the table, or 0 if none has (G-7)."""
+    closed_at: int = 0
+    keys: tuple[PlayerKey, ...] = ()
     finish: GameFinished | None = None
     stood_up: tuple[str, ...] = ()
     disputes: tuple[Dispute, ...] = ()
@@ -84,6 +104,28 @@ class Game(Struct, frozen=True):
         return self.turn_began + self.setup.move_seconds * 1000
 
     @property
+    def closed(self) -> bool:
+        """Whether the table is full, and waits only for sealed seeds (G-7)."""
+        return self.status == "waiting" and self.closed_seq > 0
+
+    @property
+    def sealed_seats(self) -> tuple[int, ...]:
+        """The seats whose seals are unopened."""
+        return tuple(n for n, seat in enumerate(self.seats) if seat and seat.seed_hash and not seat.seed)
+
+    @property
+    def seeds_awaited(self) -> tuple[int, ...]:
+        return self.sealed_seats if self.closed else ()
+
+    @property
+    def reveal_seconds(self) -> int:
+        return max(self.setup.move_seconds, SHORTEST_REVEAL_SECONDS)
+
+    @property
+    def seeds_deadline(self) -> int:
+        return self.closed_at + self.reveal_seconds * 1000
+
+    @property
     def player_ids(self) -> list[str]:
         return [seat.player_id for seat in self.seats if seat and seat.player_id]
 
@@ -105,6 +147,12 @@ class Game(Struct, frozen=True):
         if seat is None:
             raise Forbidden("not_seated", "You have no seat in this game.")
         return seat
+
+    def key_of(self, player_id: str | None) -> PlayerKey | None:
+        for key in self.keys:
+            if key.player_id == player_id:
+                return key
+        return None
 
     def dispute_at(self, seq: int) -> Dispute | None:
         return next((dispute for dispute in self.disputes if dispute.seq == seq), None)

@@ -6,10 +6,12 @@ from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec import Raw
+from msgspec.structs import replace
 
 from domain.audit import receipt
-from domain.audit.export import EXPORT_FORMAT, Export, ExportedEvent, ExportedText
+from domain.audit.export import Export, ExportedEvent, ExportedText, export_format
 from domain.audit.receipt import PublicKey, Receipt
+from domain.fairness import seeds
 from domain.fairness.chain import text_hash
 from domain.fairness.shuffle import FairDice
 from domain.game import log
@@ -17,10 +19,12 @@ from domain.game.ids import moment
 from domain.game.log_format import commands
 from domain.game.log_format.commands import Command
 from domain.game.log_format.record import Record
+from domain.game.signatures import Verifier, author, signed_bytes
 from domain.game.state import Game
 from domain.game.views.rulings import rulings
 from domain.ruleset import Mover, Ruleset
 from service import receipt_signer
+from service.ed25519 import check_signature
 
 
 def made_up(*words: object) -> bytes:
@@ -40,6 +44,8 @@ _START = 1_800_000_000_000
 _SALT = made_up("salt")
 _SIGNER = Ed25519PrivateKey.from_private_bytes(made_up("a key for examples, which no service trusts"))
 _PUBLIC = _SIGNER.public_key().public_bytes_raw()
+_ADAS_KEY = Ed25519PrivateKey.from_private_bytes(made_up("Ada's key"))
+_ADAS_PUBLIC_KEY = _ADAS_KEY.public_key().public_bytes_raw().hex()
 KEY = PublicKey(receipt.key_id(_PUBLIC), "Ed25519", _PUBLIC.hex(), moment(_START), None)
 
 
@@ -57,6 +63,7 @@ class SampleGame:
         )
         self.steps = [log.create(create, made_up("server", ruleset.id, number).hex(), _START)]
         self.texts: dict[int, str] = {}
+        self._number = number
         self._dice = FairDice(made_up("dice", number), "moves")
 
     @property
@@ -68,16 +75,29 @@ class SampleGame:
         return [record for step in self.steps for record in step.records]
 
     def do(self, command: Command, at: int | None = None) -> "SampleGame":
-        self.steps.append(log.append(self.steps[-1].head, command, at or self.game.at + 2_000))
+        """Ada signs the command, if she has sat down with a key or does so now."""
+        head, game = self.steps[-1].head, self.game
+        keyed = game.key_of(author(game, command)) or getattr(command, "public_key", None)
+        if keyed and isinstance(command, commands.Signable):
+            signature = _ADAS_KEY.sign(signed_bytes(game.id, ADA, game.seq, head.hash, command))
+            command = replace(command, signed=commands.Signed(game.seq, signature.hex()))
+        verifier = Verifier(check_signature, lambda _: head.hash)
+        self.steps.append(log.append(head, command, at or game.at + 2_000, verifier=verifier))
         return self
 
-    def play(self) -> "SampleGame":
-        """Ada plays to the end. Björn changes his mind, misses a deadline, and resigns."""
-        self.do(commands.TakeSeat(ADA, None, SEED))
+    def start(self, sealed: bool) -> "SampleGame":
+        """Ada sits down, Björn does after changing his mind, and bots take the rest."""
+        seal = commands.TakeSeat(ADA, None, None, _ADAS_PUBLIC_KEY, seeds.commitment(SEED))
+        self.do(seal if sealed else commands.TakeSeat(ADA, None, SEED))
         if len(self.game.seats) > 2:
             sit = commands.TakeSeat(BJORN, None, None)
             self.do(sit).do(commands.LeaveSeat(BJORN)).do(sit)
-        self.do(commands.SeatBots(ADA, "random")).do(commands.ViewSecrets(AUDITOR))
+        self.do(commands.SeatBots(ADA, "random"))
+        return self.do(commands.RevealSeed(ADA, SEED)) if sealed else self
+
+    def play(self) -> "SampleGame":
+        """Ada plays to the end, signing in every other game. Björn misses a deadline, and resigns."""
+        self.start(sealed=self._number % 2 == 1).do(commands.ViewSecrets(AUDITOR))
         while (seat := self.game.to_move) is not None:
             game, occupant = self.game, self.game.occupant(seat)
             by: Mover = (
@@ -95,7 +115,7 @@ class SampleGame:
     def export(self) -> Export:
         entries = [entry for step in self.steps for entry in step.entries]
         return Export(
-            format=EXPORT_FORMAT,
+            format=export_format(entries),
             game_id=self.game.id,
             events=[ExportedEvent(Raw(entry.body), entry.hash.hex()) for entry in entries],
             head=signed(self.steps[-1].head),

@@ -12,7 +12,6 @@ from msgspec.structs import astuple
 
 from domain import registry
 from domain.audit.receipt import Receipt
-from domain.game.decisions.creation import full_options
 from domain.game.log_format.commands import (
     BotLevel,
     CancelGame,
@@ -23,6 +22,7 @@ from domain.game.log_format.commands import (
     SeatBots,
     TakeSeat,
 )
+from domain.game.log_format.options import recorded_options
 from domain.game.state import Game
 from domain.game.views.game import GameView
 from domain.refusal import Illegal
@@ -64,7 +64,7 @@ class Tables:
         if ruleset is None:
             raise Illegal("unknown_ruleset", unknown_ruleset(settings.ruleset))
         try:
-            options = full_options(ruleset, settings.options)
+            options = recorded_options(ruleset, settings.options)
         except msgspec.ValidationError as error:
             raise Malformed("invalid_body", f"`options` does not fit {ruleset.title}: {error}.") from None
         me = actor.me.id

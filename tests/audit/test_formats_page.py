@@ -165,4 +165,6 @@ def test_the_page_lists_every_stored_type_with_its_fields():
     for ruleset in registry.current().values():
         stored += [*ruleset.action_types, *ruleset.event_types]
     for kind in stored:
-        assert rows[kind.__struct_config__.tag] == list(kind.__struct_fields__)
+        assert rows[kind.__struct_config__.tag] == [
+            name for name in kind.__struct_fields__ if name != "signed"
+        ]

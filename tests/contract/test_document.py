@@ -56,6 +56,10 @@ def test_every_body_has_an_example_that_fits_it():
     assert [each for each in bodies + parameters if not fits(each["schema"], each["example"])] == []
 
 
+# What games that use nothing new must not have in their bytes, and what only a command's reply has.
+ONLY_WHERE_USED = {"signed", "public_key", "seed_hash", "sealed", "unrevealed_seats", "command", "receipt"}
+
+
 def test_every_union_of_objects_is_told_apart_by_a_tag():
     unions = [node for node in nodes(SCHEMAS) if "oneOf" in node]
     assert all(SCHEMAS[name] in unions for name in ("Action", "Event", "Game", "NewGame", "Ruling", "View"))
@@ -78,7 +82,7 @@ def test_only_what_clients_send_is_closed_and_replies_are_complete():
         if "properties" in schema:
             closed = schema.get("additionalProperties") is False
             assert closed == (name in sent or name == "AuditRequest"), name
-            optional = schema["properties"].keys() - schema.get("required", ())
+            optional = schema["properties"].keys() - schema.get("required", ()) - ONLY_WHERE_USED
             assert closed or optional == ({"rule", "index"} if name == "Problem" else set()), name
 
 

@@ -4,8 +4,8 @@ import uuid
 
 from domain import registry
 from domain.game import log
-from domain.game.decisions.creation import full_options
 from domain.game.log_format.commands import CreateGame, SeatBots, TakeSeat
+from domain.game.log_format.options import recorded_options
 from service.play.games import Games
 from service.play.live import Hub
 from service.play.referee import Referee
@@ -22,7 +22,7 @@ def new_id():
 def creation(game_id=None):
     manni = registry.current()["manni"]
     return CreateGame(
-        game_id or new_id(), CREATOR, manni.id, manni.version, 3, full_options(manni, {}), False, 60
+        game_id or new_id(), CREATOR, manni.id, manni.version, 3, recorded_options(manni, {}), False, 60
     )
 
 

@@ -14,6 +14,8 @@ from domain.game.bots import stand_in_move
 from domain.game.decisions.shuffler import fair_shuffle
 from domain.game.fold import moments
 from domain.game.log_format.commands import CreateGame, MakeMove, TakeSeat
+from domain.game.signatures import Verifier
+from service.ed25519 import check_signature
 
 HOST = "host"
 CREATED_AT = 1_800_000_000_000
@@ -76,7 +78,9 @@ class Table:
 
     def do(self, command, at=None):
         """Carry out a command, by default a second after the last, and give its events."""
-        transition = log.append(self.head, command, self.game.at + 1000 if at is None else at, self.shuffle)
+        at = self.game.at + 1000 if at is None else at
+        verifier = Verifier(check_signature, lambda seq: self.entries[seq - 1].hash)
+        transition = log.append(self.head, command, at, self.shuffle, verifier)
         self._grow(transition)
         return [record.event for record in transition.records]
 

@@ -16,6 +16,8 @@ class Due(Struct, frozen=True):
 
 
 def due(game: Game) -> Due | None:
+    if game.closed:
+        return Due("expiry", game.seeds_deadline, min(game.reveal_seconds, LONGEST_GRACE_SECONDS) * 1000)
     if game.status == "waiting":
         return Due("expiry", game.created_at + WAITING_MS)
     seat = game.to_move

@@ -1,25 +1,19 @@
 """Opening a table."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import msgspec
 
 from domain import registry
 from domain.fairness import seeds
-from domain.game.log_format.commands import CreateGame, OptionValues
+from domain.game.log_format.commands import CreateGame
 from domain.game.log_format.events import GameCreated
+from domain.game.log_format.options import recorded_options
 from domain.game.rulebook import LOG_FORMAT, LONGEST_MOVE_SECONDS
 from domain.refusal import Illegal
-from domain.ruleset import Ruleset
 
 
-def full_options(ruleset: Ruleset[Any], chosen: object) -> OptionValues:
-    """The chosen options with the defaults filled in, so that the log never relies on a default."""
-    options: OptionValues = msgspec.to_builtins(msgspec.convert(chosen, ruleset.options_type))
-    return options
-
-
-def create(command: CreateGame, server_seed: str) -> GameCreated:
+def create(command: CreateGame, server_seed: str, pinned_options: Iterable[str] | None) -> GameCreated:
     ruleset = registry.find(command.ruleset, command.rules_version)
     if ruleset is None:
         raise Illegal("unknown_ruleset", f"There is no version {command.rules_version} of that ruleset.")
@@ -30,7 +24,8 @@ def create(command: CreateGame, server_seed: str) -> GameCreated:
     if not 1 <= command.move_seconds <= LONGEST_MOVE_SECONDS:
         raise Illegal("bad_move_seconds", f"A move has 1 to {LONGEST_MOVE_SECONDS} seconds.", "G-1")
     try:
-        options = full_options(ruleset, command.options)
+        pinned = None if pinned_options is None else {*pinned_options, *command.options}
+        options = recorded_options(ruleset, command.options, pinned)
     except msgspec.ValidationError as error:
         raise Illegal("bad_options", f"The options do not fit {ruleset.title}: {error}.") from None
     return GameCreated(

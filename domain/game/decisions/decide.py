@@ -16,6 +16,8 @@ def decide(game: Game, command: commands.Command, at: int, shuffle: Shuffle | No
             return turns.resign(game, command)
         case commands.TakeSeat():
             return seating.take_seat(game, command, shuffle)
+        case commands.RevealSeed():
+            return seating.reveal_seed(game, command, shuffle)
         case commands.LeaveSeat():
             return seating.leave_seat(game, command)
         case commands.SeatBots():

@@ -26,8 +26,6 @@ def open_dispute(game: Game, command: OpenDispute) -> list[Event]:
     if not 1 <= command.disputed_seq <= game.seq:
         raise Conflict("event_not_reached", f"The game has no event {command.disputed_seq}.")
     earlier = [dispute.opened for dispute in game.disputes]
-    if any((one.seat, one.disputed_seq) == (seat, command.disputed_seq) for one in earlier):
-        raise Conflict("already_disputed", f"An earlier player at seat {seat} disputed this event.")
     # Counted by player, or an opponent could use up a seat's disputes and then move to another.
     if sum(one.player_id == command.player_id for one in earlier) >= MOST_DISPUTES_PER_PLAYER:
         detail = f"A player may open {MOST_DISPUTES_PER_PLAYER} disputes in a game, and you have."

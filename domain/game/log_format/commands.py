@@ -1,8 +1,12 @@
-"""What was asked of the referee, and by whom. Commands are part of the log's format."""
+"""What was asked of the referee, and by whom. Commands are part of the log's format.
 
-from typing import Generic, Literal, TypeVar
+A field that is added to one defaults to `UNSET`, so that a log which does not use it keeps its bytes.
+"""
 
-from msgspec import Struct
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
+
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from domain.ruleset import Action, Mover
 
@@ -12,11 +16,45 @@ Resolution = Literal["dismissed", "upheld", "voided"]
 """An auditor's word. `voided` is upheld, and the game's result does not stand."""
 OptionValues = dict[str, str | int | bool]
 """A ruleset's options, as the log has them."""
+Hex32 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
 A_co = TypeVar("A_co", bound=Action, covariant=True)
 
 
 class Command(Struct, frozen=True, forbid_unknown_fields=True, tag_field="type"):
     """What was asked of the referee, and by whom."""
+
+
+class Signed(Struct, frozen=True, forbid_unknown_fields=True):
+    """A player's signature on a command (G-5)."""
+
+    seq: int
+    """The event whose hash it covers."""
+    signature: Annotated[str, Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
+    """Ed25519, in hex."""
+
+
+class Signable(Command, frozen=True, kw_only=True):
+    """A command that a player with a key must sign. `domain.game.signatures` has the rule."""
+
+    signed: Signed | UnsetType = UNSET
+    """The player's signature, if they have a key in this game."""
+
+    once_only: ClassVar[bool] = False
+    """Whether its signature is exempt from freshness, and can instead be logged only once (G-6)."""
+    unsigned_fields: ClassVar[tuple[str, ...]] = ()
+    """What the service fills in, and the player does not ask for."""
+
+    def request(self) -> dict[str, Any]:
+        """What the player asked for, as their signature covers it."""
+        left_out = ("signed", "player_id", *self.unsigned_fields)
+        return {name: value for name, value in msgspec.to_builtins(self).items() if name not in left_out}
+
+
+class PlayerCommand(Signable, frozen=True):
+    """What a player asks for in an existing game, other than a move."""
+
+    player_id: str
+    """The player who asks."""
 
 
 class CreateGame(Command, frozen=True, tag="create_game"):
@@ -40,45 +78,49 @@ class CreateGame(Command, frozen=True, tag="create_game"):
     """The time allowed for each move."""
 
 
-class TakeSeat(Command, frozen=True, tag="take_seat"):
+class TakeSeat(PlayerCommand, frozen=True, tag="take_seat"):
     """A player sits down, at the lowest free seat if none is named."""
 
-    player_id: str
-    """The player who asks."""
     seat: int | None
     """The seat asked for, or null."""
     seed: str | None
     """The player's seed in hex, or null."""
+    public_key: Hex32 | UnsetType = UNSET
+    """The key that signs the player's commands from this one on (G-5)."""
+    seed_hash: Hex32 | UnsetType = UNSET
+    """The seal on a seed that the player will reveal once the table has closed (G-7)."""
+
+    def request(self) -> dict[str, Any]:
+        return {"seed_hash": None, **super().request()}
 
 
-class LeaveSeat(Command, frozen=True, tag="leave_seat"):
+class RevealSeed(PlayerCommand, frozen=True, tag="reveal_seed"):
+    """A player opens their seal (G-7)."""
+
+    seed: Hex32
+    """The seed, in hex."""
+
+
+class LeaveSeat(PlayerCommand, frozen=True, tag="leave_seat"):
     """A player stands up before the start."""
 
-    player_id: str
-    """The player who asks."""
 
-
-class SeatBots(Command, frozen=True, tag="seat_bots"):
+class SeatBots(PlayerCommand, frozen=True, tag="seat_bots"):
     """The creator fills every empty seat."""
 
-    player_id: str
-    """The player who asks."""
     level: BotLevel
     """How the bots play."""
 
 
-class CancelGame(Command, frozen=True, tag="cancel_game"):
+class CancelGame(PlayerCommand, frozen=True, tag="cancel_game"):
     """The creator calls a waiting game off."""
-
-    player_id: str
-    """The player who asks."""
 
 
 class ExpireGame(Command, frozen=True, tag="expire_game"):
-    """The clock calls a waiting game off (G-3)."""
+    """The clock calls a waiting game off (G-3, G-8)."""
 
 
-class MakeMove(Command, Generic[A_co], frozen=True, tag="make_move"):
+class MakeMove(Signable, Generic[A_co], frozen=True, tag="make_move"):
     """A seat's action, given by its player, its bot or the clock."""
 
     move: int
@@ -90,25 +132,25 @@ class MakeMove(Command, Generic[A_co], frozen=True, tag="make_move"):
     action: A_co
     """What the seat does."""
 
+    unsigned_fields = ("seat", "by")
 
-class Resign(Command, frozen=True, tag="resign"):
+
+class Resign(PlayerCommand, frozen=True, tag="resign"):
     """A player gives up their seat to a bot (G-2)."""
 
-    player_id: str
-    """The player who asks."""
 
-
-class OpenDispute(Command, frozen=True, tag="open_dispute"):
+class OpenDispute(PlayerCommand, frozen=True, tag="open_dispute"):
     """A player disputes an event. `first_bad_seq` is what deriving the log again found, if anything."""
 
-    player_id: str
-    """The player who asks."""
     disputed_seq: int
     """The number of the event in dispute."""
     claim_hash: str
     """The salted hash of the claim."""
     first_bad_seq: int | None
     """The first bad event found, or null."""
+
+    once_only = True
+    unsigned_fields = ("first_bad_seq",)
 
 
 class ResolveDispute(Command, frozen=True, tag="resolve_dispute"):
@@ -134,6 +176,7 @@ class ViewSecrets(Command, frozen=True, tag="view_secrets"):
 OFF_TURN_COMMANDS = (
     CreateGame,
     TakeSeat,
+    RevealSeed,
     LeaveSeat,
     SeatBots,
     CancelGame,

@@ -1,6 +1,11 @@
-"""The stored events that every game has. They are part of the log's format."""
+"""The stored events that every game has. They are part of the log's format.
+
+A field that is added to one defaults to `UNSET`, so that a log which does not use it keeps its bytes.
+"""
 
 from typing import Literal
+
+from msgspec import UNSET, UnsetType
 
 from domain.game.log_format.commands import BotLevel, OptionValues, Resolution
 from domain.ruleset import Event
@@ -37,6 +42,10 @@ class SeatTaken(TableEvent, frozen=True, tag="seat_taken"):
     player_id: str
     seed: str | None
     """The player's seed in hex, or null if they sent none."""
+    public_key: str | UnsetType = UNSET
+    """The key that signs their commands, if they sent one."""
+    seed_hash: str | UnsetType = UNSET
+    """The seal on their seed, if they sealed it."""
 
 
 class SeatLeft(TableEvent, frozen=True, tag="seat_left"):
@@ -53,14 +62,28 @@ class BotSeated(TableEvent, frozen=True, tag="bot_seated"):
     level: BotLevel
 
 
+class TableClosed(TableEvent, frozen=True, tag="table_closed"):
+    """The last seat was taken while a seed was still sealed (G-7)."""
+
+
+class SeedRevealed(TableEvent, frozen=True, tag="seed_revealed"):
+    """A seat opened its seal (G-7)."""
+
+    seat: int
+    seed: str
+    """The seed, in hex."""
+
+
 class GameStarted(TableEvent, frozen=True, tag="game_started"):
-    """The last seat was taken."""
+    """Every seat is taken, and every seed is known."""
 
 
 class GameCancelled(TableEvent, frozen=True, tag="game_cancelled"):
     """A waiting game was called off."""
 
     reason: Literal["creator", "expired"]
+    unrevealed_seats: tuple[int, ...] | UnsetType = UNSET
+    """If a closed table expired, the seats that were still sealed."""
 
 
 class DeadlineMissed(TableEvent, frozen=True, tag="deadline_missed"):
@@ -120,6 +143,8 @@ TABLE_EVENTS = (
     SeatTaken,
     SeatLeft,
     BotSeated,
+    TableClosed,
+    SeedRevealed,
     GameStarted,
     GameCancelled,
     DeadlineMissed,

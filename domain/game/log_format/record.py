@@ -41,6 +41,10 @@ class UnreadableLog(Exception):
     """A log that this release cannot fold."""
 
 
+class NewerLog(UnreadableLog):
+    """A log that is as it was written, but by a release that knows more than this one."""
+
+
 def rules_of(created: GameCreated) -> Ruleset[Any]:
     if created.log_format != LOG_FORMAT:
         raise UnreadableLog(f"The log has format {created.log_format}; this release reads {LOG_FORMAT}.")

@@ -7,7 +7,7 @@ from domain.game.log_format import events
 from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.record import Record
 from domain.game.state import Game
-from domain.game.views import table_notices
+from domain.game.views import seal_notices, table_notices
 from domain.ruleset import Notice, Viewer
 
 
@@ -15,7 +15,7 @@ def notice(game: Game, record: Record, viewer: Viewer) -> Notice:
     """A record as the viewer may see it. `game` may be of any moment: only its set-up is read."""
     event, command = record.event, record.command
     if isinstance(event, events.TableEvent):
-        shown = _announce(game, event)
+        shown = _announce(game, event, record.at)
     else:
         shown = game.ruleset.announce(event, viewer)
     move, by = (command.move, command.by) if isinstance(command, MakeMove) else (None, None)
@@ -23,7 +23,7 @@ def notice(game: Game, record: Record, viewer: Viewer) -> Notice:
     return replace(shown, id=identity, seq=record.seq, at=moment(record.at), move=move, by=by)
 
 
-def _announce(game: Game, event: events.TableEvent) -> Notice:
+def _announce(game: Game, event: events.TableEvent, at: int) -> Notice:
     server_seed = game.setup.server_seed
     match event:
         case events.GameCreated():
@@ -38,11 +38,16 @@ def _announce(game: Game, event: events.TableEvent) -> Notice:
                 seed_commitment=event.seed_commitment,
             )
         case events.SeatTaken():
-            return table_notices.SeatTaken(event.seat, event.player_id, event.seed is not None)
+            seeded = bool(event.seed or event.seed_hash)
+            return table_notices.SeatTaken(event.seat, event.player_id, seeded)
         case events.SeatLeft():
             return table_notices.SeatLeft(event.seat, event.player_id)
         case events.BotSeated():
             return table_notices.BotSeated(event.seat, event.level)
+        case events.TableClosed():
+            return seal_notices.TableClosed(moment(at + game.reveal_seconds * 1000))
+        case events.SeedRevealed():
+            return seal_notices.SeedRevealed(event.seat)
         case events.GameStarted():
             return table_notices.GameStarted()
         case events.GameCancelled():
