@@ -8,6 +8,7 @@ from domain.ruleset import (
     Action,
     Dice,
     Event,
+    GameTool,
     Knowledge,
     Notice,
     Options,
@@ -20,11 +21,14 @@ from domain.ruleset import (
     View,
     Viewer,
 )
+from domain.wording import DisplayNames
 
 __all__ = [
     "Action",
     "Dice",
+    "DisplayNames",
     "Event",
+    "GameTool",
     "Illegal",
     "Knowledge",
     "Notice",

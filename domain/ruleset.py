@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, Generic, Literal, Protocol, Self, TypeVar
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType, json
+
+from domain.wording import NO_NAMES, DisplayNames
 
 Mover = Literal["player", "clock", "bot"]
 """Who made a move."""
@@ -54,14 +56,27 @@ class Notice(Struct, frozen=True, kw_only=True, tag_field="type"):
     """The move that caused it, or null if no move did."""
     by: Mover | None = None
     """Who made that move, or null if no move caused it."""
+    text: str | UnsetType = UNSET
+    """The event as a sentence, with the players' names. Present only with `?text=true`."""
+
+    def describe(self, names: DisplayNames) -> str:
+        """This event's line in a game's log. A notice overrides this, or else `sentence`."""
+        return names.put_into(self.sentence())
 
     def sentence(self) -> str:
-        """This event's line in a transcript."""
-        raise NotImplementedError
+        """That line, with each seat called by its number."""
+        if type(self).describe is Notice.describe:  # It overrides neither.
+            return f"{str(self.__struct_config__.tag).replace('_', ' ').capitalize()}."
+        return self.describe(NO_NAMES)
 
 
 class View(Struct, frozen=True, tag_field="ruleset"):
     """The cards as one viewer may see them."""
+
+    def describe(self, names: DisplayNames) -> Iterator[str]:
+        """This state as lines of a transcript. By default, each field in JSON."""
+        for field in self.__struct_fields__:
+            yield f"{field}: {json.encode(getattr(self, field)).decode()}"
 
 
 class Ruling(Struct, frozen=True, kw_only=True, tag_field="type"):
@@ -73,6 +88,12 @@ class Ruling(Struct, frozen=True, kw_only=True, tag_field="type"):
     """The ids of the rules that decided it."""
     summary: str
     """The decision and its reasons, for a player to read."""
+    text: str | UnsetType = UNSET
+    """The same with the players' names and the cards' everyday names. Present only with `?text=true`."""
+
+    def describe(self, names: DisplayNames) -> str:
+        """The decision and its reasons, with the players' names."""
+        return names.put_into(self.summary)
 
     @property
     def seq(self) -> int:
@@ -137,6 +158,18 @@ class Tool(Struct, frozen=True):
     """A pure function of one struct. Its name, docstring and annotations describe the route."""
     samples: tuple[Struct, ...]
     """Questions that it answers. They and their answers become the examples in the OpenAPI document."""
+    respell: Callable[[Any], Any] | None = None
+    """Is given the decoded JSON before it is held against the question's type, to put names right."""
+
+
+class GameTool(Struct, frozen=True):
+    """A question about one game, served at `GET /v1/games/{game_id}/PATH`."""
+
+    path: str
+    """Unique across rulesets. Each `{name}` in it is a number from 1."""
+    answer: Callable[..., Struct | None]
+    """A pure function of a spectator's events, so that no secret can get out, and of those numbers by name.
+    None is a 404. Its name, docstring and return annotation describe the route."""
 
 
 S = TypeVar("S")
@@ -166,7 +199,7 @@ class Ruleset(ABC, Generic[S]):
     ruling_types: tuple[type[Ruling], ...]
     fresh_starts: tuple[type[Event], ...]
     """Events before which a bot need remember nothing, such as a new deal."""
-    tools: tuple[Tool, ...] = ()
+    tools: tuple[Tool | GameTool, ...] = ()
 
     @abstractmethod
     def initial(self, seat_count: int, options: Any) -> S:

@@ -10,7 +10,7 @@ from domain.mamma_mia.evidence import OrderRuling
 from domain.mamma_mia.notices import NOTICE_TYPES
 from domain.mamma_mia.rulebook import RULES
 from domain.mamma_mia.state import Kitchen, empty_kitchen, evolve
-from domain.mamma_mia.tools import OVEN_CHECK
+from domain.mamma_mia.tools import TOOLS
 from domain.refusal import against
 from domain.ruleset import Action, Dice, Event, Knowledge, Notice, Outcome, Ruleset, Ruling, Shuffle, Viewer
 
@@ -32,7 +32,7 @@ class MammaMia(Ruleset[Kitchen]):
     view_type = views.MammaMiaView
     ruling_types = (OrderRuling,)
     fresh_starts = (HandsDealt, RoundStarted)
-    tools = (OVEN_CHECK,)
+    tools = TOOLS
 
     def initial(self, seat_count: int, options: MammaMiaOptions) -> Kitchen:
         return empty_kitchen(seat_count, options.variant)

@@ -1,11 +1,18 @@
 """The ruling on an order, and the evidence that it cites."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
-from domain.mamma_mia.cards import Counts, Ingredient, Order
-from domain.mamma_mia.explanations import Reason
+from domain.mamma_mia.cards import Counts, Ingredient, Order, counts, minus, tally
+from domain.mamma_mia.events import OrderBaked, OrderFailed, Verdict
+from domain.mamma_mia.explanations import Explanation, Reason
 from domain.mamma_mia.views import KindChoice
+from domain.mamma_mia.wording import OrderNamer, heap, pizza, some
 from domain.ruleset import Mover, Ruling
+from domain.wording import DisplayNames
+
+_TAKERS_NAMED = 3
 
 
 class SuppliedCards(Struct, frozen=True):
@@ -80,3 +87,38 @@ class OrderRuling(Ruling, frozen=True, kw_only=True, tag="order"):
 
     def concerns(self, event_id: str) -> bool:
         return event_id in (self.event_id, self.played_event_id, self.revealed_event_id, self.asked_event_id)
+
+    def describe(self, names: DisplayNames) -> str:
+        def called(seat: int, order: Order) -> str:
+            return f"{names.seat(seat)}'s {pizza(order)}"
+
+        why = Explanation(tally(self.table_before), self._verdict())
+        before = history(self.baked, self.taken_by, carried_over(self.supplied_by, self.round), called)
+        return why.describe(called(self.seat, self.order), self.by) + before
+
+    def _verdict(self) -> Verdict:
+        if self.reason == "declined" or self.reason == "no_permitted_kind":
+            return OrderFailed(self.seat, self.order, self.reason)
+        from_table = counts(minus(tally(self.table_before), self.table_after))
+        return OrderBaked(self.seat, self.order, self.kind, from_table, self.from_hand)
+
+
+def carried_over(supplied: Sequence[SuppliedCards], into_round: int) -> int:
+    return sum(lot.count for lot in supplied if lot.round < into_round)
+
+
+def history(baked: bool, takers: Sequence[TakenCards], carried: int, called: OrderNamer) -> str:
+    """The sentences that follow a verdict, on how the table came to be as it was."""
+    said = "" if baked else _about_takers(takers, called)
+    if carried:
+        said += f" Of the table's cards for it, {carried} had been carried over from an earlier round."
+    return said
+
+
+def _about_takers(takers: Sequence[TakenCards], called: OrderNamer) -> str:
+    if not takers:
+        return " No earlier order in this oven had taken a kind that it lacked."
+    named = [f"{called(one.seat, one.order)} took {heap(one.cards)}" for one in takers[-_TAKERS_NAMED:]]
+    unnamed = len(takers) - len(named)
+    others = f" Before those, {some(unnamed, 'other order')} took such cards too." if unnamed else ""
+    return f" Earlier in this oven, {'; then '.join(named)}.{others}"

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
-from domain.mamma_mia.cards import COLOURS, INGREDIENTS, ORDERS, Counts, Ingredient, OrderCard, Tally, counts
+from domain.mamma_mia.cards import INGREDIENTS, ORDERS, Counts, Ingredient, OrderCard, Tally, counts
 from domain.mamma_mia.events import Failure, OrderFailed, Verdict
 from domain.mamma_mia.recipes import BOMBASTICA, Recipe, nearest, permitted_kinds, recipes, rule_of
 from domain.mamma_mia.verdicts import picked
-from domain.mamma_mia.wording import heap, listed, some
+from domain.mamma_mia.wording import colour_and_id, heap, some
 from domain.ruleset import Mover
+from domain.wording import listed
 
 Reason = Literal["complete_on_table", "completed_from_hand", Failure]
 """Why an order is baked, or fails."""
@@ -45,10 +46,13 @@ class Explanation:
         return (own_rule, "MM-11") if own_rule == "MM-2" else ("MM-11", own_rule)
 
     def summary(self, by: Mover | None = None) -> str:
-        """`by` is who answered for the owner."""
+        return self.describe(colour_and_id(self.card.seat, self.card.order).capitalize(), by)
+
+    def describe(self, subject: str, by: Mover | None = None) -> str:
+        """`subject` is what to call the order, and `by` is who answered for its owner."""
         verdict = "was baked" if self.baked else "was not baked"
         sentences = (
-            f"{COLOURS[self.card.seat].capitalize()}'s {self.card.order} {verdict}.",
+            f"{subject} {verdict}.",
             f"It needs {self._needs()}, and when it came up {self._table()}.",
             self._lack(),
             self._answer(by),

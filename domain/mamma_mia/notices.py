@@ -3,12 +3,9 @@
 from domain.mamma_mia.cards import Counts, Ingredient, Order, Pile, SupplyCard
 from domain.mamma_mia.events import Failure
 from domain.mamma_mia.views import KindChoice, MammaMiaHand
-from domain.mamma_mia.wording import cook, heap, listed, some
+from domain.mamma_mia.wording import heap, pizza, some
 from domain.ruleset import Notice
-
-
-def _cards(hand: MammaMiaHand) -> str:
-    return listed([*(some(count, kind) for kind, count in hand.ingredients.items()), *hand.orders])
+from domain.wording import DisplayNames, listed
 
 
 class HandsDealt(Notice, frozen=True, kw_only=True, tag="hands_dealt"):
@@ -23,9 +20,11 @@ class HandsDealt(Notice, frozen=True, kw_only=True, tag="hands_dealt"):
     order_piles: tuple[tuple[Order, ...], ...] | None
     """Each seat's order pile, top card first, for eyes that see all. Otherwise null."""
 
-    def sentence(self) -> str:
-        seen = "".join(f" {cook(seat)} holds {_cards(hand)}." for seat, hand in enumerate(self.hands) if hand)
-        return f"The hands are dealt, and round 1 starts with {self.supply} cards in the supply.{seen}"
+    def describe(self, names: DisplayNames) -> str:
+        seen = (
+            f" {names.seat(seat)} holds {hand.in_words()}." for seat, hand in enumerate(self.hands) if hand
+        )
+        return f"The cards are dealt, with {self.supply} left in the supply.{''.join(seen)}"
 
 
 class IngredientsPlayed(Notice, frozen=True, kw_only=True, tag="ingredients_played"):
@@ -38,8 +37,8 @@ class IngredientsPlayed(Notice, frozen=True, kw_only=True, tag="ingredients_play
     count: int
     """How many."""
 
-    def sentence(self) -> str:
-        return f"{cook(self.seat)} puts {some(self.count, self.ingredient)} in the oven."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)} puts {some(self.count, self.ingredient)} in the oven."
 
 
 class OrderPlayed(Notice, frozen=True, kw_only=True, tag="order_played"):
@@ -50,8 +49,8 @@ class OrderPlayed(Notice, frozen=True, kw_only=True, tag="order_played"):
     order: Order
     """Which order it is."""
 
-    def sentence(self) -> str:
-        return f"{cook(self.seat)} puts the order {self.order} in the oven."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)} adds an order: {pizza(self.order)}."
 
 
 class MammaMiaTaken(Notice, frozen=True, kw_only=True, tag="mamma_mia_taken"):
@@ -62,10 +61,10 @@ class MammaMiaTaken(Notice, frozen=True, kw_only=True, tag="mamma_mia_taken"):
     drawn: bool
     """True if it came up in a draw (MM-7), false if it was all that a draw left (MM-8)."""
 
-    def sentence(self) -> str:
+    def describe(self, names: DisplayNames) -> str:
         if self.drawn:
-            return f"{cook(self.seat)} draws the Mamma Mia card and shows it."
-        return f"{cook(self.seat)} takes the Mamma Mia card, the last of the supply."
+            return f"{names.seat(self.seat)} draws the Mamma Mia card."
+        return f"{names.seat(self.seat)} takes the Mamma Mia card, the last of the supply."
 
 
 class CardsDrawn(Notice, frozen=True, kw_only=True, tag="cards_drawn"):
@@ -80,10 +79,10 @@ class CardsDrawn(Notice, frozen=True, kw_only=True, tag="cards_drawn"):
     cards: MammaMiaHand | None
     """Those cards, or null if the viewer may not see them."""
 
-    def sentence(self) -> str:
-        cards = _cards(self.cards) if self.cards else some(self.count, "card")
-        pile = "the supply" if self.pile == "supply" else "its order pile"
-        return f"{cook(self.seat)} draws {cards if self.count else 'nothing'} from {pile}."
+    def describe(self, names: DisplayNames) -> str:
+        unseen = some(self.count, "ingredient" if self.pile == "supply" else "order")
+        cards = self.cards.in_words() if self.cards and self.count else unseen
+        return f"{names.seat(self.seat)} draws {cards}."
 
 
 class CookingEnded(Notice, frozen=True, kw_only=True, tag="cooking_ended"):
@@ -94,8 +93,8 @@ class CookingEnded(Notice, frozen=True, kw_only=True, tag="cooking_ended"):
     seat: int
     """Who holds the Mamma Mia card."""
 
-    def sentence(self) -> str:
-        return f"Cooking ends for round {self.round}. {cook(self.seat)} turns the oven over."
+    def describe(self, names: DisplayNames) -> str:
+        return f"The supply is empty. {names.seat(self.seat)} turns the oven over."
 
 
 class IngredientsRevealed(Notice, frozen=True, kw_only=True, tag="ingredients_revealed"):
@@ -108,8 +107,8 @@ class IngredientsRevealed(Notice, frozen=True, kw_only=True, tag="ingredients_re
     count: int
     """How many."""
 
-    def sentence(self) -> str:
-        source = "left over" if self.seat is None else f"played by seat {self.seat}"
+    def describe(self, names: DisplayNames) -> str:
+        source = "left over" if self.seat is None else f"from {names.seat(self.seat)}"
         return f"Onto the table: {some(self.count, self.ingredient)}, {source}."
 
 
@@ -123,8 +122,8 @@ class OrderRevealed(Notice, frozen=True, kw_only=True, tag="order_revealed"):
     table: Counts
     """The ingredients on the table."""
 
-    def sentence(self) -> str:
-        return f"{cook(self.seat)}'s {self.order} comes up. The table holds {heap(self.table)}."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)}'s {pizza(self.order)} comes up. The table holds {heap(self.table)}."
 
 
 class OwnerAsked(Notice, frozen=True, kw_only=True, tag="owner_asked"):
@@ -143,12 +142,13 @@ class OwnerAsked(Notice, frozen=True, kw_only=True, tag="owner_asked"):
     may_decline: bool
     """False if the table alone completes it."""
 
-    def sentence(self) -> str:
+    def describe(self, names: DisplayNames) -> str:
         if len(self.choices) > 1:
             task = f"pick {listed([choice.kind for choice in self.choices], 'or')} for"
         else:
             task = f"add {heap(self.missing) if self.missing else some(self.missing_count, 'ingredient')} to"
-        return f"{cook(self.seat)} is asked to {task} its {self.order}{', or decline' * self.may_decline}."
+        decline = ", or decline" if self.may_decline else ""
+        return f"{names.seat(self.seat)} is asked to {task} the {pizza(self.order)}{decline}."
 
 
 class OrderBaked(Notice, frozen=True, kw_only=True, tag="order_baked"):
@@ -165,11 +165,9 @@ class OrderBaked(Notice, frozen=True, kw_only=True, tag="order_baked"):
     from_hand: Counts
     """What its owner added."""
 
-    def sentence(self) -> str:
-        added = f", and {heap(self.from_hand)} from hand" if self.from_hand else ""
-        return (
-            f"{cook(self.seat)}'s {self.order} is baked with {heap(self.from_table)} from the table{added}."
-        )
+    def describe(self, names: DisplayNames) -> str:
+        added = f", with {heap(self.from_hand)} from hand" if self.from_hand else ""
+        return f"{names.seat(self.seat)}'s {pizza(self.order)} is baked{added}."
 
 
 class OrderFailed(Notice, frozen=True, kw_only=True, tag="order_failed"):
@@ -182,9 +180,9 @@ class OrderFailed(Notice, frozen=True, kw_only=True, tag="order_failed"):
     reason: Failure
     """The missing cards were not added, or a `minimale` had no kind to take (MM-14)."""
 
-    def sentence(self) -> str:
-        cause = "the missing cards are not added" if self.reason == "declined" else "no kind is permitted"
-        return f"{cook(self.seat)}'s {self.order} fails: {cause}."
+    def describe(self, names: DisplayNames) -> str:
+        cause = "the missing cards are not added" if self.reason == "declined" else "no kind can be picked"
+        return f"{names.seat(self.seat)}'s {pizza(self.order)} fails: {cause}."
 
 
 class VerificationEnded(Notice, frozen=True, kw_only=True, tag="verification_ended"):
@@ -197,8 +195,8 @@ class VerificationEnded(Notice, frozen=True, kw_only=True, tag="verification_end
     last_round: bool
     """Whether this ends the game (MM-16)."""
 
-    def sentence(self) -> str:
-        return f"Round {self.round} ends with {heap(self.table)} left on the table."
+    def describe(self, names: DisplayNames) -> str:
+        return f"Round {self.round} is over, with {heap(self.table)} left on the table."
 
 
 class RoundStarted(Notice, frozen=True, kw_only=True, tag="round_started"):
@@ -215,10 +213,10 @@ class RoundStarted(Notice, frozen=True, kw_only=True, tag="round_started"):
     supply_cards: tuple[SupplyCard, ...] | None
     """The supply, top card first, for eyes that see all. Otherwise null."""
 
-    def sentence(self) -> str:
+    def describe(self, names: DisplayNames) -> str:
         oven = f" The oven starts with {heap(self.oven)}." if self.oven else ""
         supply = some(self.supply, "card")
-        return f"{cook(self.seat)} starts round {self.round}, with {supply} in the supply.{oven}"
+        return f"{names.seat(self.seat)} starts round {self.round}, with {supply} in the supply.{oven}"
 
 
 NOTICE_TYPES = (

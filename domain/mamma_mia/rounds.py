@@ -17,8 +17,9 @@ from domain.mamma_mia.cards import (
 )
 from domain.mamma_mia.events import DealtHand, HandsDealt, RoundStarted, VerificationEnded
 from domain.mamma_mia.state import Kitchen
-from domain.mamma_mia.wording import listed, some
+from domain.mamma_mia.wording import some
 from domain.ruleset import Event, Outcome, Shuffle
+from domain.wording import listed
 
 
 def deal(seat_count: int, shuffle: Shuffle) -> HandsDealt:

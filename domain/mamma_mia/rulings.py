@@ -6,15 +6,13 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from domain.mamma_mia import events, notices
-from domain.mamma_mia.cards import COLOURS, INGREDIENTS, Counts, Ingredient, counts, minus, tally
-from domain.mamma_mia.evidence import OrderRuling, SuppliedCards, TakenCards
+from domain.mamma_mia.cards import INGREDIENTS, Counts, Ingredient, counts, minus, tally
+from domain.mamma_mia.evidence import OrderRuling, SuppliedCards, TakenCards, carried_over, history
 from domain.mamma_mia.explanations import Explanation
 from domain.mamma_mia.recipes import permitted_kinds
 from domain.mamma_mia.views import kind_choices
-from domain.mamma_mia.wording import heap, some
+from domain.mamma_mia.wording import colour_and_id
 from domain.ruleset import Notice
-
-_TAKERS_NAMED = 3
 
 
 def rulings(seen: Sequence[Notice]) -> Iterator[OrderRuling]:
@@ -63,20 +61,15 @@ class _Trail:
         by = notice.by if self.asked_id else None
         supplied, left = _split(self.table, counts(why.way.from_table) if why.way else {})
         taken_by = self._takers(_lacked(why))
-        carried = sum(lot.count for lot in supplied if lot.round < self.round)
+        carried = carried_over(supplied, self.round)
         if why.baked:
             self.table = left
             self.taken.append(TakenCards(notice.id, notice.seat, notice.order, why.from_table))
         rules = {"MM-10", *why.rules(), *(["MM-15"] if carried else []), "MM-17"}
-        summary = why.summary(by)
-        if not why.baked:
-            summary += _about_takers(taken_by)
-        if carried:
-            summary += f" Of the table's cards for it, {carried} had been carried over from an earlier round."
         return OrderRuling(
             event_id=notice.id,
             rules=(*sorted(rules, key=lambda rule: int(rule[3:])), *(["G-1"] if by == "clock" else [])),
-            summary=summary,
+            summary=why.summary(by) + history(why.baked, taken_by, carried, colour_and_id),
             round=self.round,
             seat=notice.seat,
             order=notice.order,
@@ -135,12 +128,3 @@ def _lacked(why: Explanation) -> set[Ingredient]:
         return set(INGREDIENTS) - {INGREDIENTS[why.card.seat]}
     # Which kind the owner had in mind is not known, so every permitted kind counts.
     return {kind for way in why.ways for kind in counts(way.missing)}
-
-
-def _about_takers(takers: tuple[TakenCards, ...]) -> str:
-    if not takers:
-        return " No earlier order in this oven had taken a kind that it lacked."
-    named = [f"{COLOURS[one.seat]}'s {one.order} took {heap(one.cards)}" for one in takers[-_TAKERS_NAMED:]]
-    unnamed = len(takers) - len(named)
-    others = f" Before those, {some(unnamed, 'other order')} took such cards too." if unnamed else ""
-    return f" Earlier in this oven, {'; then '.join(named)}.{others}"

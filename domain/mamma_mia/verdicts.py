@@ -4,8 +4,9 @@ from domain.mamma_mia.actions import Answer, CompleteOrder
 from domain.mamma_mia.cards import INGREDIENTS, Ingredient, OrderCard, Tally, counts, tally
 from domain.mamma_mia.events import OrderBaked, OrderFailed, Verdict
 from domain.mamma_mia.recipes import BOMBASTICA, Recipe, permitted_kinds, recipes, rule_of
-from domain.mamma_mia.wording import heap, listed, some
+from domain.mamma_mia.wording import heap, pizza, some
 from domain.refusal import against
+from domain.wording import listed
 
 
 def unasked(card: OrderCard, table: Tally) -> Verdict | None:
@@ -64,6 +65,6 @@ def _check_exact(card: OrderCard, way: Recipe, added: Tally) -> None:
     elif added != way.missing:
         raise against(
             "MM-11",
-            f"Exactly the missing cards must come from hand. This {card.order} lacks "
+            f"Exactly the missing cards must come from hand. This {pizza(card.order)} lacks "
             f"{heap(counts(way.missing))}, but the offer is {heap(counts(added))}.",
         )

@@ -1,9 +1,12 @@
 """The kitchen as one viewer may see it (MM-9)."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
 from domain.mamma_mia.cards import (
     COLOURS,
+    MAMMA_MIA,
     Batch,
     Colour,
     Counts,
@@ -18,7 +21,9 @@ from domain.mamma_mia.cards import (
 from domain.mamma_mia.recipes import Recipe, nearest, permitted_kinds, recipes
 from domain.mamma_mia.state import Kitchen, Phase
 from domain.mamma_mia.verdicts import may_decline
+from domain.mamma_mia.wording import heap, pizza, some
 from domain.ruleset import View, Viewer
+from domain.wording import DisplayNames, listed
 
 
 class MammaMiaHand(Struct, frozen=True):
@@ -28,6 +33,10 @@ class MammaMiaHand(Struct, frozen=True):
     """The ingredients, counted by kind."""
     orders: tuple[Order, ...]
     """The orders."""
+
+    def in_words(self) -> str:
+        ingredients = [some(count, kind) for kind, count in self.ingredients.items()]
+        return listed([*ingredients, *(f"the {pizza(order)}" for order in self.orders)]) or "nothing"
 
 
 class MammaMiaSeat(Struct, frozen=True):
@@ -138,6 +147,41 @@ class MammaMiaView(View, frozen=True, tag="mamma_mia"):
     """The order that has come up and awaits its verdict, or null."""
     secrets: MammaMiaSecrets | None
     """Every hand and pile, for eyes that see all. Otherwise null."""
+
+    def describe(self, names: DisplayNames) -> Iterator[str]:
+        def called(card: IngredientFace | OrderFace) -> str:
+            return (
+                f"{names.seat(card.seat)}'s {pizza(card.order)}"
+                if isinstance(card, OrderFace)
+                else card.ingredient
+            )
+
+        yield f"Round {self.round}, {self.phase}. The supply has {some(self.supply, 'card')}."
+        for number, seat in enumerate(self.seats):
+            held = f"{some(seat.ingredients_in_hand, 'ingredient')} and {some(seat.orders_in_hand, 'order')}"
+            yield f"{names.seat(number)} ({seat.colour}): {held} in hand, {seat.order_pile} in the pile."
+            yield f"  Delivered: {_pizzas(seat.delivered)}."
+            if self.secrets:
+                yield f"  Hand: {self.secrets.hands[number].in_words()}."
+                yield f"  Order pile, top first: {_pizzas(self.secrets.order_piles[number])}."
+        if self.hand:
+            yield f"Your hand: {self.hand.in_words()}."
+        if self.mamma_mia is not None:
+            yield f"{names.seat(self.mamma_mia)} has the Mamma Mia card."
+        top = f", with {called(self.oven.top)} on top" if self.oven.top else ""
+        yield f"The oven has {some(self.oven.size, 'card')}{top}."
+        if self.secrets:
+            yield f"Oven, first played first: {', '.join(map(called, self.secrets.oven)) or 'nothing'}."
+            supply = ", ".join(self.secrets.supply).replace(MAMMA_MIA, "the Mamma Mia card")
+            yield f"Supply, top first: {supply or 'nothing'}."
+        if self.table is not None:
+            yield f"The table holds {heap(self.table)}."
+        if self.pending:
+            yield f"{names.seat(self.pending.seat)}'s {pizza(self.pending.order)} awaits its verdict."
+
+
+def _pizzas(orders: tuple[Order, ...]) -> str:
+    return ", ".join(map(pizza, orders)) or "nothing"
 
 
 def view(kitchen: Kitchen, viewer: Viewer) -> MammaMiaView:

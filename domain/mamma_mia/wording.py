@@ -1,14 +1,12 @@
 """How refusals, transcripts and rulings name cards and seats."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 
-from domain.mamma_mia.cards import COLOURS, Ingredient, tidy
+from domain.mamma_mia.cards import COLOURS, Ingredient, Order, tidy
+from domain.wording import listed
 
-
-def listed(items: Sequence[str], last: str = "and") -> str:
-    if len(items) < 2:
-        return "".join(items)
-    return f"{', '.join(items[:-1])} {last} {items[-1]}"
+OrderNamer = Callable[[int, Order], str]
+"""From an order and its owner's seat to what a sentence calls it."""
 
 
 def some(count: int, noun: str) -> str:
@@ -19,6 +17,13 @@ def heap(named: Mapping[Ingredient, int]) -> str:
     return listed([some(count, kind) for kind, count in tidy(named).items()]) or "nothing"
 
 
-def cook(seat: int) -> str:
-    """A seat at the start of a sentence."""
-    return f"Seat {seat} ({COLOURS[seat]})"
+def pizza(order: Order) -> str:
+    """An order's everyday name."""
+    if order.startswith("four_"):
+        return f"{order.removeprefix('four_')} pizza"
+    return "one-of-each pizza" if order == "one_of_each" else order.capitalize()
+
+
+def colour_and_id(seat: int, order: Order) -> str:
+    """An order card as a `summary` names it."""
+    return f"{COLOURS[seat]}'s {order}"

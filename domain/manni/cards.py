@@ -1,9 +1,12 @@
 """The pack (MA-1), and how its cards are ordered and named."""
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Literal, get_args
 
 from msgspec import Struct
+
+from domain.wording import listed
 
 Suit = Literal["hearts", "spades", "diamonds", "clubs"]
 """A suit."""
@@ -54,3 +57,11 @@ def in_order(cards: Iterable[Card]) -> Cards:
 
 def name_of(card: Card) -> str:
     return f"the {_RANK_NAMES[RANK[card]]} of {SUIT[card]}"
+
+
+def names_of(cards: Iterable[Card]) -> str:
+    """Such as "the 3 and king of hearts; the ace of clubs"."""
+    return "; ".join(
+        f"the {listed([_RANK_NAMES[RANK[card]] for card in held])} of {suit}"
+        for suit, held in groupby(in_order(cards), SUIT.__getitem__)
+    )

@@ -1,10 +1,10 @@
 """Each event as one viewer may see it."""
 
 from domain.manni import events
-from domain.manni.cards import Card, Cards, Suit, name_of
-from domain.manni.scoring import totals
+from domain.manni.cards import Card, Cards, Suit, name_of, names_of
 from domain.manni.views import ManniSecrets
 from domain.ruleset import Notice, Viewer
+from domain.wording import DisplayNames, listed
 
 
 class DealStarted(Notice, frozen=True, tag="deal_started"):
@@ -21,13 +21,14 @@ class DealStarted(Notice, frozen=True, tag="deal_started"):
     secrets: ManniSecrets | None
     """Every hand and the Manni, for eyes that see all. Null for any others."""
 
-    def sentence(self) -> str:
-        said = [f"Deal {self.deal}: seat {self.dealer} deals, and {self.trump} are trumps."]
+    def describe(self, names: DisplayNames) -> str:
+        said = [f"Deal {self.deal}: {names.seat(self.dealer)} deals, and {self.trump} are trumps."]
         if self.secrets:
-            said += (f"Seat {seat} gets {' '.join(hand)}." for seat, hand in enumerate(self.secrets.hands))
-            said.append(f"The Manni is {' '.join(self.secrets.face_down)}.")
+            hands = enumerate(self.secrets.hands)
+            said += (f"{names.seat(seat)} gets {names_of(hand)}." for seat, hand in hands)
+            said.append(f"The Manni is {names_of(self.secrets.face_down)}.")
         elif self.hand:
-            said.append(f"You get {' '.join(self.hand)}.")
+            said.append(f"You get {names_of(self.hand)}.")
         return " ".join(said)
 
 
@@ -37,8 +38,8 @@ class HandKept(Notice, frozen=True, tag="hand_kept"):
     seat: int
     """Who kept it."""
 
-    def sentence(self) -> str:
-        return f"Seat {self.seat} keeps its hand."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)} keeps their hand."
 
 
 class ManniTaken(Notice, frozen=True, tag="manni_taken"):
@@ -51,9 +52,9 @@ class ManniTaken(Notice, frozen=True, tag="manni_taken"):
     discarded: Cards | None
     """The hand that it gave up. Null unless you may see that seat's cards."""
 
-    def sentence(self) -> str:
-        shown = f": {' '.join(self.hand)}" if self.hand else ""
-        return f"Seat {self.seat} swaps its hand for the Manni{shown}."
+    def describe(self, names: DisplayNames) -> str:
+        shown = f": {names_of(self.hand)}" if self.hand else ""
+        return f"{names.seat(self.seat)} takes the Manni{shown}."
 
 
 class CardPlayed(Notice, frozen=True, tag="card_played"):
@@ -64,8 +65,8 @@ class CardPlayed(Notice, frozen=True, tag="card_played"):
     card: Card
     """The card."""
 
-    def sentence(self) -> str:
-        return f"Seat {self.seat} plays {name_of(self.card)}."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)} plays {name_of(self.card)}."
 
 
 class TrickWon(Notice, frozen=True, tag="trick_won"):
@@ -78,8 +79,8 @@ class TrickWon(Notice, frozen=True, tag="trick_won"):
     card: Card
     """The winning card."""
 
-    def sentence(self) -> str:
-        return f"Seat {self.seat} wins trick {self.trick} with {name_of(self.card)}."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)} wins trick {self.trick} with {name_of(self.card)}."
 
 
 class DealScored(Notice, frozen=True, tag="deal_scored"):
@@ -96,8 +97,12 @@ class DealScored(Notice, frozen=True, tag="deal_scored"):
     ends_game: bool
     """Whether this was the game's last deal (MA-9)."""
 
-    def sentence(self) -> str:
-        return f"Deal {self.deal} is scored: {totals(self.scores)}."
+    def describe(self, names: DisplayNames) -> str:
+        gains = [
+            f"{names.seat(seat)} {f'goes {points:+} to' if points else 'stays at'} {self.scores[seat]}"
+            for seat, points in enumerate(self.points)
+        ]
+        return f"Deal {self.deal} is scored: {listed(gains)}."
 
 
 def announce(event: events.ManniEvent, viewer: Viewer) -> Notice:

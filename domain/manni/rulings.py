@@ -7,6 +7,7 @@ from domain.manni.cards import SUIT, Card, PlayedCard, Suit, Trick, name_of
 from domain.manni.notices import CardPlayed, DealScored, DealStarted, TrickWon
 from domain.manni.scoring import LAST_DEAL, PAR
 from domain.ruleset import Notice, Ruling
+from domain.wording import DisplayNames
 
 
 class TrickRuling(Ruling, frozen=True, tag="trick"):
@@ -34,6 +35,9 @@ class TrickRuling(Ruling, frozen=True, tag="trick"):
     def concerns(self, event_id: str) -> bool:
         return event_id == self.event_id or event_id in self.played_event_ids
 
+    def describe(self, names: DisplayNames) -> str:
+        return names.put_into(self.summary, keep_numbers=False)
+
 
 class DealRuling(Ruling, frozen=True, tag="deal"):
     """What each seat scored in a deal, and whether the game goes on."""
@@ -52,6 +56,9 @@ class DealRuling(Ruling, frozen=True, tag="deal"):
     """Each seat's total after it."""
     ends_game: bool
     """Whether this was the game's last deal."""
+
+    def describe(self, names: DisplayNames) -> str:
+        return names.put_into(self.summary, keep_numbers=False)
 
 
 def rulings(notices: Sequence[Notice]) -> Iterator[Ruling]:

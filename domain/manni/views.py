@@ -1,10 +1,13 @@
 """The table as one viewer may see it."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
-from domain.manni.cards import Cards, Suit, Trick, WonTrick
+from domain.manni.cards import Cards, Suit, Trick, WonTrick, name_of, names_of
 from domain.manni.state import Phase, State
 from domain.ruleset import View, Viewer
+from domain.wording import DisplayNames, listed
 
 
 class ManniSecrets(Struct, frozen=True):
@@ -43,6 +46,26 @@ class ManniView(View, frozen=True, tag="manni"):
     """Each seat's total over the deals scored so far."""
     secrets: ManniSecrets | None
     """Every hidden card, for eyes that see all. Null for any others."""
+
+    def describe(self, names: DisplayNames) -> Iterator[str]:
+        if not self.deal:
+            yield "No cards have been dealt."
+            return
+        yield f"Deal {self.deal}, dealt by {names.seat(self.dealer)}. Trumps: {self.trump}."
+        for seat, score in enumerate(self.scores):
+            tricks, cards = self.tricks_won[seat], self.hand_sizes[seat]
+            yield f"{names.seat(seat)}: score {score}, tricks won {tricks}, cards in hand {cards}."
+            if self.secrets:
+                yield f"  Hand: {names_of(self.secrets.hands[seat]) or 'empty'}."
+        if self.hand:
+            yield f"Your hand: {names_of(self.hand)}."
+        if self.manni_taken_by is not None:
+            yield f"{names.seat(self.manni_taken_by)} has taken the Manni."
+        if self.secrets:
+            yield f"Face down: {names_of(self.secrets.face_down)}."
+        if self.trick:
+            plays = [f"{name_of(play.card)} from {names.seat(play.seat)}" for play in self.trick]
+            yield f"In the trick: {listed(plays)}."
 
 
 def view(state: State, viewer: Viewer) -> ManniView:

@@ -83,14 +83,19 @@ class Endpoint:
 
     async def _arguments(self, call: Call) -> dict[str, object]:
         scope = call.scope
-        arguments = {name: inputs.PATH_PARAMETERS[name](text) for name, text in scope["path_params"].items()}
+        arguments = {
+            name: inputs.PATH_PARAMETERS.get(name, inputs.ordinal)(text)
+            for name, text in scope["path_params"].items()
+        }
         # A query or a body that the route does not take is read all the same, to refuse its fields by name.
         if self._takes_query:
             arguments["query"] = inputs.query(scope["query_string"], self._query_type)
         elif scope["query_string"] and self._operation.access != "unchecked":
             inputs.query(scope["query_string"], self._query_type)
         if self._reads_body:
-            body = inputs.body(await call.body(inputs.LARGEST_BODY), self._body_decoder)
+            body = inputs.body(
+                await call.body(inputs.LARGEST_BODY), self._body_decoder, self._operation.respell
+            )
             if self._takes_body:
                 arguments["body"] = body
         return arguments

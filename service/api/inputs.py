@@ -18,6 +18,7 @@ from service.names import is_visible
 
 T = TypeVar("T")
 Q = TypeVar("Q", bound=Struct)
+Respell = Callable[[Any], Any]
 
 LARGEST_BODY = 64 * 1024
 LONGEST_TEXT = 2_000
@@ -68,6 +69,13 @@ def move(text: str) -> int:
     return int(text)
 
 
+def ordinal(text: str) -> int:
+    """A number in the path of a ruleset's own route, such as a round."""
+    if not _is_number(text):
+        raise NotFound("not_in_this_game", "The path needs a whole number, from 1.")
+    return int(text)
+
+
 PATH_PARAMETERS: dict[str, Callable[[str], object]] = {
     "game_id": game_id,
     "player_id": player_id,
@@ -113,11 +121,13 @@ def query(raw: bytes, kind: type[Q]) -> Q:
         raise Malformed("bad_query", f"The query does not fit: {error}.") from None
 
 
-def body(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
+def body(raw: bytes, decoder: msgspec.json.Decoder[T], respell: Respell | None = None) -> T:
     try:
         # A BOM or UTF-16 is how some shells and editors write JSON.
         plain = raw.startswith(b'{"') and raw[2:3] != b"\0"
-        return _decoded(raw if plain else raw.decode(json.detect_encoding(raw)).strip() or "{}", decoder)
+        return _decoded(
+            raw if plain else raw.decode(json.detect_encoding(raw)).strip() or "{}", decoder, respell
+        )
     except msgspec.ValidationError as error:
         raise Malformed("invalid_body", f"The body does not fit: {error}.") from None
     except msgspec.DecodeError as error:
@@ -129,7 +139,7 @@ def body(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
         raise Malformed("malformed_json", "The body is nested too deeply.") from None
 
 
-def _decoded(document: bytes | str, decoder: msgspec.json.Decoder[T]) -> T:
+def _decoded(document: bytes | str, decoder: msgspec.json.Decoder[T], respell: Respell | None) -> T:
     try:
         return decoder.decode(document)
     except msgspec.ValidationError as misfit:
@@ -137,7 +147,7 @@ def _decoded(document: bytes | str, decoder: msgspec.json.Decoder[T]) -> T:
             value = msgspec.json.decode(document)
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise misfit from None
-    return decoder.decode(msgspec.json.encode(mended(value, decoder.type)))
+    return decoder.decode(msgspec.json.encode(mended(respell(value) if respell else value, decoder.type)))
 
 
 def options(given: dict[str, Any], ruleset_id: str) -> dict[str, Any]:

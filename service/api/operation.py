@@ -13,7 +13,7 @@ from msgspec import Struct
 from domain import registry
 from domain.ruleset import Action
 from service.api.access import Access
-from service.api.inputs import Request
+from service.api.inputs import Request, Respell
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 Route = Callable[..., Awaitable[Any]]
@@ -31,6 +31,8 @@ class Operation(Struct, frozen=True):
     """The request headers that it reads, besides Authorization and Invite."""
     upload: type | None
     """The shape of a large body, which the route reads itself."""
+    respell: Respell | None = None
+    """Puts the names in a decoded body right, before it is held against its type."""
 
     @property
     def id(self) -> str:

@@ -32,6 +32,13 @@ class Reply:
         await send({"type": "http.response.body", "body": self.body, "more_body": False})
 
 
+class PlainText(Reply):
+    __slots__ = ()
+
+    def __init__(self, text: str) -> None:
+        super().__init__(200, b"text/plain; charset=utf-8", text.encode())
+
+
 def json_reply(value: object, status: int = 200, content_type: bytes = b"application/json") -> Reply:
     return Reply(status, content_type, encode(value))
 

@@ -19,6 +19,7 @@ COMMANDS = [
     "migrate",
     "verify",
     "replay",
+    "oven",
     "auditor",
     "keys",
     "rebuild",

@@ -1,4 +1,4 @@
-"""The files that `verify` and `replay` are given."""
+"""The files that commands are given."""
 
 import sys
 from collections.abc import Iterator
@@ -18,16 +18,17 @@ class UnreadableFile(Exception):
 def opened(path: str) -> Iterator[object]:
     """Yields the file's JSON; `-` is standard input. The file is blamed for any `UnreadableDocument`."""
     try:
-        yield parse_document(_read(path))
+        yield parse_document(read_bytes(path, MAX_EXPORT_BYTES))
     except UnreadableDocument as error:
         raise UnreadableFile(path, str(error)) from None
     except MemoryError:
         raise UnreadableFile(path, "There is not enough memory for it.") from None
 
 
-def _read(path: str) -> bytes:
+def read_bytes(path: str, limit: int) -> bytes:
+    """Of a longer file, one byte over the limit is read."""
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-            return file.read(MAX_EXPORT_BYTES + 1)
+            return file.read(limit + 1)
     except OSError as error:
         raise UnreadableFile(path, f"{error.strerror}.") from None

@@ -3,16 +3,37 @@
 import os
 import re
 import sys
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from domain.wording import ISOLATES
 from service.cli.terminal import say
+
+if TYPE_CHECKING:
+    from domain.game.views.transcript import Excerpt
+
+_GAME_ID, _NUMBER = "[A-Za-z0-9_-]{1,64}", "[1-9][0-9]{0,8}"
+
+
+class _Event(NamedTuple):
+    game_id: str | None
+    seq: int
 
 
 def _eyes(ctx: click.Context, param: click.Parameter, given: str | None) -> str | None:
     if given is not None and not re.fullmatch("spectator|all|seat:[0-9]{1,3}", given):
         raise click.BadParameter("expected seat:N, spectator or all.")
     return given
+
+
+def _event(ctx: click.Context, param: click.Parameter, given: str | None) -> _Event | None:
+    if given is None:
+        return None
+    parsed = re.fullmatch(rf"(?:({_GAME_ID})\.)?({_NUMBER})", given)
+    if parsed is None:
+        raise click.BadParameter("expected an event's id, or its number, from 1.")
+    return _Event(parsed[1], int(parsed[2]))
 
 
 @click.command()
@@ -27,7 +48,21 @@ def _eyes(ctx: click.Context, param: click.Parameter, given: str | None) -> str 
     callback=_eyes,
     help="seat:N, spectator or all. By default, the token's own seat, or else spectator.",
 )
-def replay(source: str, url: str | None, token: str | None, invite: str | None, eyes: str | None) -> None:
+@click.option(
+    "--from", "first", metavar="EVENT", callback=_event, help="Start at this event: an id or a number."
+)
+@click.option("--to", "last", metavar="EVENT", callback=_event, help="Stop after this event.")
+@click.option("--state", is_flag=True, help="End with the state after the last event that is printed.")
+def replay(
+    source: str,
+    url: str | None,
+    token: str | None,
+    invite: str | None,
+    eyes: str | None,
+    first: _Event | None,
+    last: _Event | None,
+    state: bool,
+) -> None:
     """Print a game as a transcript, with the referee's rulings.
 
     SOURCE is an export file, or - for standard input. With --url it may be a game id, or an event id
@@ -36,25 +71,43 @@ def replay(source: str, url: str | None, token: str | None, invite: str | None, 
     The exit status is 1 if an export has a bad event, before which the transcript stops, and 2 if the
     game could not be read. Signatures are for `croupier verify` to check.
     """
+    from domain.audit.reading import read_export
+    from domain.audit.transcript import transcript_of_export
     from domain.refusal import Refusal
     from service.cli.documents import UnreadableFile, opened
-    from service.cli.transcript.from_export import story_in_export
-    from service.cli.transcript.from_service import Service, ServiceError, story_at_service
-    from service.cli.transcript.story import lines
+    from service.cli.remote import Service, ServiceError
 
     is_file = source == "-" or (os.path.exists(source) and not os.path.isdir(source))
     try:
         if url is not None and not is_file:
-            story = story_at_service(Service(url, token, invite), source, eyes)
+            named = re.fullmatch(rf"({_GAME_ID})(?:\.({_NUMBER}))?", source)
+            if named is None:
+                raise ServiceError(f"{source} is no file, no game id and no event id.")
+            if named[2] and last and last.seq != int(named[2]):
+                raise click.UsageError("SOURCE and --to name different events to stop at.")
+            excerpt = _excerpt(named[1], first, _Event(None, int(named[2])) if named[2] else last, state)
+            query = {"as": eyes, "from": excerpt.first, "to": excerpt.last, "state": str(state).lower()}
+            lines, fault = Service(url, token, invite).transcript(named[1], query), None
         else:
             with opened(source) as document:
-                story = story_in_export(document, eyes)
+                export, entries = read_export(document)
+            excerpt = _excerpt(export.game_id, first, last, state)
+            lines, fault = transcript_of_export(export, entries, eyes, excerpt)
     except (UnreadableFile, ServiceError, Refusal) as error:
         hint = "" if url or is_file else " To replay a game or an event by its id, give --url."
         say(f"{error}{hint}", err=True)
         sys.exit(2)
-    for line in lines(story):
-        say(line)
-    if story.fault:
-        say(f"The transcript stops here, because the export is invalid. {story.fault}", err=True)
+    for line in lines:
+        say(line, allowed=ISOLATES)
+    if fault:
+        say(f"The transcript stops here, because the export is invalid. {fault}", err=True)
         sys.exit(1)
+
+
+def _excerpt(game_id: str, first: _Event | None, last: _Event | None, state: bool) -> "Excerpt":
+    from domain.game.views.transcript import Excerpt
+
+    for option, event in (("--from", first), ("--to", last)):
+        if event and event.game_id not in (None, game_id):
+            raise click.UsageError(f"{option} names an event of another game.")
+    return Excerpt(first.seq if first else 1, last.seq if last else None, state)

@@ -3,6 +3,8 @@
 import json
 from typing import Any, get_type_hints
 
+import msgspec
+
 from service.api.operation import Operation
 from service.api.routes import RESOURCES, operations
 from service.contract import docstrings, examples, responses, samples
@@ -90,9 +92,17 @@ def _operation(operation: Operation, schemas: Schemas, replies: dict[str, Any]) 
         content = responses.json_content(body, schemas)
         # An absent body reads as `{}`.
         schema = schemas.components[content["application/json"]["schema"]["$ref"].rpartition("/")[2]]
-        needed = "required" in schema or "oneOf" in schema
+        needed = "oneOf" in schema or not _may_be_empty(body)
         found["requestBody"] = {"description": schema["description"], "required": needed, "content": content}
     return found | {"responses": responses.responses(operation, schemas, replies.get(operation.id))}
+
+
+def _may_be_empty(body: Any) -> bool:
+    try:
+        msgspec.convert({}, body)
+    except msgspec.ValidationError:
+        return False
+    return True
 
 
 def _tag(module: str) -> str:

@@ -36,7 +36,7 @@ def fill_in(components: dict[str, Schema]) -> None:
             schema.setdefault("examples", schema["enum"][:1])
         elif name.startswith("Other") and (union := components.get(name.removeprefix("Other"))):
             known = union["examples"][0]
-            example = {field: known[field] for field in schema["properties"]}
+            example = {field: known[field] for field in schema["properties"] if field in known}
             if "discriminator" in union:
                 example[union["discriminator"]["propertyName"]] = "something_new"
             schema["examples"] = [example]

@@ -18,11 +18,12 @@ def _text(pattern: str) -> Schema:
     return {"type": "string", "pattern": f"^{pattern}$"}
 
 
+_ORDINAL: Schema = {"type": "integer", "minimum": 1, "maximum": 999_999_999}
 _PATH: dict[str, tuple[str, Schema]] = {
     "game_id": ("The game's id.", _text(ids.GAME_ID)),
     "event_id": ("The event's id, `GAME_ID.SEQ`.", _text(ids.EVENT_ID)),
     "dispute_id": ("The dispute's id, which is that of the event that opened it.", _text(ids.EVENT_ID)),
-    "move": ("The game's `turn.move`.", {"type": "integer", "minimum": 1, "maximum": 999_999_999}),
+    "move": ("The game's `turn.move`.", _ORDINAL),
     "ruleset": ("The ruleset's id.", _text("[a-z0-9_]+")),
 }
 _HEADERS: dict[str, tuple[str, Schema]] = {
@@ -47,10 +48,11 @@ def names_a_game(operation: Operation) -> bool:
 
 
 def parameters(operation: Operation, schemas: Schemas, game_id: str) -> list[dict[str, Any]]:
-    example = {"game_id": game_id, "move": 1, "ruleset": next(iter(registry.current()))}
+    example = {"game_id": game_id, "ruleset": next(iter(registry.current()))}
+    example |= {"event_id": f"{game_id}.1", "dispute_id": f"{game_id}.1"}
     found = [
-        _parameter(name, "path", *_PATH[name])
-        | {"required": True, "example": example.get(name, f"{game_id}.1")}
+        _parameter(name, "path", *_PATH.get(name, (f"The {name}, from 1.", _ORDINAL)))
+        | {"required": True, "example": example.get(name, 1)}
         for name in in_path(operation)
     ]
     query = operation.query_type

@@ -13,6 +13,7 @@ from service.api.routes.disputes import NewDispute, NewResolution
 from service.api.routes.events import LogQuery
 from service.api.routes.games import GameQuery, GameSearch, NewGame
 from service.api.routes.players import NewPlayer
+from service.api.routes.replays import TranscriptQuery
 from service.usecases.paging import TIME_CURSOR
 from service.usecases.proofs import AuditRequest
 
@@ -43,6 +44,8 @@ def constraints(struct: type, name: str, ruleset: Ruleset[Any] | None = None) ->
         (paging.ShortPages, "cursor"): {"pattern": f"^{TIME_CURSOR}$"},
         (LogQuery, "cursor"): _POSITION,
         (LogQuery, "after"): _POSITION,
+        (TranscriptQuery, "first"): _POSITION,
+        (TranscriptQuery, "last"): _POSITION,
         (GameQuery, "after"): _POSITION,
         (GameSearch, "ruleset"): {"pattern": f"^({'|'.join(registry.current())})$"},
     }

@@ -9,7 +9,7 @@ import msgspec
 from service.api import problems
 from service.api.event_stream import EventStream
 from service.api.operation import Operation
-from service.api.replies import Reply
+from service.api.replies import PlainText, Reply
 from service.contract import examples, samples
 from service.contract.links import links
 from service.contract.parameters import in_path, names_a_game
@@ -64,6 +64,8 @@ def responses(operation: Operation, schemas: Schemas, example: object) -> dict[s
         success["content"] = {"text/event-stream": _stream(schemas)}
         success["description"] = "Server-sent events. The `data` of each is a `StreamMessage`, in JSON."
         found["204"] = {"description": "The game has ended, and all of it was sent.", "headers": _headers()}
+    elif kinds is PlainText:
+        success["content"] = {"text/plain": {"schema": {"type": "string"}, "example": example}}
     elif kinds is Reply:
         metric = "# TYPE croupier_moves_total counter\ncroupier_moves_total 42.0\n"
         success["content"] = {"text/plain": {"schema": {"type": "string"}, "example": metric}}

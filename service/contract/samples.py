@@ -1,5 +1,6 @@
 """Values of the wire types, from seeded play. The first of each type becomes its example."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,8 +18,9 @@ from domain.game.views.game import GameView, show
 from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
 from domain.game.views.rulings import rulings
+from domain.game.views.transcript import Excerpt, transcript
 from domain.refusal import Refusal
-from domain.ruleset import ALL_SEEING, Action, Notice, Ruleset, Ruling, View, Viewer
+from domain.ruleset import ALL_SEEING, Action, GameTool, Notice, Ruleset, Ruling, Tool, View, Viewer
 from service import errors
 from service.api.routes import disputes, games, health, players, seats
 from service.contract.sample_game import ADA, BJORN, CLAIM, KEY, NAMES, NOTE, SEED, SampleGame, signed
@@ -52,7 +54,10 @@ def replies() -> dict[str, object]:
     """By operation, where the example of the reply's type would be of the wrong moment."""
     sample = SampleGame(_first_ruleset()).do(commands.CancelGame(ADA))
     waiting, cancelled = map(_seen, sample.steps)
-    return {"create_game": waiting, "leave_seat": waiting, "cancel_game": cancelled}
+    told = "\n".join(
+        transcript(SampleGame(_first_ruleset()).play().records, Perspective(), NAMES, {}, Excerpt(last=12))
+    )
+    return {"create_game": waiting, "leave_seat": waiting, "cancel_game": cancelled, "get_transcript": told}
 
 
 def refusals() -> dict[int, Refusal]:
@@ -97,8 +102,9 @@ def _apart_from_play() -> Iterator[object]:
     yield health.Health()
     for ruleset in registry.current().values():
         for tool in ruleset.tools:
-            for question in tool.samples:
-                yield from (question, tool.answer(question))
+            if isinstance(tool, Tool):
+                for question in tool.samples:
+                    yield from (question, tool.answer(question))
 
     # A cancelled game has the shortest export.
     export = SampleGame(_first_ruleset()).do(commands.CancelGame(ADA)).export()
@@ -139,6 +145,11 @@ def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:
     yield GameView, _seen(sample.steps[-1])
     yield Export, sample.export()
     yield from ((Ruling, ruling) for ruling in found)
+    public = [notice(game, record, Viewer()) for record in records]
+    for tool in ruleset.tools:
+        if isinstance(tool, GameTool):
+            answer = tool.answer(public, **dict.fromkeys(re.findall(r"{(\w+)}", tool.path), 1))
+            yield type(answer), answer
     for viewer in (Viewer(0), ALL_SEEING):
         yield from ((Notice, notice(game, record, viewer)) for record in records)
     for step in sample.steps:

@@ -11,7 +11,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import msgspec
-from msgspec import NODEFAULT, Struct, UnsetType
+from msgspec import NODEFAULT, UNSET, Struct, UnsetType
 from msgspec.structs import FieldInfo, fields
 
 from domain import registry
@@ -172,7 +172,7 @@ class Schemas:
             if not description and twin and get_type_hints(twin).get(field.name) == kind:
                 description = docstrings.of_field(twin, field.name)
             # In words, since openapi-typescript makes a field with the keyword `default` a required one.
-            if closed and (default := default_of(field)) not in (NODEFAULT, None, {}, []):
+            if closed and (default := default_of(field)) not in (NODEFAULT, UNSET, None, {}, []):
                 description += f" Default: `{msgspec.json.encode(default).decode()}`."
             schema = {"description": description} | self.of(kind, place)
             properties[field.encode_name] = schema | refinements.constraints(

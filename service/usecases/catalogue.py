@@ -14,6 +14,7 @@ from service.usecases.repeats import Repeats
 from service.usecases.replays import Replays
 from service.usecases.rulesets import Rulesets
 from service.usecases.tables import Tables
+from service.usecases.transcripts import Transcripts
 from service.usecases.watching import Watching
 
 
@@ -31,6 +32,7 @@ class UseCases:
         self.moves = Moves(node.referee, repeats, accounts, node.signer)
         self.watching = Watching(access, games, accounts, node.hub, quotas)
         self.replays = Replays(access, games, accounts, node.reading)
+        self.transcripts = Transcripts(database, access, games, accounts, node.reading)
         self.disputes = Disputes(database, access, quotas, node.auditing, node.reading)
         self.proofs = Proofs(database, access, accounts, quotas, node.signer, node.auditing)
         self.damage = Damage(database, node.auditing)

@@ -15,7 +15,9 @@ from domain.game.views.game import GameView, Names, show
 from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
 from domain.game.views.rulings import ruling_on, rulings
-from domain.ruleset import Notice, Ruling
+from domain.game.views.sentences import display_names, with_text
+from domain.ruleset import SPECTATOR, GameTool, Notice, Ruling
+from domain.wording import DisplayNames
 from service.errors import NotFound
 from service.play.accounts import Accounts
 from service.play.games import Games
@@ -48,62 +50,106 @@ class Stretch(NamedTuple):
 
 @dataclass
 class Replays:
-    """`as_` is the perspective asked for: `seat:N`, `spectator`, `all`, or None for the actor's own."""
+    """`as_` is the perspective asked for: `seat:N`, `spectator`, `all`, or None for the actor's own.
+
+    With `text`, each event and ruling also gets its sentence.
+    """
 
     _access: GameAccess
     _games: Games
     _accounts: Accounts
     _reading: WorkerThread
 
-    async def events(self, actor: Actor, game_id: str, as_: str | None, stretch: Stretch) -> Page[Notice]:
+    async def events(
+        self, actor: Actor, game_id: str, as_: str | None, stretch: Stretch, text: bool
+    ) -> Page[Notice]:
         game, perspective = await self._access.look(actor, await self._access.game(actor, game_id), as_)
         first, last, cursor = stretch.within(game)
         records, viewer = await self._games.records(game, first, last), perspective.viewer(game)
-        return Page([notice(game, record, viewer) for record in records], cursor)
+        called = await self._called(game, text)
+        return Page([with_text(notice(game, record, viewer), called) for record in records], cursor)
 
-    async def event(self, actor: Actor, event: EventId, as_: str | None) -> Notice:
+    async def event(self, actor: Actor, event: EventId, as_: str | None, text: bool) -> Notice:
         game, perspective = await self._access.look(actor, await self._access.game_with(actor, event), as_)
         [record] = await self._games.records(game, event.seq, event.seq)
-        return notice(game, record, perspective.viewer(game))
+        return with_text(notice(game, record, perspective.viewer(game)), await self._called(game, text))
 
-    async def moment(self, actor: Actor, event: EventId, as_: str | None) -> Replay:
+    async def moment(self, actor: Actor, event: EventId, as_: str | None, text: bool) -> Replay:
         game, perspective = await self._access.look(actor, await self._access.game_with(actor, event), as_)
+        called = await self._called(game, text)
         if event.seq == game.seq:
             records = await self._games.records(game, game.seq)
         else:
             records = await self._games.records(game, last=event.seq)
             game = await self._reading.run(fold, records)
-        return _replay(game, records[-1], perspective, await self._accounts.names(game))
+        return _replay(game, records[-1], perspective, await self._accounts.names(game), called)
 
-    async def moments(self, actor: Actor, game_id: str, as_: str | None, stretch: Stretch) -> Page[Replay]:
+    async def moments(
+        self, actor: Actor, game_id: str, as_: str | None, stretch: Stretch, text: bool
+    ) -> Page[Replay]:
         game, perspective = await self._access.look(actor, await self._access.game(actor, game_id), as_)
         first, last, cursor = stretch.within(game)
         if first > last:
             return Page([])
         records = await self._games.records(game, last=last)
         names = await self._accounts.names_of([*game.player_ids, *game.stood_up])
-        return Page(await self._reading.run(_replays, records, first, perspective, names), cursor)
+        called = display_names(game, names) if text else None
+        return Page(await self._reading.run(_replays, records, first, perspective, names, called), cursor)
 
-    async def rulings(self, actor: Actor, game_id: str, page: PageRequest) -> Page[Ruling]:
-        found = await self._rulings(await self._access.game(actor, game_id))
-        return page_of(found, page, lambda ruling: ruling.event_id)
+    async def rulings(self, actor: Actor, game_id: str, page: PageRequest, text: bool) -> Page[Ruling]:
+        game = await self._access.game(actor, game_id)
+        found = page_of(await self._rulings(game), page, lambda ruling: ruling.event_id)
+        called = await self._called(game, text)
+        return Page([with_text(ruling, called) for ruling in found.items], found.next)
 
-    async def ruling(self, actor: Actor, event: EventId) -> Ruling:
-        ruling = ruling_on(await self._rulings(await self._access.game_with(actor, event)), str(event))
+    async def ruling(self, actor: Actor, event: EventId, text: bool) -> Ruling:
+        game = await self._access.game_with(actor, event)
+        ruling = ruling_on(await self._rulings(game), str(event))
         if ruling is None:
             raise NotFound(
                 "ruling_not_found", f"No ruling concerns event {event}, or none has been made yet."
             )
-        return ruling
+        return with_text(ruling, await self._called(game, text))
+
+    async def examine(self, actor: Actor, game_id: str, path: str, numbers: dict[str, int]) -> Struct:
+        """The answer of the `GameTool` with that path, in the version of the rules that the game has."""
+        game, answer = await self._access.game(actor, game_id), None
+        for tool in game.ruleset.tools:
+            if isinstance(tool, GameTool) and tool.path == path:
+                answer = await self._reading.run(
+                    _examine, tool, game, await self._games.records(game), numbers
+                )
+        if answer is None:
+            raise NotFound(
+                "not_in_this_game", f"A game of {game.ruleset.title} has no `{path.format(**numbers)}`."
+            )
+        return answer
+
+    async def _called(self, game: Game, text: bool) -> DisplayNames | None:
+        if not text:
+            return None
+        return display_names(game, await self._accounts.names_of([*game.player_ids, *game.stood_up]))
 
     async def _rulings(self, game: Game) -> list[Ruling]:
         return await self._reading.run(rulings, await self._games.records(game))
 
 
-def _replays(records: Sequence[Record], first: int, perspective: Perspective, names: Names) -> list[Replay]:
+def _replays(
+    records: Sequence[Record], first: int, perspective: Perspective, names: Names, called: DisplayNames | None
+) -> list[Replay]:
     each = zip(moments(records), records, strict=True)
-    return [_replay(game, record, perspective, names) for game, record in islice(each, first - 1, None)]
+    return [
+        _replay(game, record, perspective, names, called) for game, record in islice(each, first - 1, None)
+    ]
 
 
-def _replay(game: Game, record: Record, perspective: Perspective, names: Names) -> Replay:
-    return Replay(notice(game, record, perspective.viewer(game)), show(game, perspective, names))
+def _replay(
+    game: Game, record: Record, perspective: Perspective, names: Names, called: DisplayNames | None
+) -> Replay:
+    return Replay(
+        with_text(notice(game, record, perspective.viewer(game)), called), show(game, perspective, names)
+    )
+
+
+def _examine(tool: GameTool, game: Game, records: Sequence[Record], numbers: dict[str, int]) -> Struct | None:
+    return tool.answer([notice(game, record, SPECTATOR) for record in records], **numbers)

@@ -1,16 +1,19 @@
 """Following a game as it is played: its present state, a long poll for the next, or a stream of them all."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from msgspec import Struct
 
+from domain.game.log_format.commands import MakeMove
+from domain.game.log_format.record import Record
 from domain.game.state import Game
-from domain.game.views.game import GameView, show
+from domain.game.views.game import GameView, Names, show
 from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
+from domain.game.views.sentences import display_names, with_text
 from domain.refusal import Conflict
 from domain.ruleset import Notice
 from service.play.accounts import Accounts
@@ -66,7 +69,9 @@ class Watching:
         head = self._games.cached(game_id)
         return head is not None and head.game.ended
 
-    async def subscribe(self, actor: Actor, game_id: str, after: int | None) -> Subscription | None:
+    async def subscribe(
+        self, actor: Actor, game_id: str, after: int | None, text: bool
+    ) -> Subscription | None:
         """Each event later than number `after`, once and in order. None if there will be no more play."""
         with ExitStack() as held:
             watcher = held.enter_context(self._watch(actor, game_id))
@@ -76,7 +81,7 @@ class Watching:
                 raise Conflict("event_not_reached", detail)
             if after == game.seq and game.ended:
                 return None
-            return Subscription(self._messages(actor, watcher, after), watcher, held.pop_all())
+            return Subscription(self._messages(actor, watcher, after, text), watcher, held.pop_all())
 
     @contextmanager
     def _watch(self, actor: Actor, game_id: str) -> Iterator[Watcher]:
@@ -98,7 +103,7 @@ class Watching:
             await self._accounts.identify(actor.caller.token_hash)
 
     async def _messages(
-        self, actor: Actor, watcher: Watcher, sent_seq: int | None
+        self, actor: Actor, watcher: Watcher, sent_seq: int | None, text: bool
     ) -> AsyncIterator[StreamMessage | None]:
         channel, perspective = watcher.channel, Perspective(actor.player_id)
         while not watcher.dismissed and channel.head is not None:
@@ -108,7 +113,7 @@ class Watching:
             message = None
             if sent_seq is None or game.seq > sent_seq:
                 first = (game.seq if sent_seq is None else sent_seq) + 1
-                message, sent_seq = await self._message(game, watcher, first, perspective), game.seq
+                message, sent_seq = await self._message(game, watcher, first, perspective, text), game.seq
                 if watcher.dismissed:
                     return
             yield message
@@ -118,7 +123,7 @@ class Watching:
             await watcher.woken()
 
     async def _message(
-        self, game: Game, watcher: Watcher, first: int, perspective: Perspective
+        self, game: Game, watcher: Watcher, first: int, perspective: Perspective, text: bool
     ) -> StreamMessage:
         records = watcher.channel.records
         if records and records[0].seq <= first:
@@ -126,5 +131,15 @@ class Watching:
         else:
             records = await self._games.records(game, first)
         viewer = perspective.viewer(game)
-        shown = show(game, perspective, await self._accounts.recent_names(game))
-        return StreamMessage([notice(game, record, viewer) for record in records], shown)
+        names = await self._accounts.recent_names(game)
+        events = [notice(game, record, viewer) for record in records]
+        if text:
+            called = display_names(game, await self._with_former_players(game, records, names))
+            events = [with_text(event, called) for event in events]
+        return StreamMessage(events, show(game, perspective, names))
+
+    async def _with_former_players(self, game: Game, records: Sequence[Record], names: Names) -> Names:
+        """Only an event from before the start can speak of someone who has stood up."""
+        if game.stood_up and records and not isinstance(records[0].command, MakeMove):
+            return await self._accounts.names_of([*game.player_ids, *game.stood_up])
+        return {player_id: names.get(player_id) for player_id in game.player_ids}

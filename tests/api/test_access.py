@@ -24,7 +24,7 @@ def each(operations):
 def call(caller, operation, game_id, seq=1):
     event_id = f"{game_id}.{seq}"
     path = operation.path.format(
-        game_id=game_id, event_id=event_id, dispute_id=event_id, move=1, ruleset="manni"
+        game_id=game_id, event_id=event_id, dispute_id=event_id, move=1, round=1, ruleset="manni"
     )
     return caller.request(operation.method, path, BODIES.get(operation.id))
 
@@ -48,7 +48,7 @@ def auditor(server):
 
 
 def test_only_health_and_metrics_ignore_the_token():
-    unchecked = {operation.path for operation in operations() if operation not in CHECKED}
+    unchecked = {operation.path for operation in operations() if operation.access == "unchecked"}
     assert not [path for path in unchecked if path.startswith("/v1")]
     assert {"stream_game", "make_move", "get_event", "get_dispute"} <= {op.id for op in ABOUT_A_GAME}
 

@@ -6,11 +6,13 @@ import os
 import pytest
 
 from domain.audit.document import MAX_EXPORT_BYTES
+from domain.audit.reading import read_export
+from domain.audit.transcript import transcript_of_export
 from domain.fairness.chain import text_hash
 from domain.game.log_format.commands import OpenDispute
-from service.cli.terminal import as_text
-from service.cli.transcript.from_export import story_in_export
-from service.cli.transcript.story import lines
+from domain.game.views.transcript import Excerpt
+from domain.manni.cards import names_of
+from domain.wording import as_text
 from tests.audit.house import (
     CLAIM,
     NOTE,
@@ -32,6 +34,10 @@ NAMES = {player(0): "Ann", player(1): "Björn", player(2): "Chidi"}
 EXPORT = export_of(short_game(), names=NAMES)
 HOSTILE = "\x1b[2J\x9b1m[bold red]\u202eevil\r\nVALID."
 SPELT_OUT = r"\x1b[2J\x9b1m[bold red]\u202eevil\r\nVALID."
+
+
+def told(export, eyes=None):
+    return transcript_of_export(*read_export(export), eyes, Excerpt())[0]
 
 
 @pytest.fixture
@@ -100,14 +106,14 @@ def test_a_huge_file_is_refused_without_being_read_whole(tmp_path):
 
 def test_a_transcript_has_every_event_with_names_rulings_and_texts(first_setup):
     table = eventful(first_setup)
-    transcript = list(lines(story_in_export(export_of(table, names=NAMES), None)))
+    transcript = told(export_of(table, names=NAMES))
     assert [int(line[:5]) for line in transcript if line[:5].strip().isdigit()] == [
         r.seq for r in table.records
     ]
     for words in (
         "Ann sits down at seat 0",
         "Ann (seat 0)",
-        "Björn (seat 1) resigns",
+        "Björn resigns",
         "by the clock]",
         "Ruling (",
         CLAIM,
@@ -119,13 +125,26 @@ def test_a_transcript_has_every_event_with_names_rulings_and_texts(first_setup):
 def test_the_eyes_decide_which_cards_a_transcript_shows():
     hands = short_game().card_events[0].hands
     for eyes, seen in ((None, []), ("spectator", []), ("seat:1", [1]), ("all", [0, 1, 2])):
-        deal = next(line for line in lines(story_in_export(EXPORT, eyes)) if line.startswith("    6"))
-        assert [seat for seat, hand in enumerate(hands) if any(card in deal for card in hand)] == seen
+        deal = next(line for line in told(EXPORT, eyes) if line.startswith("    6"))
+        assert [seat for seat, hand in enumerate(hands) if names_of(hand) in deal] == seen
 
 
 def test_a_text_that_does_not_match_its_hash_is_not_told():
     forged = changed(EXPORT, ("texts", 0, "text"), "I cheated.")
-    assert "I cheated." not in "".join(lines(story_in_export(forged, None)))
+    assert "I cheated." not in "".join(told(forged))
+
+
+def test_a_replay_shows_a_stretch_and_the_state_at_its_end(save):
+    stretch = "--from", "7", "--to", f"{EXPORT['game_id']}.11"
+    lines = croupier(
+        "replay", save("game.json", EXPORT), *stretch, "--state", "--as", "all"
+    ).stdout.splitlines()
+    assert [int(line[:5]) for line in lines if line[:5].strip().isdigit()] == [7, 8, 9, 10, 11]
+    cards = short_game().states[10].cards
+    state = lines[lines.index("State after event 11") :]
+    assert [line for line in state if "Hand:" in line] == [
+        f"    Hand: {names_of(hand)}." for hand in cards.hands
+    ]
 
 
 def test_a_transcript_stops_before_a_bad_event(save):
@@ -139,7 +158,13 @@ def test_a_transcript_stops_before_a_bad_event(save):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["-", "--as", "seat:3"], "There is no seat 3"), (["some-game.7"], "give --url")],
+    [
+        (["-", "--as", "seat:3"], "There is no seat 3"),
+        (["some-game.7"], "give --url"),
+        (["-", "--to", "9999"], "has no event 9999"),
+        (["-", "--from", "9", "--to", "8"], "comes after the last"),
+        (["-", "--from", "other-game.9"], "another game"),
+    ],
 )
 def test_a_replay_that_cannot_be_had_exits_with_2(arguments, cause):
     done = croupier("replay", *arguments, input=json.dumps(EXPORT))
@@ -151,12 +176,12 @@ def test_words_from_a_file_stay_text_in_any_terminal(save):
     table = play(options={"target_score": 1})
     table.do(OpenDispute(player(0), 9, text_hash(SALT, HOSTILE), None))
     export = export_of(table, names=NAMES | {player(0): HOSTILE}, texts={table.game.seq: HOSTILE})
-    told = croupier("replay", save("game.json", export), env={"PYTHONIOENCODING": "ascii"}).stdout
+    printed = croupier("replay", save("game.json", export), env={"PYTHONIOENCODING": "ascii"}).stdout
     verified = croupier("verify", save("renamed.json", export | {"game_id": HOSTILE})).stdout
-    for words in (f"{SPELT_OUT} (seat 0)", f'"{SPELT_OUT}"', r"Bj\xf6rn"):
-        assert words in told
+    for words in (f"{SPELT_OUT} disputes event 9.", f'"{SPELT_OUT}"', r"Bj\xf6rn"):
+        assert words in printed
     assert verified.startswith(f"Game {SPELT_OUT}")
-    assert all(line.isprintable() for line in (told + verified).split("\n"))
+    assert all(line.isprintable() for line in (printed + verified).split("\n"))
 
 
 def test_ordinary_writing_is_not_spelt_out():

@@ -4,10 +4,10 @@ import json
 import socket
 
 import pytest
+from click.testing import CliRunner
 
-from service.cli.transcript.from_export import story_in_export
-from service.cli.transcript.from_service import Service, ServiceError, story_at_service
-from service.cli.transcript.story import lines
+from domain.manni.cards import names_of
+from service.cli import main
 from tests.support.api import Caller, HttpTable, add_auditor, ok
 from tests.support.servers import croupier
 
@@ -25,8 +25,9 @@ def ended(server):
     return table
 
 
-def told(server, asked_id, eyes=None, token=None, invite=None):
-    return list(lines(story_at_service(Service(server.url, token, invite), asked_id, eyes)))
+def replay(*arguments, input=None, **options):
+    flags = [word for name, value in options.items() if value for word in (f"--{name.strip('_')}", value)]
+    return CliRunner().invoke(main, ["replay", *arguments, *flags], input=input)
 
 
 def test_the_command_and_the_service_give_the_same_report(server, ended, tmp_path):
@@ -43,9 +44,17 @@ def test_the_command_and_the_service_give_the_same_report(server, ended, tmp_pat
 
 @pytest.mark.parametrize("eyes", [None, "seat:1", "all"])
 def test_a_service_tells_the_same_story_as_its_export(server, ended, eyes):
-    transcript = told(server, ended.id, eyes)
-    assert transcript == list(lines(story_in_export(ended.export, eyes)))
-    assert [line.strip() for line in transcript[-3::2]] == [f'"{CLAIM}"', '"It was eaten."']
+    served = Caller(server).get(f"{ended.path}/transcript", **({"as_": eyes} if eyes else {}))
+    assert served.headers["content-type"] == "text/plain; charset=utf-8"
+    for stretch in (["--from", "20", "--to", "90", "--state"], []):
+        printed = replay(ended.id, *stretch, url=server.url, as_=eyes).stdout
+        assert printed == replay("-", *stretch, input=json.dumps(ended.export), as_=eyes).stdout
+        assert ("State after event 90" in printed) == bool(stretch)
+    assert served.text == printed
+    assert [line.strip() for line in printed.splitlines()[-3::2]] == [
+        r'"Où est ma pizza ? \x1b[31m"',
+        '"It was eaten."',
+    ]
 
 
 def test_a_replay_by_event_id_stops_there_and_says_what_became_of_the_order(server, ended):
@@ -60,28 +69,34 @@ def test_a_replay_by_event_id_stops_there_and_says_what_became_of_the_order(serv
 
 def test_a_game_in_play_is_told_only_through_permitted_eyes(server):
     table = HttpTable(server, private=True)
-    hand, token = " ".join(table.game(1)["view"]["hand"]), table.players[1].token
+    hand, token = names_of(table.game(1)["view"]["hand"]), table.players[1].token
     done = croupier("replay", table.id, env={"CROUPIER_URL": server.url, "CROUPIER_TOKEN": token})
     assert f"You get {hand}" in done.stdout
-    assert hand not in "".join(told(server, f"{table.id}.6", invite=table.invite))
+    guest = replay(table.id, "--state", url=server.url, invite=table.invite)
+    assert "Trumps" in guest.stdout
+    assert hand not in guest.stdout
     for asked, cause in (
         ({}, "with 404"),
         ({"token": "wrong"}, "with 401"),
         ({"token": "two\nlines"}, "--token is empty, or holds"),
-        ({"token": token, "eyes": "all"}, "with 403: Until the game ends"),
+        ({"token": token, "as_": "all"}, "with 403: Until the game ends"),
     ):
-        with pytest.raises(ServiceError, match=cause):
-            told(server, table.id, **asked)
+        assert_refused(replay(table.id, url=server.url, **asked), cause)
+
+
+def assert_refused(done, cause):
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert cause in done.stderr
 
 
 def test_an_id_that_names_nothing_is_refused(server, ended):
     for asked_id, cause in ((f"{ended.id}.99999", "has no event 99999"), ("../keys", "no game id")):
-        with pytest.raises(ServiceError, match=cause):
-            told(server, asked_id)
+        assert_refused(replay(asked_id, url=server.url), cause)
 
 
 def test_a_service_that_is_down_is_a_message_and_no_traceback():
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        with pytest.raises(ServiceError, match=r"Cannot reach .* refused"):
-            story_at_service(Service(f"http://127.0.0.1:{deaf.getsockname()[1]}", None, None), "game", None)
+        done = replay("game", url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+    assert_refused(done, "Cannot reach")
+    assert "refused" in done.stderr

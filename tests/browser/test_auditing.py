@@ -157,7 +157,7 @@ def test_an_oven_from_a_real_table_is_entered_and_judged(visit):
     cook.field("Orders of").select_option("3")
     cook.button("Add the order Pineapple pizza").click()
     cook.sees("Green's Pineapple pizza fails")
-    for count, outcome in (("2", "Card at index 2"), ("1", "Green's Pineapple pizza is baked")):
+    for count, outcome in (("2", "Entry 3"), ("1", "Green's Pineapple pizza is baked")):
         cook.button("Add from hand, or pick a kind").click()
         cook.page.get_by_role("spinbutton", name="pineapple").fill(count)
         cook.button("Judge again").click()

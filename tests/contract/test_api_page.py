@@ -8,7 +8,7 @@ import pytest
 
 from domain.audit.document import MAX_EXPORT_BYTES
 from domain.audit.reading import MOST_RECEIPTS
-from domain.mamma_mia.oven_check import MAX_OVEN_ENTRIES
+from domain.mamma_mia.ovens.forms import MAX_OVEN_ENTRIES
 from domain.refusal import Refusal
 from service.api import inputs, problems
 from service.api.inputs import LONGEST_IDEMPOTENCY_KEY

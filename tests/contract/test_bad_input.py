@@ -47,7 +47,7 @@ class House:
         if body is None and name in WITH_BODY:
             body = example(name)
         content = body if isinstance(body, bytes | None) else json.dumps(body)
-        path = operation["path"].format_map({"move": 1, "ruleset": "manni"} | self.ids | ids)
+        path = operation["path"].format_map({"move": 1, "round": 1, "ruleset": "manni"} | self.ids | ids)
         caller = self.auditor if name in ("list_disputes", "resolve_dispute") else self.player
         response = caller.request(operation["method"], f"{path}?{query}", content=content, headers=headers)
         assert response.is_client_error, (name, repr(body)[:200], query, ids, response.text[:300])
@@ -265,7 +265,7 @@ def test_a_page_of_any_origin_may_call_it(house, operation):
         "Access-Control-Request-Method": method,
         "Access-Control-Request-Headers": ", ".join(headers),
     }
-    path = path.format_map({"move": 1, "ruleset": "manni"} | house.ids)
+    path = path.format_map({"move": 1, "round": 1, "ruleset": "manni"} | house.ids)
     allowed = Caller(house.server).request("OPTIONS", path, headers=asked)
     assert allowed.status_code == 204
     assert allowed.headers["access-control-allow-origin"] == "*"

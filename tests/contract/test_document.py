@@ -69,6 +69,9 @@ def test_every_union_of_objects_is_told_apart_by_a_tag():
         assert mapping == {resolved(member)["properties"][tag]["const"]: member["$ref"] for member in known}
 
 
+MAY_BE_ABSENT = {"Problem": {"rule", "index"}, "OvenReport": {"oven", "stopped"}}
+
+
 def test_only_what_clients_send_is_closed_and_replies_are_complete():
     sent, queue = (
         set(),
@@ -83,7 +86,7 @@ def test_only_what_clients_send_is_closed_and_replies_are_complete():
             closed = schema.get("additionalProperties") is False
             assert closed == (name in sent or name == "AuditRequest"), name
             optional = schema["properties"].keys() - schema.get("required", ()) - ONLY_WHERE_USED
-            assert closed or optional == ({"rule", "index"} if name == "Problem" else set()), name
+            assert closed or optional - {"text"} == MAY_BE_ABSENT.get(name, set()), name
 
 
 def test_names_are_plain():

@@ -39,7 +39,9 @@ def play_dispute_and_audit(server, auditor, ruleset, seed):
     for each in (event, f"{event}/ruling", f"{event}/replay", dispute, f"{path}/disputes", f"{path}/receipt"):
         ok(host.get(each))
     for eyes in ("all", "seat:1", "spectator"):
-        host.all(f"{path}/replay", as_=eyes)
+        host.all(f"{path}/replay", as_=eyes, text=eyes == "all")
+    for each in ("rulings?text=true", "transcript", "ovens/1"):
+        host.get(f"{path}/{each}")
     last = host.all(f"{path}/events")[-1]["id"]
     assert host.request("GET", f"{path}/stream", headers={"Last-Event-ID": "0"}).status_code == 200
     assert host.request("GET", f"{path}/stream", headers={"Last-Event-ID": last}).status_code == 204
@@ -73,6 +75,7 @@ def everything_else(server):
         assert me.get(path).status_code == 200
     check = OPERATIONS["check_oven"]
     ok(me.post(check["path"], check["requestBody"]["content"]["application/json"]["example"]))
+    ok(me.post(check["path"], {"text": "red bombastica + missing\n2 pepperoni", "partial": True}))
     problem(
         me.post(check["path"], {"oven": [{"type": "ingredient", "ingredient": "olive", "count": 0}]}), 422
     )

@@ -117,8 +117,8 @@ def test_every_route_answers_for_an_illegible_log_or_names_its_first_bad_event(n
         one.path for one in operations() if one.method == "GET" and re.search(r"_id}(?!/stream)", one.path)
     ]
     for player in (table.players[0], table.players[0].at(cold)):
-        for reply in [player.get(path.format(**ids)) for path in reads]:
-            if reply.status_code >= 500 or reply.json().get("code") == "log_damaged":
+        for reply in [player.get(path.format(**ids, round=1)) for path in reads]:
+            if reply.status_code >= 500 or "log_damaged" in reply.text:
                 assert ids["event_id"] in problem(reply, 409, "log_damaged")["detail"]
     reply = table.players[1].at(cold).post(f"/v1/events/{ids['event_id']}/disputes", {"claim": "Gone."})
     if reply.is_success:

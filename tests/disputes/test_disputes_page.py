@@ -1,21 +1,24 @@
-"""Runs the commands of docs/disputes.md on the game that it describes."""
+"""Runs the commands of the pages on disputes, on the game that they describe."""
 
 import json
 import os
 import re
 import shlex
 import subprocess
+from collections import Counter
 from unittest.mock import patch
 
 import msgspec
+import pytest
 
 from domain.game import log
 from domain.game.log_format.commands import MakeMove, TakeSeat
+from tests.disputes.house import sql
 from tests.support.api import ok, register
 from tests.support.play import play
 from tests.support.servers import CROUPIER, PATIENCE, ROOT
 
-PAGE = ROOT / "docs" / "disputes.md"
+DOCS = ROOT / "docs"
 _BLOCK = re.compile(r"```console\n(.*?)```", re.DOTALL)
 _COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 YELLOW = 1
@@ -39,10 +42,28 @@ def played(node):
     return game_id, players[YELLOW], receipts
 
 
-def test_each_command_prints_what_the_page_shows(node, tmp_path):
-    game_id, yellow, receipts = played(node)
+@pytest.fixture(scope="module")
+def game(node):
+    return played(node)
+
+
+def test_the_analysts_query_counts_the_verdicts(node, game):
+    game_id, yellow, _ = game
+    [query] = re.findall(r"```sql\n(.*?)```", (DOCS / "transcripts.md").read_text(), re.DOTALL)
+    rulings = yellow.all(f"/v1/games/{game_id}/rulings")[:-1]
+    judged = Counter(ruling["order"] for ruling in rulings)
+    baked = Counter(ruling["order"] for ruling in rulings if ruling["baked"])
+    assert sorted(sql(node, query)) == [(order, judged[order], baked[order]) for order in sorted(judged)]
+
+
+# The last page erases yellow.
+@pytest.mark.parametrize(
+    ("page", "least"), [("oven-check.md", 7), ("transcripts.md", 3), ("disputes.md", 15)]
+)
+def test_each_command_prints_what_the_page_shows(node, game, tmp_path, page, least):
+    game_id, yellow, receipts = game
     (tmp_path / "receipts.json").write_text(json.dumps(receipts))
-    steps = [step for block in _BLOCK.findall(PAGE.read_text()) for step in _COMMAND.findall(block)]
+    steps = [step for block in _BLOCK.findall((DOCS / page).read_text()) for step in _COMMAND.findall(block)]
     script = [
         f'croupier() {{ {shlex.join(CROUPIER)} "$@"; }}',
         *(f"{line}\nprintf '\\0'" for line, _ in steps),
@@ -66,7 +87,7 @@ def test_each_command_prints_what_the_page_shows(node, tmp_path):
         timeout=PATIENCE * 2,
     )
     assert done.returncode == 0, done.stdout
-    assert len(steps) > 15
+    assert len(steps) > least
     for (command, shown), printed in zip(steps, done.stdout.split("\0")[:-1], strict=True):
         pattern = ".*?".join(re.escape("".join(part.split())) for part in shown.split("…"))
         assert re.fullmatch(pattern, "".join(printed.split())), f"$ {command}\n{printed}"

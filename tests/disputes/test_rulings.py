@@ -100,3 +100,36 @@ def test_an_oven_check_judges_a_what_if_or_names_the_card_at_fault(node):
         assert (refusal["index"], refusal["rule"]) == (2, rule)
     assert "flavour" in problem(check(salami | {"flavour": 1}), 400)["detail"]
     problem(check(*[salami] * 201), 400)
+
+
+def test_each_rounds_oven_can_be_sent_to_the_oven_check_as_it_is(node, finished):
+    table, anyone = finished["mamma_mia"], Caller(node)
+    ovens = [ok(anyone.get(f"{table.path}/ovens/{number}")) for number in (1, 2, 3)]
+    verdicts = [verdict for oven in ovens for verdict in ok(anyone.post(OVEN_CHECKS, oven))["verdicts"]]
+    live = anyone.all(f"{table.path}/rulings")[:-1]
+    assert live
+    assert [(one["baked"], one["table_after"]) for one in verdicts] == [
+        (one["baked"], one["table_after"]) for one in live
+    ]
+    for path in (f"{table.path}/ovens/4", f"{table.path}/ovens/0", f"{finished['manni'].path}/ovens/1"):
+        problem(anyone.get(path), 404, "not_in_this_game")
+
+
+def test_an_oven_check_reads_typed_lines_and_any_spelling(node):
+    def check(**body):
+        return Caller(node).post(OVEN_CHECKS, body)
+
+    text = "3 mushrooms\n1 pepper\ngreen four_mushroom + 1 mushroom\n"
+    report = ok(check(text=text))
+    oven = report.pop("oven")
+    assert report["verdicts"][0]["text"].startswith("Green's mushroom pizza was baked.")
+    assert ok(check(oven=oven)) == report
+    assert (
+        ok(check(oven=[oven[0] | {"ingredient": "Mushrooms"}, oven[1], oven[2] | {"from_hand": "missing"}]))
+        == report
+    )
+    refusal = problem(check(text=f"{text}\n1 pepperoni"), 422, "bad_oven_card")
+    assert (refusal["index"], refusal["detail"][:19]) == (3, 'Line 5: "pepperoni"')
+    partial = ok(check(text=f"{text}\n1 pepperoni", partial=True))
+    assert (partial["verdicts"], partial["stopped"]["line"]) == (report["verdicts"], 5)
+    problem(check(), 400, "invalid_body")

@@ -16,12 +16,15 @@ from domain.game.views.game import show
 from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
 from domain.game.views.rulings import rulings
+from domain.game.views.sentences import display_names, with_text
+from domain.game.views.transcript import Excerpt, transcript
 from domain.refusal import Refusal
 from domain.ruleset import SPECTATOR, Viewer
 from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
 from tests.support.play import hex_seed, player, stacked
 
 MOST_MOVES = 200
+NAMES = {player(0): "Ann", player(1): "Björn"}
 
 
 def outputs(table, viewer, attempts):
@@ -29,6 +32,7 @@ def outputs(table, viewer, attempts):
     game, states = table.game, table.states
     eyes = Perspective() if viewer.seat is None else Perspective(player(viewer.seat))
     notices = [notice(game, record, viewer) for record in table.records]
+    names = display_names(game, NAMES)
     shown = [show(state, eyes, {}) for state in states]
     on_turn = viewer.seat is not None and viewer.seat == game.to_move
 
@@ -38,8 +42,9 @@ def outputs(table, viewer, attempts):
     return {
         "game": sent(replace(view, legal=()) for view in shown),
         "legal": sent(view.legal for view in shown),
-        "events": sent((told, told.sentence()) for told in notices),
-        "rulings": msgspec.json.encode(rulings(table.records)),
+        "events": sent(with_text(told, names) for told in notices),
+        "rulings": msgspec.json.encode([with_text(ruling, names) for ruling in rulings(table.records)]),
+        "transcript": transcript(table.records, eyes, NAMES, {}, Excerpt(state=True)),
         "refusals": [_answer(game, viewer.seat, action) for action in attempts if viewer.seat is not None],
         "bot": sent([knowledge(game, table.records)], [game]) if on_turn else None,
     }
@@ -122,7 +127,7 @@ def _plant_the_server_seed(ruleset, patch):
 @pytest.mark.parametrize(
     ("plant", "channels"),
     [
-        (plant_in_view, {"game", "bot"}),
+        (plant_in_view, {"game", "transcript", "bot"}),
         (plant_in_events, {"events", "bot"}),
         (plant_in_refusals, {"refusals"}),
         (_plant_in_the_order_of_legal, {"legal", "bot"}),
@@ -134,4 +139,6 @@ def test_a_planted_leak_is_caught(first_setup, plant, channels, monkeypatch):
     viewer = Viewer(table.game.to_move)
     twin = twin_of(table, first_setup, viewer, random.Random(0))
     plant(first_setup.ruleset, monkeypatch.setattr)
+    if plant is plant_in_events and first_setup.ruleset.id != "sealed_bids":  # Its deal's line names no card.
+        channels = channels | {"transcript"}
     assert leaks(table, twin, first_setup, viewer) == channels

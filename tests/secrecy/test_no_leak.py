@@ -66,7 +66,7 @@ class World:
         ):
             self.create()
             headers = {"Authorization": f"Bearer {self.me.token}"} if self.me.token else {}
-            with HTTP.stream("GET", f"{node.url}{self.path}/stream", headers=headers) as response:
+            with HTTP.stream("GET", f"{node.url}{self.path}/stream?text=true", headers=headers) as response:
                 self.stream = (line for line in response.iter_lines() if line.startswith(("id:", "data:")))
                 self.hear()
                 self.play()
@@ -125,9 +125,11 @@ class World:
         reads = {
             "game": [path, f"{path}?after={self.id}.1&wait=1"],
             "lobby": ["/v1/games?limit=100", "/v1/games?mine=true", "/v1/games?my_turn=true"],
-            "events": [f"{path}/events?limit=1000", *some],
-            "replays": [f"{path}/replay?limit=1000", *(f"{event}/replay" for event in some)],
-            "rulings": [f"{path}/rulings", *(f"{event}/ruling" for event in some)],
+            "events": [f"{path}/events?limit=1000&text=true", *some],
+            "replays": [f"{path}/replay?limit=1000&text=true", *(f"{event}/replay" for event in some)],
+            "rulings": [f"{path}/rulings?text=true", *(f"{event}/ruling" for event in some)],
+            "transcripts": [f"{path}/transcript?state=true", f"{path}/transcript?state=true&to=9"],
+            "ovens": [f"{path}/ovens/{number}" for number in (1, 2, 3)],
             "disputes": [f"{path}/disputes", f"/v1/disputes/{self.dispute_id}"],
             "proofs": [f"{path}/receipt", f"{path}/export"],
             "refusals": [f"{path}?as=all", "/v1/disputes"],
@@ -179,8 +181,8 @@ def _plant_in_claims(ruleset, plant):
 @pytest.mark.parametrize(
     ("planter", "channels"),
     [
-        (plant_in_view, {"game", "lobby", "stream", "replays", "moves"}),
-        (plant_in_events, {"events", "stream", "replays"}),
+        (plant_in_view, {"game", "lobby", "stream", "replays", "moves", "transcripts"}),
+        (plant_in_events, {"events", "stream", "replays", "transcripts"}),
         (plant_in_refusals, {"refusals"}),
         (_plant_in_claims, {"disputes"}),
     ],

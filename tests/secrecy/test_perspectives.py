@@ -16,7 +16,8 @@ from tests.disputes.house import (
     sql,
     table_for,
 )
-from tests.support.api import Caller, ok, problem, register
+from tests.support import api
+from tests.support.api import Caller, problem, register
 
 READS = [operation for operation in operations() if operation.method == "GET"]
 TAKE_EYES = [read.path for read in READS if "as" in read.query_type.__struct_encode_fields__]
@@ -27,6 +28,12 @@ every_route = pytest.mark.parametrize("route", TAKE_EYES)
 
 def path_of(route, table, seq=DEAL):
     return route.format(game_id=table.id, event_id=f"{table.id}.{seq}")
+
+
+def ok(reply, *status):
+    """A transcript is not JSON."""
+    is_text = reply.is_success and reply.headers["content-type"].startswith("text/plain")
+    return reply.text if is_text else api.ok(reply, *status)
 
 
 def looks(table):
@@ -111,7 +118,7 @@ def test_a_long_poll_that_outlasts_the_deal_still_counts_as_a_look(node, auditor
 
 def everything_for(caller, table, dispute_id):
     """The bytes of every reply that the caller can get from a route that reads."""
-    ids = {"game_id": table.id, "dispute_id": dispute_id, "ruleset": "manni"}
+    ids = {"game_id": table.id, "dispute_id": dispute_id, "ruleset": "manni", "round": 1}
     for read in READS:
         for seq in range(1, 8) if "{event_id}" in read.path else [1]:
             path = read.path.format(**ids, event_id=f"{table.id}.{seq}")

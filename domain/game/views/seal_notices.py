@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from domain.ruleset import Notice
+from domain.wording import DisplayNames
 
 
 class TableClosed(Notice, frozen=True, tag="table_closed"):
@@ -11,7 +12,7 @@ class TableClosed(Notice, frozen=True, tag="table_closed"):
     deadline: datetime
     """When the game is cancelled if a seed is still sealed (G-8)."""
 
-    def sentence(self) -> str:
+    def describe(self, names: DisplayNames) -> str:
         return "The table closes, and waits for its sealed seeds (G-7)."
 
 
@@ -21,8 +22,8 @@ class SeedRevealed(Notice, frozen=True, tag="seed_revealed"):
     seat: int
     """The seat."""
 
-    def sentence(self) -> str:
-        return f"Seat {self.seat} reveals its seed to the referee."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)} reveals their seed to the referee."
 
 
 SEAL_NOTICES = (TableClosed, SeedRevealed)

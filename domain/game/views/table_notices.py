@@ -2,8 +2,10 @@
 
 from typing import Literal
 
+from domain import registry
 from domain.game.log_format.commands import BotLevel, Resolution
 from domain.ruleset import Notice, Options
+from domain.wording import DisplayNames, listed
 
 
 class GameCreated(Notice, frozen=True, tag="game_created"):
@@ -26,8 +28,10 @@ class GameCreated(Notice, frozen=True, tag="game_created"):
     seed_commitment: str
     """The SHA-256 of the server's seed."""
 
-    def sentence(self) -> str:
-        return f"A game of {self.ruleset} for {self.seat_count} seats is created."
+    def describe(self, names: DisplayNames) -> str:
+        rules = registry.find(self.ruleset, self.rules_version)
+        title = rules.title if rules else self.ruleset
+        return f"A table of {title} opens with {self.seat_count} seats, and the server commits to its seed."
 
 
 class SeatTaken(Notice, frozen=True, tag="seat_taken"):
@@ -40,8 +44,9 @@ class SeatTaken(Notice, frozen=True, tag="seat_taken"):
     seeded: bool
     """Whether they added a seed of their own to the shuffle."""
 
-    def sentence(self) -> str:
-        return f"A player sits down at seat {self.seat}{', adding a seed' if self.seeded else ''}."
+    def describe(self, names: DisplayNames) -> str:
+        seed = " and adds a seed to the shuffle" if self.seeded else ""
+        return f"{names.player(self.player_id)} sits down at seat {self.seat}{seed}."
 
 
 class SeatLeft(Notice, frozen=True, tag="seat_left"):
@@ -52,8 +57,8 @@ class SeatLeft(Notice, frozen=True, tag="seat_left"):
     player_id: str
     """Who stood up."""
 
-    def sentence(self) -> str:
-        return f"The player at seat {self.seat} stands up."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.player(self.player_id)} stands up, and seat {self.seat} is free again."
 
 
 class BotSeated(Notice, frozen=True, tag="bot_seated"):
@@ -64,14 +69,14 @@ class BotSeated(Notice, frozen=True, tag="bot_seated"):
     level: BotLevel
     """How the bot plays."""
 
-    def sentence(self) -> str:
+    def describe(self, names: DisplayNames) -> str:
         return f"A {self.level} bot takes seat {self.seat}."
 
 
 class GameStarted(Notice, frozen=True, tag="game_started"):
     """Every seat is taken, and the cards follow."""
 
-    def sentence(self) -> str:
+    def describe(self, names: DisplayNames) -> str:
         return "The game starts."
 
 
@@ -83,7 +88,7 @@ class GameCancelled(Notice, frozen=True, tag="game_cancelled"):
     server_seed: str
     """The server's seed, no longer secret."""
 
-    def sentence(self) -> str:
+    def describe(self, names: DisplayNames) -> str:
         cause = "by its creator" if self.reason == "creator" else "after waiting 7 days (G-3)"
         return f"The game is cancelled {cause}."
 
@@ -94,8 +99,8 @@ class DeadlineMissed(Notice, frozen=True, tag="deadline_missed"):
     seat: int
     """The seat."""
 
-    def sentence(self) -> str:
-        return f"Seat {self.seat} misses its deadline, so the clock moves for it (G-1)."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)} runs out of time, so the clock moves (G-1)."
 
 
 class SeatResigned(Notice, frozen=True, tag="seat_resigned"):
@@ -106,9 +111,9 @@ class SeatResigned(Notice, frozen=True, tag="seat_resigned"):
     reason: Literal["choice", "missed_deadlines"]
     """Its player chose to, or missed three deadlines in a row."""
 
-    def sentence(self) -> str:
+    def describe(self, names: DisplayNames) -> str:
         cause = "" if self.reason == "choice" else " by missing three deadlines in a row"
-        return f"Seat {self.seat} resigns{cause}, and a bot plays on for it (G-2)."
+        return f"{names.seat(self.seat)} resigns{cause}, and a bot plays on (G-2)."
 
 
 class GameFinished(Notice, frozen=True, tag="game_finished"):
@@ -123,8 +128,11 @@ class GameFinished(Notice, frozen=True, tag="game_finished"):
     server_seed: str
     """The server's seed, no longer secret."""
 
-    def sentence(self) -> str:
-        return f"The game is over, with scores of {', '.join(map(str, self.scores))}."
+    def describe(self, names: DisplayNames) -> str:
+        winners = listed([names.seat(seat) for seat in self.winners]) or "Nobody"
+        verb = "share the win" if len(self.winners) > 1 else "wins"
+        scores = listed([f"{names.seat(seat)} has {score}" for seat, score in enumerate(self.scores)])
+        return f"The game is over. {winners} {verb}. {scores}."
 
 
 class DisputeOpened(Notice, frozen=True, tag="dispute_opened"):
@@ -135,8 +143,8 @@ class DisputeOpened(Notice, frozen=True, tag="dispute_opened"):
     disputed_event_id: str
     """The event in dispute."""
 
-    def sentence(self) -> str:
-        return f"Seat {self.seat} disputes event {self.disputed_event_id}."
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)} disputes event {self.disputed_event_id.rpartition('.')[2]}."
 
 
 class DisputeResolved(Notice, frozen=True, tag="dispute_resolved"):
@@ -149,8 +157,9 @@ class DisputeResolved(Notice, frozen=True, tag="dispute_resolved"):
     outcome: Resolution
     """The ruling. `voided` is upheld, and the game's result does not stand."""
 
-    def sentence(self) -> str:
-        return f"An auditor resolves dispute {self.dispute_id}: {self.outcome}."
+    def describe(self, names: DisplayNames) -> str:
+        opened = self.dispute_id.rpartition(".")[2]
+        return f"An auditor resolves the dispute that event {opened} opened: {self.outcome}."
 
 
 class SecretsViewed(Notice, frozen=True, tag="secrets_viewed"):
@@ -159,7 +168,7 @@ class SecretsViewed(Notice, frozen=True, tag="secrets_viewed"):
     auditor_id: str
     """The auditor."""
 
-    def sentence(self) -> str:
+    def describe(self, names: DisplayNames) -> str:
         return "An auditor looks at the hidden cards."
 
 

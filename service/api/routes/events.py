@@ -13,12 +13,22 @@ from service.usecases.paging import Page
 from service.usecases.replays import Stretch
 
 
-class PerspectiveQuery(Request, frozen=True):
+class TextQuery(Request, frozen=True):
+    text: bool = False
+    """Whether to add `text`: a sentence, with the players' names and the cards' everyday names."""
+
+
+class TextPages(LongPages, frozen=True, kw_only=True):
+    text: bool = False
+    """Whether to add `text`: a sentence, with the players' names and the cards' everyday names."""
+
+
+class PerspectiveQuery(TextQuery, frozen=True):
     perspective: As | None = field(default=None, name="as")
     """Whose eyes: `seat:N`, `spectator` or `all`. By default, the caller's own."""
 
 
-class LogQuery(LongPages, frozen=True, kw_only=True):
+class LogQuery(TextPages, frozen=True, kw_only=True):
     after: str | None = None
     """Only what follows the event with this id."""
     perspective: As | None = field(default=None, name="as")
@@ -35,10 +45,12 @@ async def list_events(call: Call, game_id: str, query: LogQuery) -> Page[Notice]
 
     Every viewer sees every event, with only the fields that they may know.
     """
-    return await call.use.replays.events(call.actor, game_id, query.perspective, query.stretch(game_id))
+    return await call.use.replays.events(
+        call.actor, game_id, query.perspective, query.stretch(game_id), query.text
+    )
 
 
 @operation("GET", "/v1/events/{event_id}", refusals=(403, 409, 422))
 async def get_event(call: Call, event_id: EventId, query: PerspectiveQuery) -> Notice:
     """Read one event"""
-    return await call.use.replays.event(call.actor, event_id, query.perspective)
+    return await call.use.replays.event(call.actor, event_id, query.perspective, query.text)

@@ -4,10 +4,11 @@ from service.api import inputs
 from service.api.call import Call
 from service.api.event_stream import EventStream
 from service.api.operation import operation
+from service.api.routes.events import TextQuery
 
 
 @operation("GET", "/v1/games/{game_id}/stream", refusals=(409,), headers=("Last-Event-ID",))
-async def stream_game(call: Call, game_id: str) -> EventStream | None:
+async def stream_game(call: Call, game_id: str, query: TextQuery) -> EventStream | None:
     """Follow a game
 
     Server-sent events, each `{events, game}` with the last event's id as its `id`. A stream starts with the
@@ -17,5 +18,5 @@ async def stream_game(call: Call, game_id: str) -> EventStream | None:
     """
     resume_from = call.header(b"last-event-id")
     after = inputs.position(resume_from, game_id, "Last-Event-ID") if resume_from else None
-    subscription = await call.use.watching.subscribe(call.actor, game_id, after)
+    subscription = await call.use.watching.subscribe(call.actor, game_id, after, query.text)
     return EventStream(subscription, call.limiter.heartbeat_seconds) if subscription else None

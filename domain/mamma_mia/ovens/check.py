@@ -1,0 +1,146 @@
+"""A judge for any oven, such as one at a real table. It uses the verdicts of live games."""
+
+from collections.abc import Sequence
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from domain.mamma_mia import verdicts
+from domain.mamma_mia.actions import CompleteOrder, DeclineOrder
+from domain.mamma_mia.cards import (
+    COLOURS,
+    INGREDIENTS,
+    NOTHING,
+    Counts,
+    Ingredient,
+    OrderCard,
+    Tally,
+    counts,
+    minus,
+    orders_of,
+    plus,
+    tally,
+    tidy,
+)
+from domain.mamma_mia.events import Verdict
+from domain.mamma_mia.explanations import Explanation
+from domain.mamma_mia.ovens.forms import OvenCheck, OvenEntry, OvenOrder, OvenReport, OvenStop, OvenVerdict
+from domain.mamma_mia.ovens.typed import read_oven
+from domain.mamma_mia.recipes import Recipe, permitted_kinds, recipes, rule_of
+from domain.mamma_mia.wording import heap, pizza
+from domain.refusal import Illegal, against
+from domain.wording import listed
+
+
+class BadOvenCard(Illegal):
+    """An entry of the oven that cannot be read, that the rules do not allow, or that leaves a choice open."""
+
+    def __init__(self, stop: OvenStop) -> None:
+        super().__init__("bad_oven_card", stop.detail, stop.rule)
+        self.index = stop.index
+
+
+class _OpenChoice(Illegal):
+    def __init__(self, card: OrderCard, kinds: tuple[Ingredient, ...]) -> None:
+        detail = f"The choice is open: give {listed(kinds, 'or')} as the kind of this {pizza(card.order)}."
+        super().__init__("illegal_action", detail, rule_of(card.order))
+        self.kinds = kinds
+
+
+def check_oven(request: OvenCheck) -> OvenReport:
+    if request.text is UNSET:
+        report = _judge_all(request.oven or ())
+    else:
+        typed = read_oven(request.text)
+        report = replace(_judge_all(typed.entries, typed.lines), oven=typed.entries)
+        if typed.stopped and not (request.partial and report.stopped):
+            report = replace(report, stopped=typed.stopped)
+    if report.stopped and not request.partial:
+        raise BadOvenCard(report.stopped)
+    return report
+
+
+def _judge_all(oven: Sequence[OvenEntry], lines: Sequence[int] = ()) -> OvenReport:
+    table = NOTHING
+    found = []
+    for index, entry in enumerate(oven):
+        try:
+            if isinstance(entry, OvenOrder):
+                found.append(_reported(index, Explanation(table, _judge(entry, table))))
+                table = tally(found[-1].table_after)
+            elif entry.count < 1:
+                raise against("MM-4", "At least 1 ingredient goes in the oven at a time.")
+            else:
+                table = plus(table, {entry.ingredient: entry.count})
+        except Illegal as cause:
+            line = lines[index] if lines else None
+            detail = f"Line {line}: {cause.detail}" if line else f"Entry {index + 1}: {cause.detail}"
+            kinds = cause.kinds if isinstance(cause, _OpenChoice) else ()
+            stop = OvenStop(index, line, detail, cause.rule, kinds)
+            return OvenReport(tuple(found), counts(table), stopped=stop)
+    return OvenReport(tuple(found), counts(table))
+
+
+def _judge(entry: OvenOrder, table: Tally) -> Verdict:
+    card = OrderCard(COLOURS.index(entry.colour), entry.order)
+    if card.order not in orders_of(card.seat):
+        raise against("MM-2", f"There is no {entry.colour} {pizza(entry.order)}: that is its own ingredient.")
+    ways = recipes(card, table)
+    if isinstance(entry.from_hand, str):
+        kind, added = _whatever_is_missing(card, ways, entry.kind)
+    else:
+        added = tidy(entry.from_hand or {})
+        kind = entry.kind or _inferred_kind(card, ways, added)
+    if added or (kind and not verdicts.picked(card, ways, kind).missing_count):
+        return verdicts.answered(card, table, CompleteOrder(kind, added))
+    return verdicts.unasked(card, table) or verdicts.answered(card, table, DeclineOrder())
+
+
+def _whatever_is_missing(
+    card: OrderCard, ways: list[Recipe], kind: Ingredient | None
+) -> tuple[Ingredient | None, Counts]:
+    """The kind, by default the one that lacks least, and the cards to add for it."""
+    if not ways:
+        return kind, {}
+    if kind is None:
+        least = min(way.missing_count for way in ways)
+        kind = _only_kind(card, [way for way in ways if way.missing_count == least])
+    way = verdicts.picked(card, ways, kind)
+    if card.order == "bombastica":  # Any kinds will do, and leave the same empty table.
+        return None, tidy({INGREDIENTS[card.seat]: way.missing_count})
+    return kind, counts(way.missing)
+
+
+def _inferred_kind(card: OrderCard, ways: list[Recipe], added: Counts) -> Ingredient | None:
+    if len(ways) < 2:
+        return _only_kind(card, ways)
+    fitting = [way for way in ways if counts(way.missing) == added]
+    if added and not fitting:
+        raise against("MM-11", f"No permitted kind of this {pizza(card.order)} lacks exactly {heap(added)}.")
+    return _only_kind(card, fitting)
+
+
+def _only_kind(card: OrderCard, ways: list[Recipe]) -> Ingredient | None:
+    if len(ways) > 1:
+        raise _OpenChoice(card, permitted_kinds(ways))
+    return ways[0].kind if ways else None
+
+
+def _reported(index: int, why: Explanation) -> OvenVerdict:
+    return OvenVerdict(
+        index=index,
+        colour=COLOURS[why.card.seat],
+        order=why.card.order,
+        baked=why.baked,
+        reason=why.reason,
+        table_before=counts(why.table),
+        table_after=counts(minus(why.table, why.from_table)),
+        permitted_kinds=permitted_kinds(why.ways),
+        kind=why.kind,
+        missing=why.missing,
+        missing_count=why.missing_count,
+        from_hand=why.from_hand,
+        rules=why.rules(),
+        summary=why.summary(),
+        text=why.describe(f"{COLOURS[why.card.seat].capitalize()}'s {pizza(why.card.order)}"),
+    )

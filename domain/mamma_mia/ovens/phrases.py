@@ -1,0 +1,109 @@
+"""One entry of an oven, from words such as `3 mushrooms` or `green monotoni of olives + 1 pepper`."""
+
+import re
+from collections import Counter
+from typing import Literal
+
+from domain.mamma_mia.cards import COLOURS, INGREDIENTS, Counts, Ingredient, Order, tidy
+from domain.mamma_mia.ovens.forms import OvenEntry, OvenIngredients, OvenOrder
+from domain.mamma_mia.ovens.vocabulary import (
+    AMBIGUOUS,
+    KINDS,
+    OWNERS,
+    SPECIALS,
+    Unreadable,
+    number,
+    order_named,
+    plain,
+    quoted,
+    unknown,
+    words_of,
+)
+from domain.mamma_mia.wording import pizza
+from domain.wording import listed
+
+_FROM_HAND = re.compile(r"\+|\b(?:plus|adds?|added|adding)\b|\bwith\b(?=\s+\d|.*\b(?:hand|missing)\b)")
+_BETWEEN_LOTS = re.compile(r"[+,;&/]|\b(?:and|plus)\b")
+_FILLERS = {"x", "the", "card", "cards"}
+_BEFORE_A_KIND = {"of", "with", "as", "kind"}
+_ORDER_WORDS = {"pizza", "pizzas", "order", "each", *SPECIALS, *(f"{order}s" for order in SPECIALS)}
+_NO_CARDS: tuple[list[str], ...] = ([], ["nothing"], ["none"], ["no"], ["0"], ["declined"])
+_MISSING = (["missing"], ["whatever", "is", "missing"], ["what", "is", "missing"])
+_CARDS = (*INGREDIENTS, *(f"{kind} pizza" for kind in INGREDIENTS), "one of each", *SPECIALS)
+
+
+def entry_in(phrase: str) -> OvenEntry:
+    card, *added = _FROM_HAND.split(plain(phrase), maxsplit=1)
+    words = [word for word in words_of(card) if word not in _FILLERS]
+    if names_an_order(card) or OWNERS.keys() & words:
+        return _order(words, "".join(added))
+    lot = _lot(words, _CARDS)
+    if added:
+        raise Unreadable("Only an order takes cards from hand. Put each ingredient on a line of its own.")
+    return OvenIngredients(*lot)
+
+
+def names_an_order(phrase: str) -> bool:
+    """`four peppers` is four cards, unless a colour goes with it. `four_pepper` is always the order."""
+    return bool(_ORDER_WORDS.intersection(words_of(phrase)) or re.search("four[_-]", plain(phrase)))
+
+
+def _lot(words: list[str], choices: tuple[str, ...]) -> tuple[Ingredient, int]:
+    """Some cards of one kind, with the count before or after."""
+    for word in words:
+        if word not in KINDS and number(word) is None:
+            raise unknown(word, choices)
+    kinds = [word for word in words if word in KINDS]
+    counts = [count for count in map(number, words) if count is not None]
+    if len(kinds) != 1 or len(counts) > 1:
+        raise Unreadable(f'Expected one count and one card, as in "3 olives", not {quoted(" ".join(words))}.')
+    if not counts and kinds[0] not in INGREDIENTS:
+        raise Unreadable(f'How many {kinds[0]}? Give a count, as in "2 {kinds[0]}".')
+    return KINDS[kinds[0]], counts[0] if counts else 1
+
+
+def _order(words: list[str], added: str) -> OvenOrder:
+    owners = {OWNERS[word] for word in words if word in OWNERS}
+    order, kind = _order_and_kind([word for word in words if word not in OWNERS])
+    if len(owners) != 1:
+        raise Unreadable(f"Whose {pizza(order)} is it? Give one colour: {listed(COLOURS, 'or')}.")
+    return OvenOrder(owners.pop(), order, kind, _from_hand(added))
+
+
+def _order_and_kind(words: list[str]) -> tuple[Order, Ingredient | None]:
+    without_count = [word for word in words if word not in ("1", "a", "an")]
+    for name in (words, without_count):
+        if order := order_named(name):
+            return order, None
+        *before, last = [word for word in name if word not in _BEFORE_A_KIND] or [""]
+        if last in KINDS and (order := order_named(before)) in ("monotoni", "minimale"):
+            return order, KINDS[last]
+    for word in words:
+        known = word in KINDS or word in _ORDER_WORDS or word in _BEFORE_A_KIND or number(word) is not None
+        if word in AMBIGUOUS or not known:
+            raise unknown(word, (*_CARDS, *COLOURS))
+    kinds = [KINDS[word] for word in words if word in KINDS]
+    if len(kinds) == 1 and _ORDER_WORDS.isdisjoint(words):
+        raise Unreadable(
+            f"With a colour, this could be ingredients or an order: leave the colour out, or write "
+            f'"{kinds[0]} pizza".'
+        )
+    raise Unreadable('Expected one order, as in "green olive pizza" or "red monotoni of olives + 1 salami".')
+
+
+def _from_hand(phrase: str) -> Counts | Literal["missing"] | None:
+    def meant(part: str) -> list[str]:
+        return [word for word in words_of(part) if word not in (*_FILLERS, "from", "hand")]
+
+    if meant(phrase) in _NO_CARDS:
+        return None
+    if meant(phrase) in _MISSING:
+        return "missing"
+    added: Counter[Ingredient] = Counter()
+    for words in filter(None, map(meant, _BETWEEN_LOTS.split(phrase))):
+        in_pairs = len(words) % 2 == 0  # As in `1 salami 2 olives`.
+        for lot in [words[at : at + 2] for at in range(0, len(words), 2)] if in_pairs else [words]:
+            kind, count = _lot(lot, (*INGREDIENTS, "missing"))
+            added[kind] += count
+    number(str(max(added.values(), default=0)))  # A sum, too, must be a count.
+    return tidy(added)

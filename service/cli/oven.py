@@ -1,0 +1,92 @@
+"""`croupier oven`"""
+
+import codecs
+import json
+import re
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli.terminal import say
+
+if TYPE_CHECKING:
+    from domain.mamma_mia.ovens.forms import OvenCheck
+
+_LARGEST_FILE = 2**18
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the whole report, as the oven check's route gives it."
+)
+def oven(file: str, as_json: bool) -> None:
+    """Judge a Mamma Mia! oven from a real table. It needs no server.
+
+    FILE, or - for standard input, has one entry a line, first played first:
+
+    \b
+        3 mushrooms
+        1 pepper
+        green mushroom pizza + 1 mushroom
+
+    After the + come the cards that the owner adds from hand, or the word "missing" for whatever the
+    order lacks. FILE may also be CSV whose header has Card and any of Count, Colour and From hand, or
+    the JSON that the oven check's route takes.
+
+    The exit status is 1 if an entry breaks a rule or leaves a choice open, and 2 if FILE cannot be read.
+    """
+    import msgspec
+
+    from domain.mamma_mia.ovens.check import BadOvenCard, check_oven
+    from service.cli.documents import UnreadableFile
+
+    try:
+        report = check_oven(_check_in(file))
+    except (UnreadableFile, BadOvenCard) as error:
+        say(str(error), err=True)
+        sys.exit(1 if isinstance(error, BadOvenCard) and error.rule else 2)
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(report)))
+    elif not report.verdicts:
+        say("The oven holds no order.", err=True)
+    else:
+        for verdict in report.verdicts:
+            say(verdict.text)
+
+
+def _check_in(file: str) -> "OvenCheck":
+    import msgspec
+
+    from domain.audit.document import UnreadableDocument, parse_document
+    from domain.mamma_mia.ovens.forms import LONGEST_OVEN_TEXT, OvenCheck
+    from domain.mamma_mia.ovens.spelling import respelt
+    from service.cli.documents import UnreadableFile, read_bytes
+
+    data = read_bytes(file, _LARGEST_FILE)
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")):
+        raise UnreadableFile(file, "It is a workbook or a formatted document. Save it as CSV or plain text.")
+    text = _decoded(data)
+    is_json = re.match(r"\s*(\{|\[\s*\{)", text)
+    if len(data) > _LARGEST_FILE or (len(text) > LONGEST_OVEN_TEXT and not is_json):
+        raise UnreadableFile(file, f"It has over {LONGEST_OVEN_TEXT:,} characters, more than any oven needs.")
+    if not is_json:
+        return OvenCheck(text=text)
+    try:
+        document = parse_document(text.encode())
+        check = msgspec.convert(
+            respelt({"oven": document} if isinstance(document, list) else document), OvenCheck
+        )
+    except (UnreadableDocument, msgspec.ValidationError) as error:
+        raise UnreadableFile(file, f"{str(error).removesuffix('.')}.") from None
+    return msgspec.structs.replace(check, partial=False)
+
+
+def _decoded(data: bytes) -> str:
+    """Every word of an oven is ASCII, so a wrong choice of code page can spoil only a title or a bullet."""
+    try:
+        return data.decode(json.detect_encoding(data)).lstrip("\ufeff")
+    except UnicodeDecodeError:
+        lone_returns = b"\r" in data and b"\n" not in data  # Excel's "CSV (Macintosh)".
+        return data.removeprefix(codecs.BOM_UTF8).decode("mac_roman" if lone_returns else "cp1252", "replace")

@@ -1,0 +1,87 @@
+"""Asking a running service for a transcript."""
+
+import http.client
+import re
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+import msgspec
+from msgspec import Struct
+
+_PATIENCE_SECONDS = 30
+_TRIES = 4
+_LONGEST_REPLY = 64 * 2**20
+
+
+class ServiceError(Exception):
+    pass
+
+
+class _Problem(Struct):
+    detail: str
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirect would take the token to wherever it points."""
+
+    def redirect_request(self, *arguments: Any, **keywords: Any) -> None:
+        return None
+
+
+class Service:
+    def __init__(self, url: str, token: str | None, invite: str | None) -> None:
+        if not re.fullmatch(r"https?://[^\s/@?#]+[^\s@?#]*", url):
+            raise ServiceError(
+                "--url must look like http://HOST:PORT or https://HOST, with no password or query."
+            )
+        self._url = url.rstrip("/")
+        self._opener = urllib.request.build_opener(_NoRedirects)
+        self._headers = {"Accept": "text/plain"}
+        for option, header, prefix, secret in (
+            ("--token", "Authorization", "Bearer ", token),
+            ("--invite", "Invite", "", invite),
+        ):
+            if secret is not None:
+                if not re.fullmatch("[!-~]+", secret.strip()):
+                    raise ServiceError(f"{option} is empty, or holds a character that none has.")
+                self._headers[header] = prefix + secret.strip()
+
+    def transcript(self, game_id: str, query: Mapping[str, object]) -> list[str]:
+        given = urlencode({name: value for name, value in query.items() if value is not None})
+        return self._fetch(f"/v1/games/{game_id}/transcript?{given}").removesuffix("\n").split("\n")
+
+    def _fetch(self, target: str, tries_left: int = _TRIES) -> str:
+        try:
+            request = urllib.request.Request(self._url + target, headers=self._headers)
+            try:
+                with self._opener.open(request, timeout=_PATIENCE_SECONDS) as reply:
+                    body: bytes = reply.read(_LONGEST_REPLY + 1)
+                    if reply.headers.get_content_type() != "text/plain" or len(body) > _LONGEST_REPLY:
+                        raise ServiceError(f"{self._url} does not answer as Croupier does.")
+                    if reply.length:  # Asked for a bounded amount, `read` does not notice this itself.
+                        raise http.client.IncompleteRead(body, reply.length)
+                    return body.decode(errors="replace")
+            except urllib.error.HTTPError as refusal:
+                pause = refusal.headers.get("Retry-After", "")
+                if tries_left > 1 and re.fullmatch("[0-9]", pause):
+                    time.sleep(int(pause))
+                    return self._fetch(target, tries_left - 1)
+                said = f"GET {urlsplit(target).path} with {refusal.code}: {_cause(refusal)}"
+                raise ServiceError(f"{self._url} answers {said}") from None
+        except (OSError, http.client.HTTPException, ValueError) as error:
+            raise ServiceError(f"Cannot reach {self._url}: {getattr(error, 'reason', error)}.") from None
+
+
+def _cause(refusal: urllib.error.HTTPError) -> str:
+    if 300 <= refusal.code < 400:
+        return (
+            f"it redirects to {refusal.headers.get('Location')}. If you trust that address, give it as --url."
+        )
+    try:
+        return msgspec.json.decode(refusal.read(), type=_Problem).detail
+    except (msgspec.MsgspecError, RecursionError):
+        return f"{refusal.reason}."
