@@ -4,10 +4,10 @@ import argparse
 import os
 import platform
 
-from benchmarks import bots, folding, growth, memory, versus
+from benchmarks import bots, folding, growth, lists, memory, versus
 from benchmarks.rig import rig
 
-PARTS = ("versus", "workers", "fold", "streams", "long-run", "growth", "bots")
+PARTS = ("versus", "workers", "fold", "streams", "long-run", "growth", "lists", "bots")
 
 
 def main() -> None:
@@ -32,6 +32,7 @@ def main() -> None:
             "streams": lambda: memory.streams(bench),
             "long-run": lambda: memory.long_run(bench, asked.seconds * 4),
             "growth": lambda: growth.measure(bench, asked.rounds, asked.seconds, asked.events),
+            "lists": lambda: lists.measure(bench),
             "bots": bots.measure,
         }
         for part in asked.parts or PARTS:

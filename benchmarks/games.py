@@ -19,8 +19,8 @@ def new_id(rng: random.Random) -> str:
     return str(uuid.UUID(bytes=rng.randbytes(16), version=4))
 
 
-def random_manni(rng: random.Random, players: Sequence[str], at: int) -> Played:
-    create = CreateGame(new_id(rng), players[0], "manni", 1, 3, {}, False, 86_400)
+def random_manni(rng: random.Random, players: Sequence[str], at: int, target_score: int = 10) -> Played:
+    create = CreateGame(new_id(rng), players[0], "manni", 1, 3, {"target_score": target_score}, False, 86_400)
     growth = log.create(create, rng.randbytes(32).hex(), at)
     entries = list(growth.entries)
     while not (game := growth.head.game).ended:

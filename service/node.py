@@ -7,11 +7,12 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 
 from service.play.accounts import Accounts
-from service.play.chores import repeat
+from service.play.chores import attempt, repeat
 from service.play.games import Games
 from service.play.live import Hub
 from service.play.referee import Referee
 from service.play.relay import Relay
+from service.play.snapshots import Snapshots
 from service.play.timers import Timers
 from service.play.worker_thread import WorkerThread
 from service.receipt_signer import Signer
@@ -34,6 +35,7 @@ class Node:
         self.hub = Hub(settings.max_streams)
         self.accounts = Accounts(self.database, self.hub)
         self.games = Games(self.database, self.hub, settings.cache_games)
+        self.snapshots = Snapshots(self.database, self.games)
         self.referee = Referee(self.database, self.games, clock)
         self.auditing = WorkerThread("audits", most_queued=8)
         self.reading = WorkerThread("replays", most_queued=128)
@@ -41,7 +43,7 @@ class Node:
         self._timers = Timers(self.database, self.games, self.referee, clock, self._bots)
         listen_url = settings.listen_url or settings.database_url
         self._relay = Relay(self.database, listen_url, self.games, self.hub, self.accounts)
-        self.referee.after_commit += [self._relay.note, self._timers.note]
+        self.referee.after_commit += [self._relay.note, self._timers.note, self.snapshots.note]
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -55,7 +57,7 @@ class Node:
             finally:
                 for chore in chores:
                     chore.cancel()
-                await asyncio.wait(chores, timeout=2)
+                await asyncio.wait([*chores, asyncio.create_task(attempt(self.snapshots.flush()))], timeout=2)
                 for thread in (self.auditing, self.reading, self._bots):
                     thread.close()
 
@@ -63,6 +65,7 @@ class Node:
         return [
             *self._relay.chores(),
             *self._timers.chores(),
+            *self.snapshots.chores(),
             repeat(self.signer.watch_for_retirement, 1),
         ]
 

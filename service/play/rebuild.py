@@ -7,7 +7,8 @@ from domain.game.fold import advance, fold
 from domain.game.ids import event_id
 from domain.game.log import Head, Transition
 from domain.game.log_format.record import decode_log, decoder
-from service.store import events, rebuilding
+from service.play import snapshot_codec
+from service.store import events, rebuilding, snapshots
 from service.store.database import Database
 
 
@@ -32,6 +33,7 @@ async def rebuild_game(database: Database, game_id: str) -> str | None:
     while True:
         with suppress(rebuilding.LogHasGrown):
             await rebuilding.project(database, Transition(head, records))
+            await snapshots.write(database, [snapshot_codec.encode(head)])
             return None
         newer = await events.read(database, game_id, head.game.seq + 1)
         records += [decode(entry.body) for entry in newer]

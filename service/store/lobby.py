@@ -1,4 +1,7 @@
-"""Finding games, from the projections."""
+"""Finding games, from the projections. Each part of a query reads one index in order, and stops at a page."""
+
+from itertools import starmap
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -14,42 +17,50 @@ class GameFilter(Struct, frozen=True, kw_only=True):
     my_turn: bool = False
 
 
+class Listed(NamedTuple):
+    id: str
+    created_at: int
+    seq: int
+    hash: bytes
+
+
 async def games(
-    database: Database, caller: Caller | None, search: GameFilter, before: tuple[int, str] | None, limit: int
-) -> list[tuple[str, int, bytes]]:
-    """The id, creation time and head hash of the matching games that the caller may see, the newest first.
+    database: Database, caller: Caller | None, wanted: GameFilter, before: tuple[int, str] | None, limit: int
+) -> list[Listed]:
+    """The matching games that the caller may see, the newest first.
 
     `before` is the creation time and id of the last game already listed.
     """
-    player_id, sees_private = caller and caller.id, caller is not None and caller.role == "auditor"
     parameters: list[object] = []
 
     def given(value: object) -> str:
         parameters.append(value)
         return f"${len(parameters)}"
 
-    # `listed` is the table whose index gives the order.
-    if search.mine or search.my_turn:
-        tables, listed = "memberships m JOIN games g USING (game_id)", "m"
-        conditions = [f"m.player_id = {given(player_id)}"]
-    else:
-        tables, listed = "games g", "g"
-        conditions = ["true" if sees_private else "NOT g.private"]
-        if player_id and not sees_private:
-            member = "SELECT FROM memberships m WHERE m.game_id = g.game_id AND m.player_id ="
-            conditions = [f"(NOT g.private OR EXISTS ({member} {given(player_id)}))"]
-    if search.my_turn:
-        conditions.append(f"m.status = 'playing' AND g.turn_player = {given(player_id)}")
-    if search.status:
-        conditions.append(f"{listed}.status = {given(search.status)}")
-    if search.ruleset:
-        conditions.append(f"g.ruleset = {given(search.ruleset)}")
-    if before:
-        created_at, game_id = map(given, before)
-        conditions.append(
-            f"({listed}.created_at, {listed}.game_id) < ({created_at}::bigint, {game_id}::uuid)"
-        )
-    sql = f"""SELECT g.game_id::text AS id, g.created_at, g.head FROM {tables}
-              WHERE {" AND ".join(conditions)}
-              ORDER BY {listed}.created_at DESC, {listed}.game_id DESC LIMIT {given(limit)}"""
-    return await database.read(sql, *parameters)
+    def page_from(tables: str, ordered: str, *conditions: str) -> str:
+        """`ordered` is the table whose index gives the order."""
+        if wanted.status:
+            conditions += (f"{ordered}.status = {given(wanted.status)}",)
+        if wanted.ruleset:
+            conditions += (f"g.ruleset = {given(wanted.ruleset)}",)
+        if before:
+            place = f"({given(before[0])}::bigint, {given(before[1])}::uuid)"
+            conditions += (f"({ordered}.created_at, {ordered}.game_id) < {place}",)
+        return f"""(SELECT g.game_id, g.created_at, g.seq, g.head FROM {tables}
+                    WHERE {" AND ".join(conditions)}
+                    ORDER BY {ordered}.created_at DESC, {ordered}.game_id DESC LIMIT {given(limit)})"""
+
+    parts = []
+    only_own = wanted.mine or wanted.my_turn
+    if not only_own:
+        parts.append(page_from("games g", "g", "NOT g.private"))
+    if caller and caller.role == "auditor" and not only_own:
+        parts.append(page_from("games g", "g", "g.private"))
+    elif caller:
+        own = [f"m.player_id = {given(caller.id)}"]
+        if wanted.my_turn:
+            own.append("m.status = 'playing' AND g.turn_player = m.player_id")
+        parts.append(page_from("memberships m JOIN games g USING (game_id)", "m", *own))
+    sql = f"""SELECT game_id::text AS id, created_at, seq, head FROM ({" UNION ".join(parts)}) found
+              ORDER BY created_at DESC, game_id DESC LIMIT {given(limit)}"""
+    return list(starmap(Listed, await database.read(sql, *parameters)))

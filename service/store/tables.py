@@ -1,6 +1,6 @@
 """Every table, by where it lies on Citus. A migration can create only a table that is declared here."""
 
-SPREAD = ("games", "events", "memberships", "disputes", "texts", "outbox")
+SPREAD = ("games", "events", "memberships", "disputes", "texts", "outbox", "snapshots")
 """Distributed by `game_id`. The others lie beside the first, so that one worker holds all of a game."""
 
 LOCAL = ("players", "signing_keys", "feed", "feed_members", "feed_control")

@@ -27,7 +27,7 @@ class UseCases:
 
         self.players = Players(database, accounts, quotas)
         self.rulesets = Rulesets(node.reading)
-        self.lobby = Lobby(database, games, accounts)
+        self.lobby = Lobby(database, games, node.snapshots, accounts)
         self.tables = Tables(access, node.referee, repeats, quotas, node.signer)
         self.moves = Moves(node.referee, repeats, accounts, node.signer)
         self.watching = Watching(access, games, accounts, node.hub, quotas)

@@ -1,16 +1,19 @@
 """Finding games: the lobby, a player's own games, and the history."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from domain import registry
+from domain.game.log import Head
 from domain.game.views.game import GameView, show
 from domain.game.views.perspective import Perspective
 from service.errors import Malformed, Unauthenticated
 from service.play.accounts import Accounts
 from service.play.games import Games
+from service.play.snapshots import Snapshots
 from service.store import lobby
 from service.store.database import Database
-from service.store.lobby import GameFilter
+from service.store.lobby import GameFilter, Listed
 from service.usecases.actor import Actor
 from service.usecases.damage import left_out_if_unreadable
 from service.usecases.paging import Page, PageRequest, read_time_cursor, time_cursor
@@ -23,6 +26,7 @@ __all__ = ["GameFilter", "Lobby"]
 class Lobby:
     _database: Database
     _games: Games
+    _snapshots: Snapshots
     _accounts: Accounts
 
     async def search(self, actor: Actor, wanted: GameFilter, page: PageRequest) -> Page[GameView]:
@@ -32,13 +36,21 @@ class Lobby:
             raise Malformed("bad_query", unknown_ruleset(wanted.ruleset))
         before = read_time_cursor(page.cursor)[:2] if page.cursor else None
         found = await lobby.games(self._database, actor.caller, wanted, before, page.limit + 1)
-        listed, items, cursor = [], [], None
-        for game_id, created_at, head in found[: page.limit]:
-            cursor = time_cursor(created_at, game_id)
-            with left_out_if_unreadable(game_id):
-                listed.append((await self._games.read(game_id, head)).game)
-        names = await self._accounts.names(*listed)
-        for game in filter(actor.may_see, listed):
-            with left_out_if_unreadable(game.id):
-                items.append(show(game, Perspective(actor.player_id), names))
-        return Page(items, cursor if len(found) > page.limit else None)
+        listed = found[: page.limit]
+        heads = [head for head in await self._heads(listed) if actor.may_see(head.game)]
+        names, items = await self._accounts.names(*(head.game for head in heads)), []
+        for head in heads:
+            with left_out_if_unreadable(head.game.id):
+                items.append(show(head.game, Perspective(actor.player_id), names))
+        return Page(
+            items, time_cursor(listed[-1].created_at, listed[-1].id) if len(found) > page.limit else None
+        )
+
+    async def _heads(self, listed: Sequence[Listed]) -> list[Head]:
+        heads = await self._snapshots.heads(listed)
+        for game in listed:
+            if game.id not in heads:
+                with left_out_if_unreadable(game.id):
+                    heads[game.id] = await self._games.read(game.id)
+                    self._snapshots.keep(heads[game.id])
+        return [heads[game.id] for game in listed if game.id in heads]

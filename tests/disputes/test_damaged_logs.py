@@ -21,6 +21,7 @@ from tests.disputes.house import (
     unguarded,
 )
 from tests.support.api import Caller, HttpTable, ok, problem
+from tests.support.servers import wait_until
 
 DAMAGE = {
     "no JSON": lambda body: b"\xff{" + body,
@@ -146,5 +147,8 @@ def test_a_damaged_game_blocks_neither_the_queue_nor_the_lobby(node, cold, audit
     for table in tables:
         ok(dispute(table, 1), 201)
     tamper(node, tables[1].id, 1, DAMAGE["no JSON"])
+    # The lobby would go on showing the game from its snapshot, without reading the log.
+    forget = "DELETE FROM snapshots WHERE game_id = %s AND seq = %s RETURNING 1"
+    wait_until(lambda: sql(node, forget, tables[1].id, tables[1].game()["seq"]))
     listed = {item["id"][:36] for item in auditor.at(cold).all(path, limit=1)}
     assert [table.id in listed for table in tables] == [True, False, True]

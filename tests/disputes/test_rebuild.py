@@ -56,7 +56,9 @@ def answers(auditor, tables):
     routes = [one.path for one in operations() if one.method == "GET" and one.path.startswith("/v1/")]
     for table in tables:
         ids = {"game_id": table.id, "event_id": f"{table.id}.2", "dispute_id": table.dispute["id"]}
-        paths = [route.format(**ids, ruleset="manni") for route in routes if not route.endswith("/stream")]
+        paths = [
+            route.format(**ids, ruleset="manni", round=1) for route in routes if not route.endswith("/stream")
+        ]
         found += [table.players[0].get(path).content for path in (*paths, *LISTS)]
     return found + [auditor.get(path).content for path in ("/v1/games", "/v1/disputes", *LISTS)]
 

@@ -1,0 +1,77 @@
+"""A page of games from a node that caches none: short games and long, before and behind private ones."""
+
+import random
+import statistics
+import subprocess
+import sys
+
+import psycopg
+
+from benchmarks.client import Client
+from benchmarks.games import new_id, random_manni
+from benchmarks.rig import Rig, sql
+from service.play.accounts import token_hash
+from service.store.projections import HEAD_COLUMNS, head_row
+from service.store.schema import migrate
+
+PRIVATE_GAMES = 200_000
+_GAMES = 20
+_REPEATS = 50
+_ADD_PRIVATE = f"""INSERT INTO games (game_id, seq, head, ruleset, status, private, created_at, grace_ms)
+SELECT gen_random_uuid(), 1, '', 'manni', 'finished', true, 1800000000000 + n, 0
+FROM generate_series(1, {PRIVATE_GAMES}) n"""
+
+
+def measure(rig: Rig) -> None:
+    print(f"\n| {_GAMES} games of | ms for a spectator, a player | Behind {PRIVATE_GAMES:,} private games |")
+    print("|---|---|---|")
+    for target_score in (1, 20):
+        with rig.database() as url:
+            token, events = _fill(url, target_score)
+            with rig.croupier(url, "--cache-games", "1") as server:
+                client = Client(server)
+                alone = [_median_ms(client, caller) for caller in (None, token)]
+                sql(url, _ADD_PRIVATE)
+                sql(url, "VACUUM ANALYZE")
+                behind = [_median_ms(client, caller) for caller in (None, token)]
+        figures = (f"{spectator:.1f}, {player:.1f}" for spectator, player in (alone, behind))
+        print(f"| {events // _GAMES:,} events | {' | '.join(figures)} |")
+
+
+def _median_ms(client: Client, token: str | None) -> float:
+    times = []
+    for _ in range(_REPEATS):
+        assert len(client.send("GET", "/v1/games", token)["items"]) == _GAMES
+        times.append(client.last_ms)
+    return statistics.median(times)
+
+
+def _fill(url: str, target_score: int) -> tuple[str, int]:
+    """Games whose snapshots are as stale as they get, 15 moves. Gives a token, and the count of events."""
+    migrate(url)
+    rng = random.Random(3)
+    players = [new_id(rng) for _ in range(3)]
+    games = [random_manni(rng, players, 1_700_000_000_000 + n, target_score) for n in range(_GAMES)]
+    add = "INSERT INTO events (game_id, seq, body, hash) VALUES (%s, %s, %s, %s)"
+    with psycopg.connect(url, autocommit=True) as connection, connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO players (id, role, name, token_hash) VALUES (%s, 'player', 'Player', %s)",
+            [players[0], token_hash(b"token")],
+        )
+        early, late = [], []
+        for head, entries in games:
+            cut = next(e.seq for e in entries if b'"move":%d,' % (head.game.moves_made - 14) in e.body) - 1
+            early += [(head.game.id, e.seq, e.body, e.hash) for e in entries[:cut]]
+            late += [(head.game.id, e.seq, e.body, e.hash) for e in entries[cut:]]
+        cursor.executemany(add, early)
+        subprocess.run(
+            [sys.executable, "-m", "service", "rebuild", "--database-url", url],
+            check=True,
+            capture_output=True,
+        )
+        cursor.executemany(add, late)
+        cursor.execute("DELETE FROM games")
+        with cursor.copy(f"COPY games ({HEAD_COLUMNS}) FROM STDIN".encode()) as copy:
+            for head, _ in games:
+                copy.write_row(head_row(head, None))
+    return "token", len(early) + len(late)

@@ -1,0 +1,57 @@
+"""A list shows what the log says, whatever has become of the snapshots, and does not read whole logs."""
+
+import pytest
+
+from service.store import events
+from tests.api.helpers import sql
+from tests.support.api import HttpTable, ok
+from tests.support.servers import croupier, wait_until
+
+
+def snapshot_seqs(server):
+    return dict(sql(server, "SELECT game_id::text, seq FROM snapshots"))
+
+
+def cold_list(serve, table):
+    [game] = ok(table.players[0].at(serve()).get("/v1/games"))["items"]
+    return game
+
+
+@pytest.fixture
+def table(serve):
+    """A running game, a few moves past its snapshot."""
+    server = serve()
+    table = HttpTable(server).play(16)
+    seq = table.game()["seq"]
+    wait_until(lambda: snapshot_seqs(server) == {table.id: seq})
+    table.server, table.snapshot_seq = server, seq
+    return table.play(3)
+
+
+def test_a_list_reads_only_what_follows_the_snapshot(serve, table, monkeypatch):
+    game, tails, asked = table.game(), events.tails, []
+
+    async def spy(database, starts):
+        asked.extend(starts)
+        return await tails(database, starts)
+
+    monkeypatch.setattr(events, "tails", spy)
+    monkeypatch.delattr(events, "read")
+    assert cold_list(serve, table) == game
+    assert asked == [(table.id, table.snapshot_seq)]
+
+
+@pytest.mark.parametrize(
+    "mishap", ["DELETE FROM snapshots", "UPDATE snapshots SET state = 'x'", "UPDATE snapshots SET hash = 'x'"]
+)
+def test_a_lost_or_foreign_snapshot_changes_no_list_and_is_made_again(serve, table, mishap):
+    sql(table.server, mishap)
+    game = table.game()
+    assert cold_list(serve, table) == game
+    wait_until(lambda: snapshot_seqs(table.server) == {table.id: game["seq"]})
+
+
+def test_a_rebuild_makes_the_snapshots_again(table):
+    sql(table.server, "DELETE FROM snapshots")
+    assert croupier("rebuild", "--database-url", table.server.database_url).returncode == 0
+    assert snapshot_seqs(table.server) == {table.id: table.game()["seq"]}
