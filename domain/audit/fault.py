@@ -18,6 +18,14 @@ class Fault(Struct, frozen=True):
     """For a player to read, but only once the game has ended: it may name hidden cards."""
 
 
+class Objection(Exception):
+    """Why a check fails, and the event at fault if there is one."""
+
+    def __init__(self, detail: str, seq: int | None = None) -> None:
+        self.detail = detail
+        self.seq = seq
+
+
 def quoted(value: object) -> str:
     """A JSON value in printable ASCII and of bounded length, since whoever wrote the log chose it."""
     text = ""

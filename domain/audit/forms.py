@@ -8,6 +8,8 @@ from domain.game.log_format.record import Record
 
 LATEST_TIME = 250_000_000_000_000
 """In the year 9892, so that every deadline is a date too."""
+TEXT_HASHES = ("claim_hash", "note_hash", "text_hash", "label_hash")
+"""The fields that stand for an erasable text. An event has at most one."""
 
 _ID = re.compile("[A-Za-z0-9_-]{1,64}"), "1 to 64 letters, digits, hyphens or underscores"
 _HEX = re.compile("[0-9a-f]{64}"), "64 lower-case hex digits"
@@ -16,8 +18,7 @@ _FORMS = {
     "player_id": _ID,
     "auditor_id": _ID,
     "seed": _HEX,
-    "claim_hash": _HEX,
-    "note_hash": _HEX,
+    **dict.fromkeys(TEXT_HASHES, _HEX),
 }
 
 
@@ -34,7 +35,7 @@ def form_fault(seq: int, record: Record) -> Fault | None:
     if not 0 <= record.at <= LATEST_TIME:
         return Fault(seq, "times", f"Event {seq} has the time {quoted(record.at)}, which is no date.")
     for name in command.__struct_fields__:
-        if name in _FORMS and (value := getattr(command, name)) is not None:
+        if name in _FORMS and isinstance(value := getattr(command, name), str):
             pattern, form = _FORMS[name]
             if not pattern.fullmatch(value):
                 return Fault(

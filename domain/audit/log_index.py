@@ -7,14 +7,12 @@ import msgspec
 from msgspec import Struct
 
 from domain.audit.export import SALT_BYTES, ExportedText
-from domain.audit.forms import hex_bytes
+from domain.audit.forms import TEXT_HASHES, hex_bytes
 from domain.audit.rederive import UNDECODABLE
 from domain.fairness.chain import text_hash
 from domain.game.log import Entry
 from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.events import (
-    DisputeOpened,
-    DisputeResolved,
     GameCancelled,
     GameFinished,
     SeatLeft,
@@ -28,6 +26,7 @@ class Sitting(Struct):
     seq: int
     seat: int
     seed: str | None
+    signed: bool
     left_seq: int | None = None
 
 
@@ -83,16 +82,16 @@ class LogIndex:
                 player_id, action = self._players.get(command.seat), msgspec.to_builtins(command.action)
                 self.moves[command.move] = Move(seq, seq, command.seat, player_id, command.by, action)
             self.moves[command.move].last_seq = seq
+        for field in TEXT_HASHES:
+            if digest := getattr(event, field, None):
+                self.text_hashes[seq] = digest
         match event:
             case SeatTaken():
                 self._players[event.seat] = event.player_id
-                self.sittings.setdefault(event.player_id, []).append(Sitting(seq, event.seat, event.seed))
+                sitting = Sitting(seq, event.seat, event.seed, signed=bool(event.public_key))
+                self.sittings.setdefault(event.player_id, []).append(sitting)
             case SeatLeft() if event.player_id in self.sittings:
                 self._players.pop(event.seat, None)
                 self.sittings[event.player_id][-1].left_seq = seq
-            case DisputeOpened():
-                self.text_hashes[seq] = event.claim_hash
-            case DisputeResolved():
-                self.text_hashes[seq] = event.note_hash
             case GameFinished() | GameCancelled():
                 self.ending_seq = seq

@@ -1,15 +1,17 @@
 """From parsed JSON to exports, receipts and keys. Only their shapes are judged here."""
 
+import re
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from domain.audit.document import UnreadableDocument, too_large
-from domain.audit.export import EXPORT_FORMAT, ExportedText
+from domain.audit.export import EXPORT_FORMATS, ExportedText
 from domain.audit.fault import clipped, quoted
 from domain.audit.forms import hex_bytes
-from domain.audit.receipt import RECEIPT_FORMAT, PublicKey, key_id
+from domain.audit.receipt import RECEIPT_FORMATS, PublicKey, key_id
 from domain.audit.rederive import UNDECODABLE, chain_fault
 from domain.fairness.chain import canonical
 from domain.game.log import Entry
@@ -25,6 +27,7 @@ MOST_EVENTS = 50_000
 class ParsedExport(Struct, frozen=True):
     """An `Export` with any events and head: a fault in those makes it invalid, not unreadable."""
 
+    format: str
     game_id: str
     events: list[Any]
     head: dict[str, Any]
@@ -35,7 +38,7 @@ class ParsedExport(Struct, frozen=True):
 
 def read_export(document: object) -> tuple[ParsedExport, list[Entry]]:
     """The export, and its log as it was stored."""
-    _require_format(document, EXPORT_FORMAT, "an export")
+    _require_format(document, EXPORT_FORMATS, "an export")
     export = _shaped(document, ParsedExport, "The export")
     if len(export.events) > MOST_EVENTS:
         raise too_large(f"has over {MOST_EVENTS:,} events")
@@ -47,20 +50,26 @@ def read_export(document: object) -> tuple[ParsedExport, list[Entry]]:
 
 def read_receipts(document: object) -> list[dict[str, Any]]:
     """The receipts in a document: one, a reply that holds one, or a list of either."""
-    receipts = []
-    for item in document if isinstance(document, list | tuple) else [document]:
-        receipt: Any = item.get("receipt", item) if isinstance(item, dict) else item
-        _require_format(receipt, RECEIPT_FORMAT, "a receipt")
-        receipts.append(receipt)
-    if len(receipts) > MOST_RECEIPTS:
+    return [receipt for receipt, _ in read_replies(document)]
+
+
+def read_replies(document: object) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """The same, each with the reply that holds it, or an empty one."""
+    items: Sequence[Any] = document if isinstance(document, list | tuple) else [document]
+    if len(items) > MOST_RECEIPTS:
         raise UnreadableDocument(f"There are over {MOST_RECEIPTS:,} receipts, more than a game has moves.")
-    return receipts
+    pairs = [
+        (one["receipt"], one) if isinstance(one, dict) and "receipt" in one else (one, {}) for one in items
+    ]
+    for receipt, _ in pairs:
+        _require_format(receipt, RECEIPT_FORMATS, "a receipt")
+    return pairs
 
 
 def read_keys(document: object) -> list[PublicKey]:
     """The keys in a document: the reply of `GET /v1/keys`, a list, or one key."""
     if isinstance(document, dict):
-        if document.get("format") == EXPORT_FORMAT:
+        if document.get("format") in EXPORT_FORMATS:
             raise UnreadableDocument(
                 "This is an export, whose keys earn no trust. Save GET /v1/keys instead."
             )
@@ -75,15 +84,18 @@ def read_keys(document: object) -> list[PublicKey]:
     return keys
 
 
-def _require_format(document: object, known: str, kind: str) -> None:
+def _require_format(document: object, known: Sequence[str], kind: str) -> None:
     found = document.get("format") if isinstance(document, dict) else None
-    if found == known:
+    if found in known:
         return
+    ours = " or ".join(map(quoted, known))
     if not isinstance(found, str):
-        raise UnreadableDocument(f'This is not {kind}: it is no JSON object with the `format` "{known}".')
-    if found.startswith(known.rstrip("0123456789")):
-        raise UnreadableDocument(f'The format {quoted(found)} is unknown: this release reads "{known}".')
-    raise UnreadableDocument(f'This is not {kind}: its `format` is {quoted(found)}, not "{known}".')
+        raise UnreadableDocument(f"This is not {kind}: it is no JSON object with the `format` {ours}.")
+    if re.fullmatch(f"{known[0].removesuffix('1')}[1-9][0-9]*", found):
+        raise UnreadableDocument(
+            f"The format {quoted(found)} is unknown: it is newer than this release, which reads {ours}."
+        )
+    raise UnreadableDocument(f"This is not {kind}: its `format` is {quoted(found)}, not {ours}.")
 
 
 def _shaped(document: object, shape: type[T], name: str) -> T:

@@ -5,11 +5,15 @@ from typing import Literal
 
 from msgspec import Struct
 
+from domain.game.views.game import Result
+
 CheckName = Literal[
     "commitment", "chain", "records", "times", "commands", "shuffles", "outcomes",
     "ending", "texts", "head", "receipt",
 ]  # fmt: skip
 """One of the things that an audit checks."""
+Blame = Literal["operator", "unproved"]
+"""`operator` where its own signature is the proof. Otherwise anyone, or an accident, may be the cause."""
 
 
 class AuditCheck(Struct, frozen=True):
@@ -25,11 +29,36 @@ class AuditCheck(Struct, frozen=True):
     """The bad event, if the check failed and can name one."""
 
 
+class SeatReport(Struct, frozen=True):
+    """What the log proves for one taken seat."""
+
+    seat: int
+    """Its number."""
+    player_id: str | None
+    """Its player, or null for a bot."""
+    key_id: str | None
+    """The fingerprint of the player's key: the first 16 hex digits of its SHA-256. Null with no key."""
+    public_key: str | None
+    """That key, in hex. Unless you know whose it is, it may be the operator's."""
+    signed: bool
+    """Whether that key signed every command in the player's name, from their first sitting with it on."""
+    sealed: bool
+    """Whether that key signed a seal, and a matching reveal over this log at or after the table's closing."""
+    resigned: bool
+    """Whether the seat was given up, by choice or by missed deadlines."""
+    clock_moves: int
+    """How many of its moves the clock made. Only the operator says that the player was late."""
+    service_acts: Sequence[str]
+    """The other events in which the service, or an auditor, acted on this seat."""
+    summary: str
+    """What is proved for this seat and what is not, for a player to read."""
+
+
 class AuditReport(Struct, frozen=True):
     """Whether an export is the honest record of a whole game, and agrees with the receipts given."""
 
     valid: bool
-    """Whether every check passed."""
+    """Whether every check passed. `seats` says what that proves for each player."""
     checks: Sequence[AuditCheck]
     """Each check, with what it found."""
     first_bad_event_id: str | None
@@ -42,3 +71,15 @@ class AuditReport(Struct, frozen=True):
     """Whether signatures were held against trusted keys. If not, anyone could have made the export."""
     notes: Sequence[str]
     """What a reader should know, though it fails no check."""
+    result: Result | None
+    """As in Game, from the events that hold. Null unless they finish the game."""
+    summary: str
+    """How the game came out, a void included, for a player to read first."""
+    verdict: str
+    """`valid` and `blame`, for a player to read."""
+    blame: Blame | None
+    """Null if valid."""
+    seats: Sequence[SeatReport]
+    """The taken seats, in order."""
+    uncovered: Sequence[str]
+    """The commands in a receipt holder's name that neither a signature nor a receipt covers, by event id."""

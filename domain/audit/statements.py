@@ -1,77 +1,23 @@
 """Holding signed statements, the export's head and players' receipts, against the log."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from typing import Any
 
 import msgspec
-from msgspec import Struct
 
-from domain.audit.fault import clipped, quoted
-from domain.audit.forms import hex_bytes
+from domain.audit.fault import Objection, quoted
+from domain.audit.history import History
+from domain.audit.keyring import Statement
 from domain.audit.log_index import LogIndex, Sitting
-from domain.audit.receipt import RECEIPT_FORMAT, PublicKey, key_id, signed_bytes
-from domain.audit.rederive import UNDECODABLE
+from domain.audit.receipt import RECEIPT_FORMAT, unsigned
 from domain.fairness.chain import canonical
-from domain.game.signatures import CheckSignature
 
-
-class Statement(Struct, frozen=True):
-    """A `Receipt` as it was found, whose action need not be one of any ruleset."""
-
-    format: str
-    game_id: str
-    seed_commitment: str
-    seq: int
-    head: str
-    player_id: str | None
-    seat: int | None
-    move: int | None
-    action: dict[str, Any] | None
-    seed: str | None
-    key_id: str
-    signature: str
-
-
-class Objection(Exception):
-    """Why a statement does not bear the log out, and the event at fault if there is one."""
-
-    def __init__(self, detail: str, seq: int | None = None) -> None:
-        self.detail = detail
-        self.seq = seq
-
-
-class Keyring:
-    def __init__(self, keys: Sequence[PublicKey], trusted: bool, check_signature: CheckSignature) -> None:
-        # Ids are worked out afresh, so that no key can pass under another's.
-        self._keys = {key_id(public): public for key in keys if (public := hex_bytes(key.public_key, 32))}
-        self.check_signature = check_signature
-        self.trusted = trusted
-
-    def knows(self, statement: Statement) -> bool:
-        return statement.key_id in self._keys
-
-    def opened(self, fields: dict[str, Any], name: str) -> Statement:
-        """The statement in these fields. Its signature holds, unless its key is one that `knows` denies."""
-        try:
-            statement, message = msgspec.convert(fields, Statement), signed_bytes(fields)
-        except UNDECODABLE as error:
-            raise Objection(f"{name} is damaged: {clipped(str(error))}.") from None
-        if statement.format != RECEIPT_FORMAT or statement.seq < 1:
-            raise Objection(f"{name} is damaged: its `format` or its `seq` cannot be right.")
-        if self.knows(statement):
-            signature = hex_bytes(statement.signature, 64)
-            if not (signature and self.check_signature(self._keys[statement.key_id], signature, message)):
-                raise Objection(f"{name} has a signature that does not hold: it was changed or forged.")
-        elif self.trusted:
-            raise Objection(
-                f"{name} is signed by the key {quoted(statement.key_id)}, which is not a trusted one."
-            )
-        return statement
+_PLAYERS_FIELDS = ("player_id", "seat", "move", "action", "seed")
 
 
 def check_head(head: Statement, game_id: str, log_index: LogIndex) -> None:
     count = len(log_index.entries)
+    if head.format != RECEIPT_FORMAT or any(getattr(head, field) is not None for field in _PLAYERS_FIELDS):
+        raise Objection("The head is somebody's receipt for a command, not a statement of the head alone.")
     if not head.game_id == game_id == (log_index.game_id or game_id):
         raise Objection(
             f"The head is of the game {quoted(head.game_id)}, the export of {quoted(game_id)} "
@@ -89,7 +35,7 @@ def check_head(head: Statement, game_id: str, log_index: LogIndex) -> None:
         raise Objection("The signed hash is not the last event's: the log was rewritten after it was signed.")
 
 
-def check_receipt(receipt: Statement, game_id: str, log_index: LogIndex, name: str) -> str:
+def check_receipt(receipt: Statement, game_id: str, log_index: LogIndex, history: History, name: str) -> str:
     """What the receipt and the log agree on."""
     if receipt.game_id != game_id:
         raise Objection(
@@ -98,18 +44,24 @@ def check_receipt(receipt: Statement, game_id: str, log_index: LogIndex, name: s
     _check_commitment(receipt, log_index, name)
     count, past_head = len(log_index.entries), receipt.seq > len(log_index.entries)
     deed = f"the log up to event {receipt.seq}"
-    if receipt.move is not None:
+    if receipt.command is not None:
+        deed = f"the command {quoted(receipt.command.get('type'))}, and {deed}"
+        if receipt.seq <= len(history):
+            _check_command(receipt, history, name)
+    elif receipt.move is not None:
         deed = f"move {receipt.move}, by seat {receipt.seat}, and {deed}"
         if receipt.move in log_index.moves or not past_head:
             _check_move(receipt, log_index, name)
     elif receipt.player_id is not None:
-        deed = f"sitting down at seat {receipt.seat} {_with(receipt.seed)}, and {deed}"
+        deed = f"sitting down at seat {receipt.seat} {with_seed(receipt.seed)}, and {deed}"
         if not past_head:
             _check_sitting(receipt, log_index, name)
     if past_head:
         detail = (
             f"{name} covers event {quoted(receipt.seq)}, but the export stops at {count}: it is incomplete."
         )
+        if receipt.command is not None:
+            detail += f" It lacks the command {quoted(_gist(receipt.command))}."
         raise Objection(detail, count + 1)
     if receipt.head != log_index.entries[receipt.seq - 1].hash.hex():
         detail = (
@@ -126,36 +78,33 @@ def sitting_of(receipt: Statement, log_index: LogIndex) -> Sitting | None:
     return sittings[place - 1] if place else None
 
 
-def standing_up(receipt: Statement, log_index: LogIndex, vouched: set[int], name: str) -> str | None:
-    """A note, if the log says that the player of this sound receipt for a seat later stood up.
-
-    Standing up has no receipt, so an operator could forge it to be rid of a seed, and rewrite nothing.
-    But a player who sat down again was given a receipt for that: `vouched` has the sittings shown by one.
-    """
-    sitting = sitting_of(receipt, log_index)
-    if receipt.move is not None or sitting is None or sitting.left_seq is None:
-        return None
-    said = f"{name}: the log says that its player stood up at event {sitting.left_seq}"
-    last = log_index.sittings[receipt.player_id or ""][-1]
-    if last.left_seq is not None:
-        return f"{said}, so no seed of theirs was used. If they did not stand up, the operator forged that."
-    said = f"{said}, and sat down again at event {last.seq}, at seat {last.seat} {_with(last.seed)}"
-    if (last.seat, last.seed) == (sitting.seat, sitting.seed):
-        return f"{said}, just as before, so the shuffle is the same."
-    if last.seq in vouched:
-        return f"{said}, which is what the shuffle used. Another receipt bears that out."
-    raise Objection(
-        f"{said}, so the shuffle did not use this receipt's seat and seed. If they did sit down again, "
-        "add the receipt that they got for it. If they did not, the operator forged both events.",
-        sitting.left_seq,
-    )
-
-
 def _check_commitment(statement: Statement, log_index: LogIndex, name: str) -> None:
     if log_index.commitment not in (None, statement.seed_commitment):
         raise Objection(
             f"{name} has another seed commitment than event 1: the server's seed was replaced.", 1
         )
+
+
+def _check_command(receipt: Statement, history: History, name: str) -> None:
+    first, *_ = records = history.command_up_to(receipt.seq)
+    logged = msgspec.to_builtins(first.command)
+    if canonical(logged) != canonical(receipt.command):
+        said, found = quoted(_gist(receipt.command)), quoted(_gist(logged))
+        found = "another signature or hash" if said == found else found
+        raise Objection(f"{name} is for the command {said}, but event {first.seq} has {found}.", first.seq)
+    if len(records) < first.parts:
+        detail = f"{name} says that its command ends at event {receipt.seq}, but the log has more of it."
+        raise Objection(detail, receipt.seq)
+    due = msgspec.to_builtins(unsigned(history.head_at(receipt.seq), first.command, receipt.key_id))
+    for field in (*_PLAYERS_FIELDS, "public_key", "seed_hash"):
+        if (claimed := getattr(receipt, field)) != due.get(field):
+            detail = f"{name} has the {field} {quoted(claimed)}, but the log gives {quoted(due.get(field))}."
+            raise Objection(detail, receipt.seq)
+
+
+def _gist(command: dict[str, object]) -> dict[str, object]:
+    """A command without the long strings that would crowd the rest out of a quotation."""
+    return {name: value for name, value in command.items() if name != "signed" and not name.endswith("_hash")}
 
 
 def _check_move(receipt: Statement, log_index: LogIndex, name: str) -> None:
@@ -180,13 +129,15 @@ def _check_move(receipt: Statement, log_index: LogIndex, name: str) -> None:
 
 def _check_sitting(receipt: Statement, log_index: LogIndex, name: str) -> None:
     sitting = sitting_of(receipt, log_index)
-    said = f"{name} says that its player sat down at seat {quoted(receipt.seat)} {_with(receipt.seed)}"
+    said = f"{name} says that its player sat down at seat {quoted(receipt.seat)} {with_seed(receipt.seed)}"
     if sitting is None or (sitting.left_seq is not None and sitting.left_seq <= receipt.seq):
         raise Objection(f"{said}, but at event {receipt.seq} the log gives them no seat.", receipt.seq)
     if (sitting.seat, sitting.seed) != (receipt.seat, receipt.seed):
-        found = f"seat {quoted(sitting.seat)} {_with(sitting.seed)}"
+        found = f"seat {quoted(sitting.seat)} {with_seed(sitting.seed)}"
         raise Objection(f"{said}, but event {sitting.seq} has {found}.", sitting.seq)
+    if sitting.signed:  # Whoever holds that key could sign anything in this player's name.
+        raise Objection(f"{said} and no key, but event {sitting.seq} gives them one.", sitting.seq)
 
 
-def _with(seed: str | None) -> str:
+def with_seed(seed: str | None) -> str:
     return "with no seed" if seed is None else f"with the seed {quoted(seed)}"

@@ -1,6 +1,7 @@
 """`croupier verify`"""
 
 import json
+import re
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
@@ -16,6 +17,12 @@ if TYPE_CHECKING:
 _FILE = click.Path(allow_dash=True, readable=False)
 _MARKS = {True: ("ok", "green"), False: ("FAILED", "red"), None: ("-", None)}
 _MOST_SOUND_RECEIPTS_SHOWN = 5
+
+
+def _public_keys(_: click.Context, __: click.Parameter, keys: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(re.fullmatch("[0-9a-fA-F]{64}", key) for key in keys):
+        raise click.BadParameter("Give the whole public key, 64 hex digits, and not its fingerprint.")
+    return tuple(key.lower() for key in keys)
 
 
 @click.command()
@@ -35,9 +42,19 @@ _MOST_SOUND_RECEIPTS_SHOWN = 5
     help="A receipt, a reply that holds one, or a list of either. May be given many times.",
 )
 @click.option(
+    "--player-key",
+    "player_keys",
+    metavar="HEX",
+    multiple=True,
+    callback=_public_keys,
+    help="A player's public key, such as your own, which must hold a seat. May be given many times.",
+)
+@click.option(
     "--json", "as_json", is_flag=True, help="Print the report as JSON, as POST /v1/audits gives it."
 )
-def verify(file: str, keys: str | None, receipts: tuple[str, ...], as_json: bool) -> None:
+def verify(
+    file: str, keys: str | None, receipts: tuple[str, ...], player_keys: tuple[str, ...], as_json: bool
+) -> None:
     """Check a game's export, with no database and no network.
 
     FILE is the reply of GET /v1/games/ID/export, or - for standard input. The exit status is 0 if the
@@ -47,7 +64,7 @@ def verify(file: str, keys: str | None, receipts: tuple[str, ...], as_json: bool
     from service.cli.documents import UnreadableFile
 
     try:
-        report = _audit(file, keys, receipts)
+        report = _audit(file, keys, receipts, player_keys)
         with suppress(BrokenPipeError):  # A reader that has seen enough does not change the verdict.
             _print(report, as_json)
     except UnreadableFile as error:
@@ -76,7 +93,9 @@ def _print(report: "AuditReport", as_json: bool) -> None:
         _show(report)
 
 
-def _audit(file: str, key_file: str | None, receipt_files: tuple[str, ...]) -> "AuditReport":
+def _audit(
+    file: str, key_file: str | None, receipt_files: tuple[str, ...], player_keys: tuple[str, ...]
+) -> "AuditReport":
     from domain.audit.reading import read_keys, read_receipts
     from domain.audit.verify import verify_export
     from service.cli.documents import UnreadableFile, opened
@@ -84,21 +103,24 @@ def _audit(file: str, key_file: str | None, receipt_files: tuple[str, ...]) -> "
 
     if [file, key_file, *receipt_files].count("-") > 1:
         raise UnreadableFile("-", "It can stand for only one of the files.")
-    keys, receipts = None, []
+    keys = None
+    receipts: list[object] = []
     if key_file is not None:
         with opened(key_file) as document:
             keys = read_keys(document)
     for path in receipt_files:
         with opened(path) as document:
-            if not (found := read_receipts(document)):
+            if not read_receipts(document):
                 raise UnreadableFile(path, "The list of receipts is empty.")
-            receipts += found
+            receipts += document if isinstance(document, list) else [document]  # Replies stay whole.
     with opened(file) as document:
-        return verify_export(document, receipts=receipts, keys=keys, check_signature=check_signature)
+        return verify_export(
+            document, receipts=receipts, keys=keys, player_keys=player_keys, check_signature=check_signature
+        )
 
 
 def _show(report: "AuditReport") -> None:
-    say(f"Game {report.game_id}, {report.event_count} events")
+    say(f"Game {report.game_id}, {report.event_count} events. {report.summary}")
     sound_receipts = sum(check.name == "receipt" and bool(check.passed) for check in report.checks)
     abridged = sound_receipts > _MOST_SOUND_RECEIPTS_SHOWN
     for check in report.checks:
@@ -108,13 +130,12 @@ def _show(report: "AuditReport") -> None:
         _show_check("receipt", True, f"{sound_receipts} receipts agree with the log.")
     for note in report.notes:
         say(f"Note: {note}", colour="yellow")
-    if not report.valid:
-        where = f" The first bad event is {report.first_bad_event_id}." if report.first_bad_event_id else ""
-        say(f"INVALID.{where}", colour="red")
-    elif report.signer_checked:
-        say("VALID.", colour="green")
+    if report.signer_checked:
+        say(report.verdict, colour="green" if report.valid else "red")
     else:
-        say("VALID, but the signer is unchecked. To check it, give --keys.", colour="yellow")
+        say(f"{report.verdict} To check the signer, give --keys.", colour="yellow" if report.valid else "red")
+    for seat in report.seats:
+        say(seat.summary)
 
 
 def _show_check(name: str, passed: bool | None, detail: str) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from domain.audit.export import EXPORT_FORMAT, SALT_BYTES, Export, ExportedEvent, ExportedText
+from domain.audit.export import SALT_BYTES, Export, ExportedEvent, ExportedText, export_format
 from domain.audit.receipt import PublicKey, key_id, signed_bytes, unsigned
 from domain.audit.verify import verify_export
 from domain.fairness import seeds
@@ -16,13 +16,16 @@ from domain.fairness.chain import GENESIS, canonical, link, text_hash
 from domain.game.ids import moment
 from domain.game.log import Entry, Head
 from domain.game.log_format.commands import (
+    Command,
     LeaveSeat,
+    MakeMove,
     OpenDispute,
     Resign,
     ResolveDispute,
     TakeSeat,
     ViewSecrets,
 )
+from domain.game.signatures import author
 from service.ed25519 import check_signature
 from tests.support.play import CREATED_AT, hex_seed, play, player
 
@@ -59,7 +62,7 @@ def export_of(table, *, signer=OPERATOR, names=None, texts=None):
         usual = {OpenDispute: CLAIM, ResolveDispute: NOTE}
         texts = {r.seq: usual[type(r.command)] for r in table.records if type(r.command) in usual}
     export = Export(
-        format=EXPORT_FORMAT,
+        format=export_format(table.entries),
         game_id=table.game.id,
         events=[ExportedEvent(msgspec.Raw(entry.body), entry.hash.hex()) for entry in table.entries],
         head=signer.receipt(table.head),
@@ -70,18 +73,21 @@ def export_of(table, *, signer=OPERATOR, names=None, texts=None):
     return parsed(export)
 
 
-def receipts_of(table, signer=OPERATOR):
-    """What the players were given, for each sitting down and each move of their own."""
+def receipts_of(table, signer=OPERATOR, kinds=(TakeSeat, MakeMove)):
+    """What the players were given, for each command of their own of these kinds."""
     return [
         signer.receipt(Head(game, entry.hash), record.command)
         for game, record, entry in zip(table.states, table.records, table.entries, strict=True)
-        if game.settled
-        and (isinstance(record.command, TakeSeat) or getattr(record.command, "by", "") == "player")
+        if game.settled and isinstance(record.command, kinds) and author(game, record.command)
     ]
 
 
-def audit(export, receipts=(), keys=(OPERATOR.key,)):
-    return verify_export(export, receipts=receipts, keys=keys, check_signature=check_signature)
+def all_receipts_of(table):
+    return receipts_of(table, kinds=Command)
+
+
+def audit(export, receipts=(), keys=(OPERATOR.key,), **more):
+    return verify_export(export, receipts=receipts, keys=keys, check_signature=check_signature, **more)
 
 
 def failures(report):

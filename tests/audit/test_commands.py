@@ -55,13 +55,14 @@ def test_a_valid_export_exits_with_0(save):
     receipts = "--receipt", save("reply.json", {"receipt": first}), "--receipt", save("list.json", others)
     done = croupier("verify", save("game.json", EXPORT, "utf-16"), "--keys", keys, *receipts)
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.endswith(f"{1 + len(others)} receipts agree with the log.\nVALID.\n")
+    assert f"{1 + len(others)} receipts agree with the log.\nNote: Neither a signature" in done.stdout
+    assert done.stdout.splitlines()[-4].startswith("VALID. ")
 
 
 def test_without_keys_the_signer_is_plainly_unchecked():
     done = croupier("verify", "-", input=json.dumps(EXPORT))
     assert done.returncode == 0
-    assert done.stdout.splitlines()[-1].startswith("VALID, but the signer is unchecked.")
+    assert done.stdout.splitlines()[-4].startswith("VALID, but the signer is unchecked.")
 
 
 def test_an_invalid_export_exits_with_1_and_names_the_event(save):
@@ -70,7 +71,7 @@ def test_an_invalid_export_exits_with_1_and_names_the_event(save):
     )
     assert done.returncode == 1
     assert "Event 6 (deal_started) has the dealer 0, but the rules give 2." in done.stdout
-    assert done.stdout.endswith(f"INVALID. The first bad event is {EXPORT['game_id']}.6.\n")
+    assert done.stdout.splitlines()[-4].startswith(f"INVALID. The first bad event is {EXPORT['game_id']}.6. ")
 
 
 def test_options_come_from_variables_and_json_is_the_report_itself(save):

@@ -107,7 +107,7 @@ def pinned(**versions):
         (None, "not an export"),
         ({"format": 1}, "not an export"),
         (RECEIPT, 'not an export: its `format` is "croupier-receipt-1"'),
-        (EXPORT | {"format": "croupier-export-2"}, '"croupier-export-2" is unknown'),
+        (EXPORT | {"format": "croupier-export-3"}, '"croupier-export-3" is unknown: it is newer'),
         ({"format": EXPORT["format"], "game_id": "a"}, "missing required field `events`"),
         (pinned(log_format=2), "format 2; this release reads 1"),
         (pinned(rules_version=99), "no version 99 of 'manni'"),
@@ -140,7 +140,7 @@ def test_keys_come_alone_in_a_list_or_as_the_service_lists_them():
     [
         (read_receipts, EXPORT, "not a receipt"),
         (read_receipts, {"receipt": None}, "not a receipt"),
-        (read_receipts, RECEIPT | {"format": "croupier-receipt-2"}, "is unknown"),
+        (read_receipts, RECEIPT | {"format": "croupier-receipt-3"}, "is unknown: it is newer"),
         (read_receipts, [RECEIPT] * (MOST_RECEIPTS + 1), "over 10,000 receipts"),
         (read_keys, EXPORT, "earn no trust"),
         (read_keys, RECEIPT, "missing required field `id`"),

@@ -1,0 +1,57 @@
+"""The part of a log that holds: all of it, or what comes before its first bad event."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from domain.audit.fault import Fault
+from domain.audit.rederive import chain_fault, derivation_fault
+from domain.audit.roles import role_fault
+from domain.game.fold import moments
+from domain.game.log import Entry, Head
+from domain.game.log_format.record import Record, decode_log
+from domain.game.signatures import CheckSignature
+from domain.game.state import Game
+from domain.game.views.game import GameView, show
+from domain.game.views.perspective import Perspective
+
+
+class History:
+    def __init__(self, entries: Sequence[Entry], check_signature: CheckSignature) -> None:
+        self._entries = entries
+        self.chain_fault = chain_fault(entries)
+        underived = derivation_fault(entries, check_signature)
+        bodies = [entry.body for entry in entries[: _before(underived)]]
+        records = decode_log(bodies) if bodies else []
+        self.rule_fault = role_fault(records) or underived
+        self.records = records[: _before(self.rule_fault)][: _before(self.chain_fault)]
+        self.games = list(moments(self.records)) if self.records else []
+        """The game after each of those records."""
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @property
+    def whole(self) -> bool:
+        return not (self.chain_fault or self.rule_fault)
+
+    @cached_property
+    def ending_seq(self) -> int | None:
+        return next((game.seq for game in self.games if game.ended), None)
+
+    def head_at(self, seq: int) -> Head:
+        return Head(self.games[seq - 1], self._entries[seq - 1].hash)
+
+    def shown_at(self, seq: int, perspective: Perspective) -> GameView:
+        return show(self.head_at(seq).game, perspective, {})
+
+    def command_up_to(self, seq: int) -> Sequence[Record]:
+        """The records of the command that caused this event, as far as that event."""
+        return self.records[seq - self.records[seq - 1].part : seq]
+
+    def steps(self) -> Iterator[tuple[Game, Record, Game]]:
+        """Each record after the first, between the game before it and the game after it."""
+        return zip(self.games, self.records[1:], self.games[1:], strict=False)
+
+
+def _before(fault: Fault | None) -> int | None:
+    return fault.seq - 1 if fault else None
