@@ -96,7 +96,7 @@ def test_a_body_that_was_saved_another_way_reads_the_same_and_a_wrong_one_names_
         (text[:500], "cut off"),
         ("[" * 100_000, "deep"),
         (json.dumps(export), "format"),
-        (json.dumps({"export": export | {"format": "croupier-export-2"}}), "croupier-export-2"),
+        (json.dumps({"export": export | {"format": "croupier-export-3"}}), "croupier-export-3"),
         (json.dumps({"export": export, "receipts": [{}]}), "not a receipt"),
     ):
         assert cause in problem(post(content), 400)["detail"]
