@@ -107,7 +107,8 @@ def _apart_from_play() -> Iterator[object]:
                     yield from (question, tool.answer(question))
 
     # A cancelled game has the shortest export.
-    export = SampleGame(_first_ruleset()).do(commands.CancelGame(ADA)).export()
+    seated = SampleGame(_first_ruleset()).do(commands.TakeSeat(ADA, None, None))
+    export = seated.do(commands.CancelGame(ADA)).export()
     yield from (export, AuditRequest(plain(export)))
     yield verify_export(plain(export), keys=[KEY], check_signature=check_signature)
 
