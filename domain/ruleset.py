@@ -4,7 +4,7 @@ Docstrings of outgoing types, and those under their fields, become the OpenAPI d
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, Generic, Literal, Protocol, Self, TypeVar
 
@@ -251,3 +251,14 @@ class Ruleset(ABC, Generic[S]):
     @abstractmethod
     def choose(self, knowledge: Knowledge, dice: Dice) -> Action:
         """The `standard` bot's move: one of `knowledge.legal`."""
+
+    def occasion_of(self, state: S) -> Hashable:
+        """What the seat to move is deciding about.
+
+        A what-if repeats a seat's real moves in their order, each on an occasion equal to its own.
+        """
+        return None
+
+    def verdict_in(self, ruling: Ruling) -> tuple[Hashable, Hashable] | None:
+        """What a ruling is on, unique in its round, and how that came out, if a what-if should compare it."""
+        return None

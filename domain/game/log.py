@@ -53,9 +53,13 @@ def append(
     head: Head, command: Command, at: int, shuffle: Shuffle | None = None, verifier: Verifier | None = None
 ) -> Transition:
     """`shuffle` stands in for the fair one. Only a signed command needs a `verifier`."""
+    at = max(at, head.game.at)  # Nodes' clocks differ, and a log's time never runs backwards.
+    return with_events(head, command, at, _events(head.game, command, at, shuffle, verifier))
+
+
+def with_events(head: Head, command: Command, at: int, events: Sequence[Event]) -> Transition:
+    """Records, hashes and folds the events that a command has been decided to cause."""
     game, digest = head.game, head.hash
-    at = max(at, game.at)  # Nodes' clocks differ, and a log's time never runs backwards.
-    events = _events(game, command, at, shuffle, verifier)
     records: list[Record] = []
     entries = []
     for part, event in enumerate(events, 1):

@@ -1,6 +1,6 @@
 """Mamma Mia! by Uwe Rosenberg: cook, then verify the oven, three times over."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from domain.mamma_mia import announcements, bot, cooking, rounds, rulings, verification, views
 from domain.mamma_mia.actions import Answer, CompleteOrder, DeclineOrder, MammaMiaOptions, TakeTurn
@@ -84,3 +84,9 @@ class MammaMia(Ruleset[Kitchen]):
 
     def choose(self, knowledge: Knowledge, dice: Dice) -> Action:
         return bot.choose(knowledge)
+
+    def occasion_of(self, state: Kitchen) -> Hashable:
+        return state.pending  # So an owner's answer stays with its order.
+
+    def verdict_in(self, ruling: Ruling) -> tuple[Hashable, Hashable] | None:
+        return ((ruling.seat, ruling.order), ruling.baked) if isinstance(ruling, OrderRuling) else None

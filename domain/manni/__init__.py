@@ -1,6 +1,6 @@
 """Manni, the Icelandic trick-taking game for three."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from domain.manni import bot, dealing, events, exchange, notices, rulings, scoring, tricks, views
 from domain.manni.actions import KeepHand, ManniAction, PlayCard, TakeManni
@@ -9,7 +9,7 @@ from domain.manni.options import ManniOptions
 from domain.manni.rulebook import RULES
 from domain.manni.seats import SEAT_COUNT
 from domain.manni.state import State, evolve
-from domain.ruleset import Action, Event, Ruleset, Shuffle
+from domain.ruleset import Action, Event, Ruleset, Ruling, Shuffle
 
 __all__ = ["Manni"]
 
@@ -64,6 +64,12 @@ class Manni(Ruleset[State]):
         if state.phase == "exchange":
             return exchange.CHOICES
         return [_PLAY[card] for card in tricks.playable(state)]
+
+    def occasion_of(self, state: State) -> Hashable:
+        return state.phase
+
+    def verdict_in(self, ruling: Ruling) -> tuple[Hashable, Hashable] | None:
+        return (ruling.trick, ruling.winner) if isinstance(ruling, rulings.TrickRuling) else None
 
     evolve = staticmethod(evolve)
     outcome = staticmethod(scoring.outcome)

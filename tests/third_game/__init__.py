@@ -13,5 +13,6 @@ SEALED_BIDS = SealedBids()
 def registered():
     """Sealed Bids can be played inside this block, and is unknown again after it."""
     with patch.dict(registry._versions):
-        registry.register(SEALED_BIDS)
+        if SEALED_BIDS.id not in registry.current():  # Such blocks may be nested.
+            registry.register(SEALED_BIDS)
         yield SEALED_BIDS
