@@ -4,10 +4,10 @@ import argparse
 import os
 import platform
 
-from benchmarks import bots, folding, growth, lists, memory, versus
+from benchmarks import bots, folding, growth, lists, memory, overdue, versus
 from benchmarks.rig import rig
 
-PARTS = ("versus", "workers", "fold", "streams", "long-run", "growth", "lists", "bots")
+PARTS = ("versus", "workers", "fold", "streams", "long-run", "growth", "lists", "overdue", "bots")
 
 
 def main() -> None:
@@ -33,6 +33,7 @@ def main() -> None:
             "long-run": lambda: memory.long_run(bench, asked.seconds * 4),
             "growth": lambda: growth.measure(bench, asked.rounds, asked.seconds, asked.events),
             "lists": lambda: lists.measure(bench),
+            "overdue": lambda: overdue.measure(bench, asked.rounds),
             "bots": bots.measure,
         }
         for part in asked.parts or PARTS:

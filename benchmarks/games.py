@@ -1,13 +1,17 @@
-"""Whole games of random Manni, made without a service."""
+"""Whole games of random Manni, made and stored without a service."""
 
 import random
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import psycopg
+
+from benchmarks.rig import sql
 from domain.game import log
 from domain.game.log import Entry, Head
 from domain.game.log_format.commands import Command, CreateGame, MakeMove, TakeSeat
+from service.store.projections import HEAD_COLUMNS, head_row
 
 
 class Played(NamedTuple):
@@ -19,11 +23,22 @@ def new_id(rng: random.Random) -> str:
     return str(uuid.UUID(bytes=rng.randbytes(16), version=4))
 
 
-def random_manni(rng: random.Random, players: Sequence[str], at: int, target_score: int = 10) -> Played:
-    create = CreateGame(new_id(rng), players[0], "manni", 1, 3, {"target_score": target_score}, False, 86_400)
+def random_manni(
+    rng: random.Random,
+    players: Sequence[str],
+    at: int,
+    target_score: int = 10,
+    *,
+    moves: int | None = None,
+    move_seconds: int = 86_400,
+) -> Played:
+    """Played to its end, or for so many moves."""
+    create = CreateGame(
+        new_id(rng), players[0], "manni", 1, 3, {"target_score": target_score}, False, move_seconds
+    )
     growth = log.create(create, rng.randbytes(32).hex(), at)
     entries = list(growth.entries)
-    while not (game := growth.head.game).ended:
+    while not (game := growth.head.game).ended and game.moves_made != moves:
         command: Command
         if game.to_move is None:
             command = TakeSeat(players[len(game.player_ids)], None, rng.randbytes(32).hex())
@@ -33,3 +48,22 @@ def random_manni(rng: random.Random, players: Sequence[str], at: int, target_sco
         growth = log.append(growth.head, command, at)
         entries += growth.entries
     return Played(growth.head, entries)
+
+
+def store(url: str, games: Iterable[Played]) -> None:
+    heads = []
+    with psycopg.connect(url) as connection, connection.cursor() as cursor:
+        with cursor.copy("COPY events (game_id, seq, body, hash) FROM STDIN") as copy:
+            for head, entries in games:
+                for entry in entries:
+                    copy.write_row((head.game.id, entry.seq, entry.body, entry.hash))
+                heads.append(head)
+        with cursor.copy(f"COPY games ({HEAD_COLUMNS}) FROM STDIN".encode()) as copy:
+            for head in heads:
+                copy.write_row(head_row(head, None))
+        with cursor.copy("COPY memberships (game_id, player_id, status, created_at) FROM STDIN") as copy:
+            for game in (head.game for head in heads):
+                for player in game.player_ids:
+                    copy.write_row((game.id, player, game.status, game.created_at))
+    sql(url, "VACUUM ANALYZE")
+    sql(url, "CHECKPOINT")

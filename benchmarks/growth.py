@@ -3,18 +3,17 @@
 import random
 import statistics
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import psycopg
 
 from benchmarks.client import Client
-from benchmarks.games import new_id, random_manni
+from benchmarks.games import Played, new_id, random_manni, store
 from benchmarks.load import drive, spread
 from benchmarks.rig import Rig, Server, sql
 from benchmarks.versus import TABLES
 from domain.game.state import Game
 from service.play.accounts import token_hash
-from service.store.projections import HEAD_COLUMNS, head_row
 from service.store.schema import migrate
 
 PLAYERS = 100
@@ -87,23 +86,13 @@ def _reads(server: Server, players: Sequence[str], usual: Sequence[Game]) -> dic
 
 def _fill(url: str, rng: random.Random, players: Sequence[str], events: int, newest: int) -> list[Game]:
     games: list[Game] = []
-    heads = []
-    with psycopg.connect(url) as connection, connection.cursor() as cursor:
-        with cursor.copy("COPY events (game_id, seq, body, hash) FROM STDIN") as copy:
-            while events > 0:
-                head, entries = random_manni(rng, rng.sample(players, 3), newest - len(games))
-                for entry in entries:
-                    copy.write_row((head.game.id, entry.seq, entry.body, entry.hash))
-                games.append(head.game)
-                heads.append(head_row(head, None))
-                events -= len(entries)
-        with cursor.copy(f"COPY games ({HEAD_COLUMNS}) FROM STDIN".encode()) as copy:
-            for row in heads:
-                copy.write_row(row)
-        with cursor.copy("COPY memberships (game_id, player_id, status, created_at) FROM STDIN") as copy:
-            for game in games:
-                for player in game.player_ids:
-                    copy.write_row((game.id, player, game.status, game.created_at))
-    sql(url, "VACUUM ANALYZE")
-    sql(url, "CHECKPOINT")
+
+    def play(events_left: int) -> Iterator[Played]:
+        while events_left > 0:
+            played = random_manni(rng, rng.sample(players, 3), newest - len(games))
+            games.append(played.head.game)
+            events_left -= len(played.entries)
+            yield played
+
+    store(url, play(events))
     return games

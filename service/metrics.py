@@ -20,6 +20,12 @@ RACES_LOST = Counter("croupier_races_lost", "Commands decided again after failin
 CACHE_LOOKUPS = Counter("croupier_cache_lookups", "Looks into the cache of folded games.", ["result"])
 CACHE_GAMES = Gauge("croupier_cache_games", "Folded games in the cache.", multiprocess_mode="livesum")
 STREAMS = Gauge("croupier_streams", "Open streams and long polls.", multiprocess_mode="livesum")
+CLOCK_ERROR = Gauge(
+    "croupier_clock_error_seconds",
+    "How far a clock is from the time of games.",
+    ["clock"],
+    multiprocess_mode="livemax",
+)
 
 
 def exposition() -> bytes:

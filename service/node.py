@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 
@@ -13,6 +12,7 @@ from service.play.live import Hub
 from service.play.referee import Referee
 from service.play.relay import Relay
 from service.play.snapshots import Snapshots
+from service.play.timekeeper import Timekeeper
 from service.play.timers import Timers
 from service.play.worker_thread import WorkerThread
 from service.receipt_signer import Signer
@@ -23,14 +23,12 @@ from service.store.database import Database
 log = logging.getLogger("croupier.node")
 
 
-def system_clock() -> int:
-    return time.time_ns() // 1_000_000
-
-
 class Node:
-    def __init__(self, settings: Settings, clock: Callable[[], int]) -> None:
+    def __init__(self, settings: Settings, clock: Callable[[], int] | None) -> None:
         self.settings = settings
         self.database = Database(settings.database_url, settings.pool_size)
+        self.timekeeper = Timekeeper(self.database)
+        clock = clock or self.timekeeper.now
         self.signer = Signer(self.database, settings.data_dir)
         self.hub = Hub(settings.max_streams)
         self.accounts = Accounts(self.database, self.hub)
@@ -44,10 +42,12 @@ class Node:
         listen_url = settings.listen_url or settings.database_url
         self._relay = Relay(self.database, listen_url, self.games, self.hub, self.accounts)
         self.referee.after_commit += [self._relay.note, self._timers.note, self.snapshots.note]
+        self.timekeeper.after_jump.append(self._timers.note_jump_in_time)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         async with self.database:
+            await self.timekeeper.start()
             await self.signer.load()
             if not await health.is_durable(self.database):
                 log.warning("PostgreSQL runs with fsync off, so a crash of its machine can lose moves.")
@@ -64,6 +64,7 @@ class Node:
     def _chores(self) -> list[Coroutine[None, None, None]]:
         return [
             *self._relay.chores(),
+            *self.timekeeper.chores(),
             *self._timers.chores(),
             *self.snapshots.chores(),
             repeat(self.signer.watch_for_retirement, 1),

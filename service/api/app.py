@@ -16,7 +16,7 @@ from service.api.endpoint import Endpoint
 from service.api.limits import Limiter
 from service.api.operation import Operation
 from service.api.routes import operations
-from service.node import Node, system_clock
+from service.node import Node
 from service.settings import Settings
 from service.usecases.catalogue import UseCases
 
@@ -32,8 +32,8 @@ _CORS = CORSConfig(
 )
 
 
-def create_app(settings: Settings, clock: Callable[[], int] = system_clock) -> Litestar:
-    """A whole node. `clock` gives the time in Unix milliseconds."""
+def create_app(settings: Settings, clock: Callable[[], int] | None = None) -> Litestar:
+    """A whole node. `clock` gives Unix milliseconds, in place of the database's time."""
     node, limiter = Node(settings, clock), Limiter(settings)
     use, offered = UseCases(node), operations()
     return Litestar(

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from itertools import count
 
 from service.errors import Unavailable
 
@@ -13,34 +14,53 @@ _MOST_QUEUED = 20_000
 class GameQueue:
     """Attends to each added game once more after it was added, and never to one game twice at a time.
 
-    Past its bound it drops what is added. Whoever adds also polls, and will add the game again.
+    The lowest rank goes first. Past its bound it drops what is added: whoever adds also polls, and will
+    add the game again.
     """
 
     def __init__(self, attend: Callable[[str], Awaitable[None]]) -> None:
         self._attend = attend
-        self._queue: asyncio.Queue[str] = asyncio.Queue()
-        self._wanted: set[str] = set()
+        self._queue: asyncio.PriorityQueue[tuple[int, int, str]] = asyncio.PriorityQueue()
+        self._arrivals = count()
+        self._wanted: dict[str, int] = {}
         self._in_hand: set[str] = set()
 
-    def add(self, game_id: str) -> None:
+    def add(self, game_id: str, rank: int = 0) -> None:
         if game_id not in self._wanted and len(self._wanted) < _MOST_QUEUED:
-            self._wanted.add(game_id)
+            self._wanted[game_id] = rank
             if game_id not in self._in_hand:
-                self._queue.put_nowait(game_id)
+                self._line_up(game_id)
 
     def __len__(self) -> int:
         return len(self._wanted)
 
+    def games(self) -> set[str]:
+        """Those that wait, and those being attended to."""
+        return self._wanted.keys() | self._in_hand
+
     async def work(self) -> None:
         """One worker; several may run."""
         while True:
-            game_id = await self._queue.get()
-            self._wanted.remove(game_id)
-            self._in_hand.add(game_id)
-            await attempt(self._attend(game_id))
-            self._in_hand.remove(game_id)
-            if game_id in self._wanted:
-                self._queue.put_nowait(game_id)
+            [game_id] = await self.take(1)
+            await self.attend(game_id)
+
+    async def take(self, most: int) -> list[str]:
+        """The next games, once there is one. Each must be given to `attend`."""
+        taken = [await self._queue.get()]
+        while len(taken) < most and not self._queue.empty():
+            taken.append(self._queue.get_nowait())
+        return [game_id for _, _, game_id in taken]
+
+    async def attend(self, game_id: str) -> None:
+        del self._wanted[game_id]
+        self._in_hand.add(game_id)
+        await attempt(self._attend(game_id))
+        self._in_hand.remove(game_id)
+        if game_id in self._wanted:
+            self._line_up(game_id)
+
+    def _line_up(self, game_id: str) -> None:
+        self._queue.put_nowait((self._wanted[game_id], next(self._arrivals), game_id))
 
 
 async def attempt(chore: Awaitable[None]) -> None:

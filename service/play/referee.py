@@ -45,8 +45,10 @@ class Referee:
             self._locks.release(command.game_id)
         return await self._games.read_for_play(command.game_id)
 
-    async def submit(self, game_id: str, plan: Plan, text: Text | None = None) -> Transition:
-        """Carries out a command durably, or raises its refusal."""
+    async def submit(
+        self, game_id: str, plan: Plan, text: Text | None = None, not_before: int = 0
+    ) -> Transition:
+        """Carries out a command durably, or raises its refusal. `not_before` is the earliest time to log."""
         await self._locks.acquire(game_id)
         try:
             head = self._games.cached(game_id)
@@ -55,7 +57,7 @@ class Referee:
                 head = head or await self._games.read_for_play(game_id)
                 # The head check vouches for a success. A refusal or a repeat needs a fresh read.
                 try:
-                    transition = log.append(head, plan(head.game), self._clock())
+                    transition = log.append(head, plan(head.game), max(self._clock(), not_before))
                     if transition.records and await self._commit(
                         Append(game_id, head.hash, transition, text)
                     ):

@@ -2,33 +2,44 @@
 
 Any node may act on any game. The command is tied to its move number and the head check picks one
 winner, so there are no leases to hold or to lose.
+
+Overdue clocks go first, then bots that a person waits for. Tables of bots alone get what is left.
 """
 
+import asyncio
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from functools import partial
 
 from domain.game import bots
 from domain.game.decisions.clock import due
 from domain.game.log import Head
 from domain.game.log_format.commands import Command, ExpireGame
+from domain.game.state import Game
 from domain.refusal import Conflict
 from service.errors import Unavailable
+from service.play import games_ahead
 from service.play.chores import GameQueue, repeat
 from service.play.games import Games
 from service.play.referee import Referee
+from service.play.uptime import Uptime
 from service.play.worker_thread import WorkerThread
 from service.store import timers
 from service.store.database import Database
 
+_CLOCK, _BOT = range(2)
 _POLL_SECONDS = 0.25
-_GAMES_IN_A_POLL = 500
-_WORKERS = 4
-_OUTAGE_SECONDS = 3
-"""A node that has not reached the database for this long counts as having been out of service."""
+_GAMES_IN_A_POLL = 1_000
+_WORKERS = 48
+"""Enough to share trips to the database when many games are due."""
+_BOT_TABLES_IN_A_ROUND = 8
+_REST_AFTER_A_ROUND = 6
+"""While people play, tables of bots alone rest for this many times the CPU time of their last round."""
+_LONGEST_REST_SECONDS = 1
+_PEOPLE_PLAY_SECONDS = 2
 _SET_ASIDE_SECONDS = 30
 _BUSY_SET_ASIDE_SECONDS = 2
-_TROUBLES_OF_ONE_GAME = ("game_busy", "head_missing")
 
 
 class Timers:
@@ -40,72 +51,117 @@ class Timers:
         clock: Callable[[], int],
         thread: WorkerThread,
     ) -> None:
-        self._database = database.reserved
+        self._database = database
         self._games = games
         self._referee = referee
         self._clock = clock
         self._thread = thread
-        self._queue = GameQueue(self._attend)
-        self._up_since = clock()
-        self._last_poll = time.monotonic()
+        self._queue = GameQueue(partial(self._attend, for_people=True))
+        self._bot_tables = GameQueue(partial(self._attend, for_people=False))
+        self._uptime = Uptime(clock)
+        self._ahead = games_ahead.GamesAhead()
+        self._ahead_known = False
+        self._last_poll = 0.0
+        self._people_play_until = 0.0
         self._set_aside: dict[str, float] = {}
 
     def chores(self) -> list[Coroutine[None, None, None]]:
-        return [repeat(self._poll, _POLL_SECONDS), *(self._queue.work() for _ in range(_WORKERS))]
+        return [
+            self._uptime.watch_for_stalls(),
+            repeat(self._poll, _POLL_SECONDS),
+            repeat(self._find_games_ahead, 1),
+            *(self._queue.work() for _ in range(_WORKERS)),
+            self._play_bot_tables(),
+        ]
 
     def note(self, head: Head) -> None:
         """Lets a bot answer a commit at once, rather than at the next poll."""
-        next_due = due(head.game)
-        if next_due is not None and next_due.what == "bot":
-            self._queue.add(head.game.id)
+        game = head.game
+        next_due = self._ahead.due(game, self._clock())
+        if next_due is None or game.status != "playing":
+            return
+        if next_due.what == "bot" and _bots_alone(game):
+            self._bot_tables.add(game.id)
+            return
+        self._people_play_until = time.monotonic() + _PEOPLE_PLAY_SECONDS
+        if next_due.what == "bot":
+            self._queue.add(game.id, _BOT)
 
-    def _up_ms(self) -> int:
-        """How long players have been able to reach their games through this node."""
-        if time.monotonic() - self._last_poll > _OUTAGE_SECONDS:
-            self._up_since = self._clock()
-        return max(0, self._clock() - self._up_since)
+    def note_jump_in_time(self) -> None:
+        self._uptime.restart()
+        self._ahead_known = False
 
     async def _poll(self) -> None:
-        now = time.monotonic()
-        self._set_aside = {game_id: until for game_id, until in self._set_aside.items() if until > now}
+        began = time.monotonic()
+        self._set_aside = {game_id: until for game_id, until in self._set_aside.items() if until > began}
+        besides = {*self._set_aside, *self._queue.games(), *self._bot_tables.games()}
+        now, up_ms = self._clock(), self._uptime.ms()
         try:
-            game_ids = await timers.due_games(
-                self._database, self._clock(), self._up_ms(), list(self._set_aside), _GAMES_IN_A_POLL
+            clocks, with_bots = await timers.due_games(
+                self._database.reserved, now, up_ms, list(besides), _GAMES_IN_A_POLL
             )
         except Unavailable as error:
-            if error.code != "overloaded":
-                self._up_since = self._clock()
+            self._uptime.note_failure(error)
             raise
-        self._up_ms()
+        self._uptime.note_success()
         self._last_poll = time.monotonic()
-        for game_id in game_ids:
-            self._queue.add(game_id)
+        for game_id in (*clocks, *set(self._ahead.overdue(now, up_ms)) - besides):
+            self._queue.add(game_id, _CLOCK)
+        for game_id in with_bots:
+            self._queue.add(game_id, _BOT)
 
-    async def _attend(self, game_id: str) -> None:
+    async def _find_games_ahead(self) -> None:
+        if self._ahead_known:
+            return
+        self._ahead_known = True  # Now, so that a jump during the search leads to another.
+        try:
+            async for game_ids in timers.logged_after(
+                self._database, self._clock() + games_ahead.TOLERANCE_MS
+            ):
+                self._ahead.look_at(game_ids)
+        except Unavailable:
+            self._ahead_known = False
+
+    async def _play_bot_tables(self) -> None:
+        while True:
+            game_ids = await self._bot_tables.take(_BOT_TABLES_IN_A_ROUND)
+            began = time.process_time()
+            await asyncio.gather(*map(self._bot_tables.attend, game_ids))
+            if len(self._queue) or time.monotonic() < self._people_play_until:
+                cost = time.process_time() - began
+                await asyncio.sleep(min(cost * _REST_AFTER_A_ROUND, _LONGEST_REST_SECONDS))
+
+    async def _attend(self, game_id: str, for_people: bool) -> None:
         try:
             with suppress(Conflict):  # The player or another node came first.
-                await self._act(game_id)
+                game = (await self._games.read_for_play(game_id)).game
+                if for_people and _bots_alone(game):
+                    self._bot_tables.add(game_id)
+                else:
+                    await self._act(game)
         except Unavailable as error:
-            if error.code in _TROUBLES_OF_ONE_GAME:
-                # No outage: if it counted as one, a game that stays stuck would stop every clock.
+            self._uptime.note_failure(error)
+            if error.code != "overloaded":
                 self._set_aside[game_id] = time.monotonic() + _BUSY_SET_ASIDE_SECONDS
-            elif error.code != "overloaded":
-                self._up_since = self._clock()  # Players cannot have moved either.
             raise
         except Exception:
             # One broken game must not fill every poll, and starve the others.
             self._set_aside[game_id] = time.monotonic() + _SET_ASIDE_SECONDS
             raise
 
-    async def _act(self, game_id: str) -> None:
-        game = (await self._games.read_for_play(game_id)).game
-        next_due = due(game)
-        if next_due is None:
+    async def _act(self, game: Game) -> None:
+        here, logged = self._ahead.due(game, self._clock()), due(game)
+        if here is None or logged is None:
             return
-        if next_due.what != "bot" and (self._clock() < next_due.at or self._up_ms() < next_due.grace_ms):
+        if here.what != "bot" and (self._clock() < here.at or self._uptime.ms() < here.grace_ms):
             return
         command: Command = ExpireGame()
-        if next_due.what != "expiry":
-            recent = await self._games.records_for_bot(game)
-            command = await self._thread.run(bots.stand_in_move, game, recent)
-        await self._referee.submit(game_id, lambda _: command)
+        if here.what != "expiry":
+            command = await self._thread.run(
+                bots.stand_in_move, game, await self._games.records_for_bot(game)
+            )
+        await self._referee.submit(game.id, lambda _: command, not_before=logged.at)
+
+
+def _bots_alone(game: Game) -> bool:
+    return game.status == "playing" and all(seat and seat.played_by_bot for seat in game.seats)

@@ -5,6 +5,7 @@ import logging
 import socket
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from email.utils import formatdate
 from functools import partial
 from typing import cast
 
@@ -45,6 +46,7 @@ class HttpServer(uvicorn.Server):
             access_log=False,
             proxy_headers=False,
             server_header=False,
+            date_header=False,
         )
         super().__init__(config)
         self._app = app
@@ -60,6 +62,13 @@ class HttpServer(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self._on_ready()
+
+    async def on_tick(self, counter: int) -> bool:
+        should_exit = await super().on_tick(counter)
+        # Clients count down to a deadline from this header, so it has the time of games, not the machine's.
+        date = formatdate(self._app.state.node.timekeeper.now() / 1000, usegmt=True)
+        self.server_state.default_headers = [(b"date", date.encode()), *self.config.encoded_headers]
+        return should_exit
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._app.state.node.begin_shutdown()  # a stream would never end by itself

@@ -1,22 +1,41 @@
-"""Finding the games that need the referee to act of its own accord."""
+"""The database's time, and the games that need the referee to act of its own accord."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 
 from service.store.database import Database
+
+_PAGE = 5_000
+
+_DUE = """SELECT game_id::text AS id, {bot} FROM games
+WHERE due_minute <= $1::bigint / 60000 AND due_at <= $1 AND grace_ms <= $2 AND game_id <> ALL($3::uuid[])
+  AND (status = 'playing' AND turn_player IS NULL) = {bot}
+ORDER BY due_minute LIMIT $4"""
+_DUE_OF_EACH_KIND = f"({_DUE.format(bot='false')}) UNION ALL ({_DUE.format(bot='true')})"
+
+# A record's keys are sorted, so it begins with its time.
+_LAST_TIMES = """SELECT g.game_id::text AS id,
+    substring(encode(substring(e.body FOR 24), 'escape') FROM '^."at":([0-9]+),')::bigint
+FROM games g JOIN events e USING (game_id, seq)
+WHERE g.due_minute IS NOT NULL AND g.game_id > $1::uuid ORDER BY g.game_id LIMIT $2"""
+
+
+async def now(database: Database) -> float:
+    """In Unix milliseconds."""
+    [(seconds,)] = await database.read("SELECT extract(epoch FROM clock_timestamp())::float8")
+    return float(seconds * 1000)
 
 
 async def due_games(
     database: Database, now: int, up_ms: int, besides: Sequence[str], limit: int
-) -> list[str]:
-    """Games that need a bot's move, the clock's, or expiry, and whose grace after an outage is over."""
-    rows = await database.read(
-        """SELECT game_id::text AS id FROM games
-           WHERE due_minute <= $1::bigint / 60000 AND due_at <= $1 AND grace_ms <= $2
-             AND game_id <> ALL($3::uuid[])
-           ORDER BY due_minute LIMIT $4""",
-        now,
-        up_ms,
-        besides,
-        limit,
-    )
-    return [game_id for (game_id,) in rows]
+) -> tuple[list[str], list[str]]:
+    """Games whose deadline and grace have run out, and those that wait for a bot: `limit` of each."""
+    rows = await database.read(_DUE_OF_EACH_KIND, now, up_ms, besides, limit)
+    return [game_id for game_id, bot in rows if not bot], [game_id for game_id, bot in rows if bot]
+
+
+async def logged_after(database: Database, moment: int) -> AsyncIterator[list[str]]:
+    """The open games whose last event is dated after `moment`, some at a time."""
+    last = "0" * 32
+    while rows := await database.read(_LAST_TIMES, last, _PAGE):
+        yield [game_id for game_id, at in rows if at and at > moment]
+        last = rows[-1][0]

@@ -36,4 +36,4 @@ class UseCases:
         self.disputes = Disputes(database, access, quotas, node.auditing, node.reading)
         self.proofs = Proofs(database, access, accounts, quotas, node.signer, node.auditing)
         self.damage = Damage(database, node.auditing)
-        self.monitoring = Monitoring(database)
+        self.monitoring = Monitoring(database, node.timekeeper)

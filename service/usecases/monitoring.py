@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from service.errors import Unavailable
+from service.play.timekeeper import Timekeeper
 from service.store import health
 from service.store.database import Database
 from service.store.schema import REVISION
@@ -11,6 +12,10 @@ from service.store.schema import REVISION
 @dataclass
 class Monitoring:
     _database: Database
+    _timekeeper: Timekeeper
+
+    def warnings(self) -> list[str]:
+        return list(self._timekeeper.warnings.values())
 
     async def require_ready(self) -> None:
         revision = await health.revision(self._database)

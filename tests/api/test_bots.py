@@ -1,11 +1,14 @@
 from threading import Event
+from unittest.mock import patch
 
 import pytest
 
 from domain.manni import Manni
+from service.play import timers
+from service.play.uptime import Uptime
 from tests.api.helpers import bots_only, ended, first, log_of, playable
 from tests.support.api import Caller, HttpTable, ok, problem
-from tests.support.servers import PATIENCE
+from tests.support.servers import PATIENCE, wait_until
 
 
 class SlowManni(Manni):
@@ -78,3 +81,37 @@ def test_bots_carry_on_after_a_restart_without_anyone_asking(slow, serve):
     slow.may_answer.set()
     server.start()
     assert ended(table)["status"] == "finished"
+
+
+def test_an_overdue_clock_goes_before_a_bot_that_has_waited_longer(serve, clock, monkeypatch):
+    with patch.object(timers.Timers, "chores", lambda _: []):
+        server = serve()
+    awaited, overdue = HttpTable(server), HttpTable(server, move_seconds=1)
+    ok(awaited.turn()[0].post(f"{awaited.path}/resignation"))
+    server.stop()
+    clock.advance(120)
+
+    moved = []
+    monkeypatch.setattr(timers.Timers, "note", lambda _, head: moved.append(head.game.id))
+    monkeypatch.setattr(timers, "_WORKERS", 1)
+    monkeypatch.setattr(Uptime, "ms", lambda _: 60_000)
+    server.start()
+
+    assert wait_until(lambda: moved[1:] and moved[:2]) == [overdue.id, awaited.id]
+
+
+def test_tables_of_bots_alone_rest_while_people_play_and_hold_up_nobody(serve, monkeypatch):
+    for name in ("_REST_AFTER_A_ROUND", "_LONGEST_REST_SECONDS", "_PEOPLE_PLAY_SECONDS"):
+        monkeypatch.setattr(timers, name, 10**9)
+    server = serve()
+    alone, start = bots_only(server, options={"target_score": 1})
+    start()
+    assert ended(alone)["status"] == "finished"  # Nobody played, so there was no rest.
+
+    awaited = HttpTable(server)
+    alone, start = bots_only(server)
+    start()
+    wait_until(lambda: alone.game()["turn"]["move"] == 2)
+    ok(awaited.turn()[0].post(f"{awaited.path}/resignation"))
+    wait_until(lambda: awaited.game()["turn"]["move"] > 1)
+    assert alone.game()["turn"]["move"] == 2

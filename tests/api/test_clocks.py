@@ -2,7 +2,11 @@
 
 from datetime import datetime
 from functools import partial
+from unittest.mock import patch
 
+import pytest
+
+from service.errors import Unavailable
 from tests.api.helpers import DAY, ended, log_of, sql, timers_have_looked, together
 from tests.support.api import HttpTable, ok, problem
 from tests.support.servers import wait_until
@@ -88,6 +92,19 @@ def test_g1_a_game_that_is_stuck_does_not_stop_the_other_clocks(serve, clock):
     timers_have_looked(server)
     clock.advance(10)
     assert wait_for_move(other, 1)[0]["by"] == "clock"
+
+
+@pytest.mark.parametrize("code", ["overloaded", "database_unavailable"])
+def test_g1_an_outage_gives_a_grace_and_a_busy_pool_gives_none(serve, clock, code):
+    server = serve()
+    table = HttpTable(server, move_seconds=100)
+    with patch("service.store.timers.due_games", side_effect=Unavailable(code, "No connection.")) as refused:
+        wait_until(lambda: refused.call_count > 1)
+        clock.advance(100)
+    if code == "database_unavailable":
+        assert_nothing_happens(server, table)
+        clock.advance(60)
+    assert wait_for_move(table, 1)[0]["by"] == "clock"
 
 
 def test_g2_a_bot_plays_a_resigned_seat_which_ranks_last(server):

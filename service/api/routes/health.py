@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from service import metrics
@@ -12,10 +12,12 @@ from service.api.replies import Reply
 
 
 class Health(Struct, frozen=True):
-    """All is well."""
+    """The node can serve."""
 
     status: Literal["ok"] = "ok"
     """Always `ok`."""
+    warnings: list[str] | UnsetType = UNSET
+    """From `/readyz`: what its operator should put right, such as a wrong clock. Absent if nothing."""
 
 
 @operation("GET", "/healthz", "unchecked")
@@ -28,7 +30,7 @@ async def get_health(call: Call) -> Health:
 async def get_readiness(call: Call) -> Health:
     """Say that the database is reachable and migrated"""
     await call.use.monitoring.require_ready()
-    return Health()
+    return Health(warnings=call.use.monitoring.warnings() or UNSET)
 
 
 @operation("GET", "/metrics", "unchecked")

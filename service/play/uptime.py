@@ -1,0 +1,47 @@
+"""How long players have been able to reach their games through this node, for G-1's grace."""
+
+import asyncio
+from collections.abc import Callable
+
+from service.errors import Unavailable
+from service.play import timekeeper
+
+_STALL_MS = 3_000
+"""A process that has stood still for this long, stopped or asleep, has been out of service."""
+_TICK_SECONDS = 0.25
+
+
+class Uptime:
+    def __init__(self, clock: Callable[[], int]) -> None:
+        self._clock = clock
+        self._since = clock()
+        self._down = False
+        self._last_tick = timekeeper.steady_ms()
+
+    def ms(self) -> int:
+        self._tick()
+        return 0 if self._down else max(0, self._clock() - self._since)
+
+    def restart(self) -> None:
+        self._since = self._clock()
+
+    def note_failure(self, error: Unavailable) -> None:
+        # A busy pool is no outage, nor is one stuck game, or either could stop every clock.
+        if error.code in ("database_unavailable", "database_full"):
+            self._down = True
+
+    def note_success(self) -> None:
+        if self._down:
+            self._down = False
+            self.restart()
+
+    async def watch_for_stalls(self) -> None:
+        while True:
+            self._tick()
+            await asyncio.sleep(_TICK_SECONDS)
+
+    def _tick(self) -> None:
+        now = timekeeper.steady_ms()
+        if now - self._last_tick > _STALL_MS:
+            self.restart()
+        self._last_tick = now
