@@ -56,6 +56,7 @@ def games_to_find(server):
             world["event_id"] += [f"{table.id}.1", *rulings[:2], *rulings[-2:]]
             world["game_id"].append(table.id)
     suits = {name: created(ruleset) for name in ("take_seat", "leave_seat", "seat_bots", "cancel_game")}
+    suits["get_oven"] = HttpTable(server, "mamma_mia").id
     return world | {"suits": suits | {"resign": against_bots(ruleset)}}
 
 

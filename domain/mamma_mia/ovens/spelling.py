@@ -9,6 +9,7 @@ from domain.mamma_mia.cards import COLOURS, INGREDIENTS, ORDERS
 from domain.mamma_mia.ovens.forms import MAX_OVEN_ENTRIES
 from domain.mamma_mia.ovens.vocabulary import KINDS, OWNERS, Unreadable, order_named, plain, unknown, words_of
 
+_LONGEST_NAME = 50
 _TYPES = {f"{tag}{ending}": tag for tag in ("ingredient", "order") for ending in ("", "s")}
 _NAMES: dict[str, tuple[Callable[[str], str | None], tuple[str, ...]]] = {
     "type": (_TYPES.get, ("ingredient", "order")),
@@ -44,9 +45,10 @@ def _entry(entry: Any, place: int) -> Any:
 def _value(field: str, value: Any) -> Any:
     if isinstance(value, str):
         find, choices = _NAMES[field]
-        if found := find(plain(value)):
+        name = plain(value[:_LONGEST_NAME])
+        if len(value) <= _LONGEST_NAME and (found := find(name)):
             return found
-        raise unknown(plain(value), choices)
+        raise unknown(name, choices)
     if field == "from_hand" and isinstance(value, dict):
         cards = {_value("ingredient", name): count for name, count in value.items()}
         if len(cards) < len(value):

@@ -28,6 +28,8 @@ class Unreadable(Exception):
 
 def plain(text: str) -> str:
     """In lower case, with ordinary letters and spaces, and without invisible marks."""
+    if text.isascii():
+        return text.lower().strip()
     folded = unicodedata.normalize("NFKC", text).casefold()
     return "".join(each for each in folded if unicodedata.category(each) != "Cf").strip()
 
