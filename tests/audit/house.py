@@ -3,6 +3,8 @@
 import copy
 import hashlib
 import json
+import subprocess
+import sys
 from functools import cache
 
 import msgspec
@@ -28,6 +30,7 @@ from domain.game.log_format.commands import (
 from domain.game.signatures import author
 from service.ed25519 import check_signature
 from tests.support.play import CREATED_AT, hex_seed, play, player
+from tests.support.servers import CROUPIER, PATIENCE
 
 SALT = bytes(range(SALT_BYTES))
 CLAIM = "I do not say that it was unfair: crème brûlée 🍕"
@@ -88,6 +91,14 @@ def all_receipts_of(table):
 
 def audit(export, receipts=(), keys=(OPERATOR.key,), **more):
     return verify_export(export, receipts=receipts, keys=keys, check_signature=check_signature, **more)
+
+
+def capped(file, mebibytes=512):
+    """`croupier verify`, with no more address space than this."""
+    cap = ["sh", "-c", f'ulimit -v {mebibytes * 1024} && exec "$@"', "sh"] if sys.platform == "linux" else []
+    return subprocess.run(
+        [*cap, *CROUPIER, "verify", file], capture_output=True, text=True, timeout=PATIENCE * 4
+    )
 
 
 def failures(report):

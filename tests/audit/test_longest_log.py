@@ -4,13 +4,17 @@ import json
 
 import pytest
 
-from domain.audit.document import MAX_EXPORT_BYTES, MOST_VALUES
+from domain.audit.document import MAX_EXPORT_BYTES, MOST_VALUES, parse_document
 from domain.audit.forms import LATEST_TIME
-from domain.audit.reading import MOST_RECEIPTS
+from domain.audit.reading import MOST_EVENTS, MOST_RECEIPTS
+from domain.fairness.chain import text_hash
+from domain.game.log_format.commands import MakeMove, OpenDispute, ResolveDispute
 from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_PLAYER, MOST_SEATS_LEFT
 from domain.manni.scoring import LAST_DEAL
-from tests.audit.house import eventful, export_of, records_of
+from tests.audit.house import SALT, capped, eventful, export_of, records_of
 from tests.kits import SETUPS
+from tests.support.play import player
+from tests.support.signing import SigningTable
 
 MOST_SEATS = 5
 LONGEST_TEXT = 2000
@@ -79,6 +83,49 @@ def test_the_limits_lie_above_the_longest_log(first_setup):
         total += (moves + events) * max(found[measure] for found in others) + MOST_TEXTS * per_text
         assert total < 0.8 * limit  # The rest is for the head, the names, and receipts sent along.
     assert moves + TABLE_EVENTS["seat_taken"] < MOST_RECEIPTS
+    assert moves + events + sum(TABLE_EVENTS.values()) < MOST_EVENTS
+
+
+class LongestGame(SigningTable):
+    """Every deal that Manni allows. Each seat misses two deadlines in three, and signs its other moves."""
+
+    def __init__(self):
+        self._hashes = []
+        super().__init__(options={"target_score": 20})
+        self.start()
+        while not self.game.ended:
+            head = self.head
+            self._play_deal()
+            if max(self.game.cards.scores) >= 20:  # It would end the game, so play that deal again.
+                self.head, seq = head, head.game.seq
+                del self.records[seq:], self.entries[seq:], self._hashes[seq:]
+
+    @property
+    def hashes(self):
+        self._hashes += [entry.hash for entry in self.entries[len(self._hashes) :]]
+        return self._hashes
+
+    def _play_deal(self):
+        deal = self.game.cards.deal
+        while not self.game.ended and (game := self.game).cards.deal == deal:
+            by = "clock" if game.occupant(game.to_move).missed_in_a_row < 2 else "player"
+            action = self._rng.choice(game.ruleset.legal(game.cards))
+            self.do(MakeMove(game.moves_made + 1, game.to_move, by, action), game.deadline)
+
+
+def test_the_longest_game_verifies_in_512_mib_however_it_was_saved(tmp_path):
+    table, words = LongestGame(), '🍕{"' * (LONGEST_TEXT // 3)
+    assert table.game.cards.deal == LAST_DEAL
+    ending = table.game.seq
+    for number in range(3 * MOST_DISPUTES_PER_PLAYER):
+        table.do(OpenDispute(player(number % 3), number + 1, text_hash(SALT, words), None))
+        table.do(ResolveDispute("auditor", table.game.seq, "dismissed", text_hash(SALT, words)))
+    export = export_of(table, texts=dict.fromkeys(range(ending + 1, table.game.seq + 1), words))
+    text = json.dumps(export, indent=4, ensure_ascii=False).replace("\n", "\r\n")
+    (tmp_path / "game.json").write_bytes(text.encode("utf-16"))
+    done = capped(tmp_path / "game.json")
+    assert done.returncode == 0, done.stderr
+    assert parse_document(text.replace("    ", " " * 8).encode()) == export
 
 
 @pytest.mark.parametrize("setup", [one for one in SETUPS if one.ruleset.id == "mamma_mia"][::3], ids=str)

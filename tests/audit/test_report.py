@@ -2,18 +2,27 @@
 
 import json
 import unicodedata
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from msgspec import defstruct
 from msgspec.structs import replace
 
+from domain.audit.coverage import Coverage
+from domain.audit.document import UnreadableDocument
+from domain.audit.history import History
 from domain.audit.receipt import PublicKey, key_id
 from domain.audit.roles import role_fault
+from domain.audit.seats import displacements, seat_reports
 from domain.fairness.chain import text_hash
+from domain.game.fold import evolve
 from domain.game.ids import moment
 from domain.game.log_format.commands import (
     CancelGame,
     Command,
+    ExpireGame,
     LeaveSeat,
     OpenDispute,
     ResolveDispute,
@@ -21,6 +30,9 @@ from domain.game.log_format.commands import (
     TakeSeat,
     ViewSecrets,
 )
+from domain.game.log_format.events import SeatLeft
+from domain.game.views.perspective import Perspective
+from service.ed25519 import check_signature
 from tests.audit.house import (
     CLAIM,
     NOTE,
@@ -34,6 +46,7 @@ from tests.audit.house import (
     export_of,
     failures,
     parsed,
+    paths,
     rehashed,
     short_game,
 )
@@ -131,6 +144,22 @@ def test_that_rule_holds_for_any_command_that_names_an_auditor():
     *records, last = short_game().records
     assert role_fault([*records, replace(last, command=unheard_of("auditor"))]) is None
     assert role_fault([*records, replace(last, command=unheard_of(player(0)))]).seq == last.seq
+
+
+def test_any_act_of_the_service_on_a_seat_is_shown():
+    table = Table()
+    table.sit(1)
+    history, sitting = History(table.entries, check_signature), table.records[-1]
+    unheard_of = defstruct("UnheardOf", [], bases=(Command,), frozen=True, tag="unheard_of")
+    freeing = replace(sitting, seq=3, command=unheard_of(), event=SeatLeft(1, player(1)))
+    for record in (freeing, replace(sitting, seq=4)):
+        history.records.append(record)
+        history.games.append(evolve(history.games[-1], record))
+    [seat] = seat_reports(history, Coverage(frozenset(), {}, {}), [], valid=True)
+    assert (seat.service_acts, "unheard_of (event 3)" in seat.summary) == ([f"{table.game.id}.3"], True)
+    assert list(displacements(history)) == [
+        "Player player-1 lost seat 1 by an act of the service: unheard_of (event 3)."
+    ]
 
 
 @pytest.mark.parametrize("whose", ["a move's", "a dispute's", "a resolution's"])
@@ -236,6 +265,31 @@ def test_a_log_that_holds_new_things_may_not_be_labelled_format_1():
     assert (export["format"], audit(export).valid) == ("croupier-export-2", True)
     report = audit(export | {"format": "croupier-export-1"})
     assert (list(failures(report)), report.blame) == (["records"], "unproved")
+
+
+def signed_documents():
+    table = SigningTable(player_id=player(0))
+    table.close().reveal(0)
+    reply = parsed(History(table.entries, check_signature).shown_at(table.game.seq, Perspective(player(0))))
+    receipts = all_receipts_of(table)
+    table.do(ExpireGame(), table.game.seeds_deadline)
+    return {"export": export_of(table), "receipts": [receipts[0], reply | {"receipt": receipts[-1]}]}
+
+
+SIGNED = signed_documents()
+ODD_VALUES = st.sampled_from([None, True, -1, 0, 2, 10**30, 0.5, "", "é", [], [[]], {}, {"type": []}])
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.sampled_from([path for path, _ in paths(SIGNED) if len(path) > 2]), ODD_VALUES)
+def test_nothing_that_the_operator_can_sign_in_format_2_gives_a_traceback(path, value):
+    export, (receipt, reply) = changed(SIGNED, path, value).values()
+    with suppress(TypeError, KeyError, ValueError, IndexError):  # Not all wreckage can be hashed and signed.
+        receipt, reply = OPERATOR.sign(receipt), reply | {"receipt": OPERATOR.sign(reply["receipt"])}
+        export = rehashed(export)
+    with suppress(UnreadableDocument):
+        report = audit(export, [receipt, reply], player_keys=[Key(player(0)).public_key])
+        assert parsed(report)["valid"] == (report.blame is None)
 
 
 @pytest.mark.parametrize("cancelled", [True, False])

@@ -13,18 +13,13 @@ from hypothesis import strategies as st
 from domain.audit.census import Census
 from domain.game import log
 from service.cli.verify import verify
-from tests.audit.house import export_of, paths, short_game
+from tests.audit.house import capped, export_of, paths, short_game
 from tests.support.servers import CROUPIER, PATIENCE
 
 MIB = 2**20
 EXPORT = export_of(short_game())
 AS_EVENTS = b'{"format": "croupier-export-1", "game_id": "a", "head": {}, "events": %s}'
 PIZZA = "🍕".encode()
-
-
-def capped(file, mebibytes=512):
-    cap = ["sh", "-c", f'ulimit -v {mebibytes * 1024} && exec "$@"', "sh"] if sys.platform == "linux" else []
-    return subprocess.run([*cap, *CROUPIER, "verify", file], capture_output=True, text=True, timeout=PATIENCE)
 
 
 def listed(item, count):
