@@ -6,6 +6,7 @@ import pytest
 
 from domain.audit.reading import read_keys
 from tests.audit.house import another, audit, changed, failures, paths
+from tests.promises.freeze import RELEASES, read
 from tests.support.api import Caller, HttpTable, add_auditor, ok
 from tests.support.servers import croupier
 
@@ -98,3 +99,13 @@ def test_the_command_and_the_service_compare_replies_too(saved, server, tmp_path
     assert (done.returncode, "Receipt 2 holds, but the reply" in done.stdout) == (1, True)
     report = ok(Caller(server).post("/v1/audits", {"export": saved.export, "receipts": [false]}))
     assert (report["valid"], report["blame"]) == (False, "unproved")
+
+
+def test_the_games_that_every_release_showed_agree_with_its_logs():
+    exports = sorted(RELEASES.glob("*/*/export.json.gz"))
+    for path in exports:
+        export, shown = read(path), read(path.with_name("answers.json.gz"))[""]
+        report = audit(export, [shown | {"receipt": export["head"]}], keys=None)
+        assert report.valid, failures(report)
+        assert report.checks[-1].detail.endswith("So does the reply around it.")
+    assert exports
