@@ -99,7 +99,7 @@ class DealScored(Notice, frozen=True, tag="deal_scored"):
 
     def describe(self, names: DisplayNames) -> str:
         gains = [
-            f"{names.seat(seat)} {f'goes {points:+} to' if points else 'stays at'} {self.scores[seat]}"
+            f"{names.seat(seat)} {f'{points:+}' if points else 0} (total {self.scores[seat]})"
             for seat, points in enumerate(self.points)
         ]
         return f"Deal {self.deal} is scored: {listed(gains)}."
