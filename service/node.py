@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from service.play.accounts import Accounts
 from service.play.chores import attempt, repeat
+from service.play.feed import Feed
 from service.play.games import Games
 from service.play.live import Hub
 from service.play.referee import Referee
@@ -34,6 +35,7 @@ class Node:
         self.accounts = Accounts(self.database, self.hub)
         self.games = Games(self.database, self.hub, settings.cache_games)
         self.snapshots = Snapshots(self.database, self.games)
+        self.feed = Feed(self.database)
         self.referee = Referee(self.database, self.games, clock)
         self.auditing = WorkerThread("audits", most_queued=8)
         self.reading = WorkerThread("replays", most_queued=128)
@@ -67,6 +69,7 @@ class Node:
             *self.timekeeper.chores(),
             *self._timers.chores(),
             *self.snapshots.chores(),
+            *self.feed.chores(),
             repeat(self.signer.watch_for_retirement, 1),
         ]
 

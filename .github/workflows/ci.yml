@@ -15,6 +15,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the upgrade test runs the last release
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
@@ -28,6 +30,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the upgrade test runs the last release
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"

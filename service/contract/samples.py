@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from domain import registry
 from domain.audit.export import Export
 from domain.audit.verify import verify_export
+from domain.game.ids import event_id, moment
 from domain.game.log import Transition
 from domain.game.log_format import commands
 from domain.game.rulebook import WAITING_MS
@@ -25,6 +26,7 @@ from service import errors
 from service.api.routes import disputes, games, health, players, seats
 from service.contract.sample_game import ADA, BJORN, CLAIM, KEY, NAMES, NOTE, SEED, SampleGame, signed
 from service.ed25519 import check_signature
+from service.usecases.feed import FeedItem, FeedPage
 from service.usecases.moves import MoveReply
 from service.usecases.paging import Page
 from service.usecases.players import Player, PlayerWithToken
@@ -100,6 +102,11 @@ def _apart_from_play() -> Iterator[object]:
     yield disputes.NewDispute(CLAIM)
     yield disputes.NewResolution("dismissed", NOTE)
     yield health.Health()
+    created = SampleGame(_first_ruleset()).game
+    milestone = FeedItem(
+        "game_created", created.id, event_id(created.id, 1), moment(created.at), created.ruleset.id
+    )
+    yield FeedPage([milestone], "5f" * 40)
     for ruleset in registry.current().values():
         for tool in ruleset.tools:
             if isinstance(tool, Tool):

@@ -6,7 +6,7 @@ one reads the gap from the log. So a slow reader costs no memory, and holds up n
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from domain.game.log import Head
 from domain.game.log_format.record import Record
@@ -58,17 +58,31 @@ class Hub:
     def __init__(self, most_watchers: int) -> None:
         self.channels: dict[str, Channel] = {}
         self.by_player: dict[str, set[Watcher]] = {}
+        self._no_game = Channel()
         self._room = most_watchers
         self._closed = False
 
     @contextmanager
     def watch(self, game_id: str, caller: Caller | None) -> Iterator[Watcher]:
         """Read the game only once inside, so that no change falls between reading and watching."""
+        channel = self.channels.setdefault(game_id, Channel())
+        try:
+            with self._join(channel, caller) as watcher:
+                yield watcher
+        finally:
+            if not channel.watchers:
+                del self.channels[game_id]
+
+    def watch_no_game(self, caller: Caller | None) -> AbstractContextManager[Watcher]:
+        """A watcher that others wake, such as the feed. It is counted and dismissed like the rest."""
+        return self._join(self._no_game, caller)
+
+    @contextmanager
+    def _join(self, channel: Channel, caller: Caller | None) -> Iterator[Watcher]:
         if self._closed:
             raise Unavailable("shutting_down", "This node is shutting down. Send the request again.")
         if not self._room:
             raise overloaded()
-        channel = self.channels.setdefault(game_id, Channel())
         watcher = Watcher(channel, caller)
         channel.watchers.add(watcher)
         if caller:
@@ -80,8 +94,6 @@ class Hub:
         finally:
             self._room += 1
             channel.watchers.remove(watcher)
-            if not channel.watchers:
-                del self.channels[game_id]
             if caller:
                 self.by_player[caller.id].remove(watcher)
                 if not self.by_player[caller.id]:
@@ -104,6 +116,6 @@ class Hub:
 
     def close(self) -> None:
         self._closed = True
-        for channel in self.channels.values():
+        for channel in (*self.channels.values(), self._no_game):
             for watcher in channel.watchers:
                 watcher.dismiss()

@@ -8,8 +8,8 @@ from domain.game.ids import event_id
 from domain.game.log import Head, Transition
 from domain.game.log_format.record import decode_log, decoder
 from service.play import snapshot_codec
-from service.store import events, rebuilding, snapshots
-from service.store.database import Database
+from service.store import events, placing, rebuilding, snapshots
+from service.store.database import Database, Locked
 
 
 async def rebuild_game(database: Database, game_id: str) -> str | None:
@@ -34,6 +34,8 @@ async def rebuild_game(database: Database, game_id: str) -> str | None:
         with suppress(rebuilding.LogHasGrown):
             await rebuilding.project(database, Transition(head, records))
             await snapshots.write(database, [snapshot_codec.encode(head)])
+            with suppress(Locked):  # Then a node is at it. With none running, the outbox must not pile up.
+                await placing.place_some(database)
             return None
         newer = await events.read(database, game_id, head.game.seq + 1)
         records += [decode(entry.body) for entry in newer]

@@ -4,6 +4,7 @@ from service.node import Node
 from service.usecases.access import GameAccess
 from service.usecases.damage import Damage
 from service.usecases.disputes import Disputes
+from service.usecases.feed import FeedReading
 from service.usecases.lobby import Lobby
 from service.usecases.monitoring import Monitoring
 from service.usecases.moves import Moves
@@ -31,6 +32,7 @@ class UseCases:
         self.tables = Tables(access, node.referee, repeats, quotas, node.signer)
         self.moves = Moves(node.referee, repeats, accounts, node.signer)
         self.watching = Watching(access, games, accounts, node.hub, quotas)
+        self.feed = FeedReading(database, node.feed, accounts, node.hub, quotas)
         self.replays = Replays(access, games, accounts, node.reading)
         self.transcripts = Transcripts(database, access, games, accounts, node.reading)
         self.disputes = Disputes(database, access, quotas, node.auditing, node.reading)

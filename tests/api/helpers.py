@@ -125,7 +125,8 @@ def metric(server, name, **labels):
 
 def watchers(server):
     """How many streams and long polls an `InThread` node holds."""
-    return sum(len(channel.watchers) for channel in list(server.app.state.node.hub.channels.values()))
+    hub = server.app.state.node.hub
+    return sum(len(channel.watchers) for channel in [*hub.channels.values(), hub._no_game])
 
 
 def timers_have_looked(server):

@@ -5,9 +5,10 @@ import msgspec
 from domain.audit.receipt import PublicKey
 from domain.audit.verify import verify_export
 from service.ed25519 import check_signature
+from tests.faults import feed
 
 
-def findings(network, tables):
+def findings(network, tables, host, feed_readers):
     """Everything that is wrong, each as a sentence."""
     keys = msgspec.convert(_every(network, "/v1/keys"), list[PublicKey])
     stored = {game["id"]: game["status"] for game in _every(network, "/v1/games")}
@@ -21,6 +22,8 @@ def findings(network, tables):
         else:
             wrong.append(f"the game has not ended: it is {stored.get(table.id, 'gone')}")
         yield from (f"{table.id}: {sentence}" for sentence in wrong)
+    logs = {table.id: _every(network, f"{table.path}/events") for table in tables if table.id in stored}
+    yield from feed.findings(network, feed_readers, host, logs)
 
 
 def _moves(table, export):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.own_postgres import OwnPostgres
-from tests.support.proxy import DatabaseProxy, Proxy
+from tests.support.proxy import DatabaseProxy, Proxy, is_placing
 from tests.support.servers import PATIENCE, Process, wait_until
 
 
@@ -57,6 +57,11 @@ def kill_node_in_mid_transaction(node, rng):
     node.process.start()
 
 
+def kill_node_while_placing(node, rng):
+    _await(node.back.while_placing(node.process.kill))
+    node.process.start()
+
+
 def crash_postgres(node, rng):
     before = node.postgres.pid
     node.postgres.crash()
@@ -70,6 +75,10 @@ def cut_database_connections(node, rng):
 
 def lose_commit_answer(node, rng):
     _await(node.back.lose_commit_answer())
+
+
+def lose_commit_answer_while_placing(node, rng):
+    _await(node.back.lose_commit_answer(after=is_placing))
 
 
 def lose_listen(node, rng):
@@ -94,9 +103,11 @@ def lose_reply(node, rng):
 FAULTS = (
     kill_node,
     kill_node_in_mid_transaction,
+    kill_node_while_placing,
     crash_postgres,
     cut_database_connections,
     lose_commit_answer,
+    lose_commit_answer_while_placing,
     lose_listen,
     pause_node_in_mid_transaction,
     lose_reply,

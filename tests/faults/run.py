@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from tests.faults import checker
 from tests.faults.clients import GaveUp, Network, Table
+from tests.faults.feed import FeedReader, Host
 from tests.faults.rig import FAULTS, two_nodes
 from tests.support.servers import CROUPIER, wait_until
 
@@ -20,6 +21,7 @@ _MOVES_BETWEEN_FAULTS = 5
 class Outcome:
     struck: Counter
     tables: list
+    milestones: int
     retries: int
     findings: list
     seconds: float
@@ -32,12 +34,14 @@ class Outcome:
                 *(f"  {count:4} {name.replace('_', ' ')}" for name, count in sorted(self.struck.items())),
                 f"{len(self.tables)} games, {sum(len(t.moves) for t in self.tables)} acknowledged moves, "
                 f"{sum(len(t.receipts) for t in self.tables)} receipts, {len(streams)} streams with "
-                f"{sum(len(s.events) for s in streams)} events, {self.retries} retries.",
+                f"{sum(len(s.events) for s in streams)} events, {self.milestones} milestones, "
+                f"{self.retries} retries.",
                 *self.findings,
                 f"FAILED: {len(self.findings)} findings."
                 if self.findings
                 else "Every acknowledged move is in its log once, every stream adds up to its log, "
-                "every export verifies against the receipts, and every game has ended.",
+                "the feed told each milestone once, every export verifies against the receipts, "
+                "and every game has ended.",
             ]
         )
 
@@ -51,13 +55,19 @@ class _Crowd:
         self._network, self._seed = network, seed
         self._numbers = itertools.count()
         self._finishing = threading.Event()
-        self._threads = [threading.Thread(target=self._play, daemon=True) for _ in range(at_once)]
+        self.host = Host(network)
+        self.feed_readers = [FeedReader(network, None, wait=1), FeedReader(network, self.host.token, wait=0)]
+        others = [self.host.churn, self.host.churn, *(reader.follow for reader in self.feed_readers)]
+        self._players = [threading.Thread(target=self._play, daemon=True) for _ in range(at_once)]
+        self._threads = self._players + [
+            threading.Thread(target=self._keep_up, args=[work], daemon=True) for work in others
+        ]
         for thread in self._threads:
             thread.start()
 
     def await_moves(self, more):
         goal = self._moves() + more
-        wait_until(lambda: self._moves() >= goal or not any(t.is_alive() for t in self._threads))
+        wait_until(lambda: self._moves() >= goal or not any(t.is_alive() for t in self._players))
 
     def finish(self):
         self._finishing.set()
@@ -66,6 +76,12 @@ class _Crowd:
 
     def _moves(self):
         return sum(len(table.moves) for table in self.tables)
+
+    def _keep_up(self, work):
+        try:
+            work(self._finishing)
+        except Exception as error:
+            self.failures.append(f"a client of the feed gave up: {error!r}")
 
     def _play(self):
         while not self._finishing.is_set():
@@ -113,11 +129,15 @@ def run(faults, seed, tables, kinds=FAULTS, command=CROUPIER, progress=lambda li
                 raise
             finally:
                 crowd.finish()
-            findings = [*crowd.failures, *checker.findings(calm, crowd.tables)]
+            findings = [
+                *crowd.failures,
+                *checker.findings(calm, crowd.tables, crowd.host, crowd.feed_readers),
+            ]
         findings += [
             f"a node logged an error: {line}"
             for node in nodes
             for line in node.process.output.splitlines()
             if '"level":"error"' in line
         ]
-    return Outcome(struck, crowd.tables, len(network.retries), findings, time.monotonic() - began)
+    milestones = len(crowd.feed_readers[-1].items)
+    return Outcome(struck, crowd.tables, milestones, len(network.retries), findings, time.monotonic() - began)

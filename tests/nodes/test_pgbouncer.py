@@ -15,7 +15,8 @@ from psycopg.conninfo import conninfo_to_dict
 from service.private_postgres.account import Account
 from tests.nodes.together import assert_verifies, play_across, started_together
 from tests.store.test_capacity import assert_gives_up_in_the_server_too
-from tests.support.api import HttpTable
+from tests.support.api import Caller, HttpTable
+from tests.support.feed import assert_feed_matches_logs
 from tests.support.own_postgres import sql
 from tests.support.proxy import DatabaseProxy
 from tests.support.servers import Process, wait_until
@@ -88,13 +89,15 @@ def test_only_the_node_with_a_listen_url_listens_and_the_other_says_so(nodes, di
     assert WARNING not in nodes[1].output
 
 
-def test_games_and_streams_cross_between_nodes_with_and_without_a_listen_url(nodes):
+def test_games_streams_and_the_feed_cross_between_nodes_with_and_without_a_listen_url(nodes):
     tables = [HttpTable(nodes[seed % 2], seed=seed) for seed in range(2)]
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda table: play_across(table, nodes, moves=20), tables))
 
     assert_verifies(tables[0].play())
+    feeds = [assert_feed_matches_logs(Caller(node), [table.id for table in tables]) for node in nodes]
+    assert feeds[0] == feeds[1]
     assert not any("Database error" in node.output for node in nodes)
 
 

@@ -1,11 +1,16 @@
 """What earlier releases left behind."""
 
 import gzip
+import io
 import re
+import subprocess
+import tarfile
 
 import psycopg
 
-from tests.support.servers import ROOT
+from tests.support.servers import ROOT, Process
+
+LAST_RELEASE = "6c55506"
 
 
 def load_dump(url, release="1.0.0"):
@@ -14,3 +19,16 @@ def load_dump(url, release="1.0.0"):
     with psycopg.connect(url) as connection:
         connection.execute(re.sub(rb"(?m)^\\.*", b"", dump))  # Backslash lines are for psql.
     return url
+
+
+def old_node(database_url, folder):
+    """A `Process` of the last release, from the repository's history, on today's dependencies."""
+    archive = subprocess.run(
+        ["git", "archive", LAST_RELEASE, "domain", "service", "migrations", "openapi"],
+        cwd=ROOT,
+        capture_output=True,
+    )
+    assert archive.returncode == 0, f"This test needs the history: git fetch --unshallow. {archive.stderr}"
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return Process(database_url, cwd=folder, env={"PYTHONPATH": str(folder)})

@@ -148,9 +148,13 @@ class DatabaseProxy(Proxy):
             database_url, host="127.0.0.1", port=self.port, sslmode="disable", gssencmode="disable"
         )
 
-    def lose_commit_answer(self):
-        """Cuts a connection once PostgreSQL has committed a player's move, before the node hears so."""
-        return self.on_answer(lambda link, chunk: b"COMMIT\0" in chunk and _is_move(link.earlier_request))
+    def lose_commit_answer(self, after=None):
+        """Cuts a connection once PostgreSQL has committed a player's move, before the node hears so.
+
+        `after(request)` chooses another transaction, by its last statement.
+        """
+        fits = after or _is_move
+        return self.on_answer(lambda link, chunk: b"COMMIT\0" in chunk and fits(link.earlier_request))
 
     def lose_listen(self, *, silently):
         """Loses a hint about games, and with it the connection that listened."""
@@ -167,15 +171,25 @@ class DatabaseProxy(Proxy):
 
         With `half_sent`, PostgreSQL never gets the end of the statement that was under way.
         """
+        return self._interrupt(_is_move, strike, half_sent)
 
+    def while_placing(self, strike, *, half_sent=False):
+        """The same when a node has given milestones their places in the feed, and has not committed."""
+        return self._interrupt(is_placing, strike, half_sent)
+
+    def _interrupt(self, fits, strike, half_sent):
         def act(link, chunk):
             strike()
             link.server.sendall(chunk.removesuffix(_SYNC) if half_sent else chunk)
 
-        return self.on_request(lambda link, chunk: chunk.endswith(_SYNC) and _is_move(link.request), act)
+        return self.on_request(lambda link, chunk: chunk.endswith(_SYNC) and fits(link.request), act)
 
 
 _SYNC = b"S\0\0\0\4"
+
+
+def is_placing(request):
+    return b"DELETE FROM outbox" in request
 
 
 def _is_move(request):
