@@ -4,6 +4,7 @@ import pytest
 
 from tests.contract.document import OPERATIONS, RULESETS, check_reply, nodes, tags_of
 from tests.support.api import HTTP, Caller, HttpTable, ok, problem, register
+from tests.support.feed import feed_of
 from tests.support.servers import wait_until
 
 
@@ -42,6 +43,7 @@ def play_dispute_and_audit(server, auditor, ruleset, seed):
         host.all(f"{path}/replay", as_=eyes, text=eyes == "all")
     for each in ("rulings?text=true", "transcript", "ovens/1"):
         host.get(f"{path}/{each}")
+    assert feed_of(host)
     last = host.all(f"{path}/events")[-1]["id"]
     assert host.request("GET", f"{path}/stream", headers={"Last-Event-ID": "0"}).status_code == 200
     assert host.request("GET", f"{path}/stream", headers={"Last-Event-ID": last}).status_code == 204
