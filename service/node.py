@@ -14,7 +14,7 @@ from service.play.referee import Referee
 from service.play.relay import Relay
 from service.play.snapshots import Snapshots
 from service.play.timekeeper import Timekeeper
-from service.play.timers import Timers
+from service.play.timers import MOST_BOTS_AT_ONCE, Timers
 from service.play.worker_thread import WorkerThread
 from service.receipt_signer import Signer
 from service.settings import Settings
@@ -39,7 +39,7 @@ class Node:
         self.referee = Referee(self.database, self.games, clock)
         self.auditing = WorkerThread("audits", most_queued=8)
         self.reading = WorkerThread("replays", most_queued=128)
-        self._bots = WorkerThread("bots", most_queued=64)
+        self._bots = WorkerThread("bots", most_queued=MOST_BOTS_AT_ONCE)
         self._timers = Timers(self.database, self.games, self.referee, clock, self._bots)
         listen_url = settings.listen_url or settings.database_url
         self._relay = Relay(self.database, listen_url, self.games, self.hub, self.accounts)

@@ -42,6 +42,7 @@ class Timekeeper:
         self._machine_jumped_at = -math.inf
         self._doubted_offset = math.inf
         self._doubted_since = 0.0
+        self._last_check = math.inf
 
     def now(self) -> int:
         """In Unix milliseconds."""
@@ -59,6 +60,7 @@ class Timekeeper:
         """Follows the database's drift, and doubts its jumps."""
         least, most = await self._read()
         self._read_machine()
+        gap, self._last_check = steady_ms() - self._last_check, steady_ms()
 
         def nearest(offset: float) -> float:
             return min(max(offset, least), most)
@@ -73,7 +75,9 @@ class Timekeeper:
                 self._doubted_offset, self._doubted_since = least, steady_ms()
             # A machine's clock that has jumped too may be the database's own, and is no second witness.
             witnessed = fits(self._machine_offset) and _long_ago(self._machine_jumped_at)
-            if witnessed or _long_ago(self._doubted_since):
+            # The length of a sleep comes from the machine's hardware clock, which may be wrong too.
+            overslept = gap > _WRONG_MS and 0 < self._offset - most < gap
+            if witnessed or overslept or _long_ago(self._doubted_since):
                 log.warning("Games follow the database's jump of %+.0f s.", (least - self._offset) / 1000)
                 self._jump_to(least)
         database_error = nearest(self._offset) - self._offset

@@ -31,9 +31,10 @@ from service.store.database import Database
 _CLOCK, _BOT = range(2)
 _POLL_SECONDS = 0.25
 _GAMES_IN_A_POLL = 1_000
-_WORKERS = 48
-"""Enough to share trips to the database when many games are due."""
+_WORKERS = 192
+"""When many games are due, the more that share a commit, the less a slow disk matters."""
 _BOT_TABLES_IN_A_ROUND = 8
+MOST_BOTS_AT_ONCE = _WORKERS + _BOT_TABLES_IN_A_ROUND
 _REST_AFTER_A_ROUND = 6
 """While people play, tables of bots alone rest for this many times the CPU time of their last round."""
 _LONGEST_REST_SECONDS = 1

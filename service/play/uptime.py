@@ -8,6 +8,8 @@ from service.play import timekeeper
 
 _STALL_MS = 3_000
 """A process that has stood still for this long, stopped or asleep, has been out of service."""
+_WAKING_MS = 2_000
+"""After that, nothing falls due until the timekeeper has had time to ask the database."""
 _TICK_SECONDS = 0.25
 
 
@@ -16,10 +18,13 @@ class Uptime:
         self._clock = clock
         self._since = clock()
         self._down = False
+        self._awake_at = 0.0
         self._last_tick = timekeeper.steady_ms()
 
     def ms(self) -> int:
         self._tick()
+        if self._last_tick < self._awake_at:
+            return -1  # Less than any grace, even none.
         return 0 if self._down else max(0, self._clock() - self._since)
 
     def restart(self) -> None:
@@ -44,4 +49,5 @@ class Uptime:
         now = timekeeper.steady_ms()
         if now - self._last_tick > _STALL_MS:
             self.restart()
+            self._awake_at = now + _WAKING_MS
         self._last_tick = now

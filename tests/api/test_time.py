@@ -4,6 +4,7 @@ import time
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 
+import psycopg
 import pytest
 
 from service.play import timekeeper
@@ -34,8 +35,10 @@ class Clocks:
         monkeypatch.setattr(timekeeper, "_CHECK_SECONDS", 0.02)
 
     def set(self, machine=0, database=0, steady=0):
-        self._machine, self._steady = machine, steady
-        sql(self.url, "UPDATE movable.error SET seconds = %s", database)
+        with psycopg.connect(self.url) as connection:
+            connection.execute("LOCK TABLE movable.error")  # So that no reading falls between the changes.
+            connection.execute("UPDATE movable.error SET seconds = %s", [database])
+            self._machine, self._steady = machine, steady
 
 
 @pytest.fixture
@@ -113,6 +116,15 @@ def test_a_machine_that_slept_has_the_right_time_at_once_and_gives_the_grace(nod
         assert error_of_games(node) == DAY / 60
         assert_nothing_happens(node, table)
         wait_until(lambda: not wrong_clocks(node))
+
+
+def test_a_machine_that_only_thinks_it_slept_harms_no_game(node, clocks):
+    with node:
+        waiting = HttpTable(node, seated=1)
+        clocks.set(machine=8 * DAY, steady=8 * DAY)
+        wait_until(lambda: wrong_clocks(node) == {"machine"})
+        assert_nothing_happens(node, waiting)
+        assert waiting.game()["status"] == "waiting" and error_of_games(node) == 0
 
 
 def test_games_logged_while_the_time_was_ahead_keep_their_clocks_and_bots(serve, clock):
