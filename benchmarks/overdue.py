@@ -13,7 +13,7 @@ from service.store.schema import migrate
 GAMES = 3_000
 MOVES_MADE = (5, 50)
 _MOVE_SECONDS = 10
-"""Also the grace after the node's start. No game is overdue again before the last has had its move."""
+"""Also the grace after the node's start. A drain that takes longer pays for second moves too."""
 _GIVE_UP_SECONDS = 120
 
 
