@@ -7,7 +7,7 @@ import platform
 from benchmarks import bots, folding, growth, lists, memory, overdue, versus
 from benchmarks.rig import rig
 
-PARTS = ("versus", "workers", "fold", "streams", "long-run", "growth", "lists", "overdue", "bots")
+PARTS = ("versus", "signing", "workers", "fold", "streams", "long-run", "growth", "lists", "overdue", "bots")
 
 
 def main() -> None:
@@ -27,6 +27,7 @@ def main() -> None:
     with rig() as bench:
         parts = {
             "versus": lambda: versus.measure(bench, asked.rounds, asked.seconds),
+            "signing": lambda: versus.signing(bench, asked.rounds, asked.seconds / 3),
             "workers": lambda: versus.workers(bench, asked.rounds, asked.seconds / 3),
             "fold": lambda: folding.measure(asked.rounds),
             "streams": lambda: memory.streams(bench),

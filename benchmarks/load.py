@@ -29,8 +29,9 @@ def drive(
     seconds: float,
     target_score: int = 10,
     meanwhile: Callable[[], object] = lambda: None,
+    signing: bool = False,
 ) -> Run:
-    arguments = [server.system, server.port, tables, seconds, target_score]
+    arguments = ["signing" if signing else server.system, server.port, tables, seconds, target_score]
     command = ["node", str(HERE / "drivers" / "drive.js"), *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as driver:
         assert driver.stdout is not None

@@ -43,6 +43,17 @@ def workers(rig: Rig, rounds: int, seconds: float) -> None:
     _table({f"--workers {count}": made for count, made in runs.items()})
 
 
+def signing(rig: Rig, rounds: int, seconds: float) -> None:
+    """What it costs when every seat signs its moves and seals its seed."""
+    runs: dict[str, list[Run]] = {"Signing seats": [], "Plain seats": []}
+    for _ in range(rounds):
+        for signs, made in zip((True, False), runs.values(), strict=True):
+            with rig.database() as url, rig.croupier(url) as server:
+                made.append(drive(rig, server, TABLES, seconds, signing=signs))
+    print(f"\nTables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
+    _table(runs)
+
+
 def _table(pair: dict[str, list[Run]]) -> None:
     print(f"| | {' | '.join(pair)} | Ratio within a round |\n|---|---|---|---|")
     for title, field, digits in (

@@ -1,12 +1,43 @@
 // A table on Croupier. A seat follows its stream, and its wait ends with the reply to its move.
-const { randomBytes } = require("crypto");
+const { createHash, generateKeyPairSync, randomBytes, sign } = require("crypto");
 const { afterHead, connect, expectStatus, pick, requester } = require("./wire");
 
-async function register(port, name) {
+// RFC 8785, for an object whose values are strings, integers, nulls and such objects.
+const sorted = (object) =>
+  Object.fromEntries(Object.keys(object).sort().map((key) => [key, object[key]?.type ? sorted(object[key]) : object[key]]));
+
+async function register(port, name, signs) {
   const request = requester(port);
-  const { token } = await request("POST", "/v1/players", { name });
+  const { id, token } = await request("POST", "/v1/players", { name });
   const authorization = `Authorization: Bearer ${token}\r\n`;
-  return { authorization, send: (method, path, body) => request(method, path, body, authorization) };
+  const { privateKey, publicKey } = generateKeyPairSync("ed25519");
+  const signature = ({ id: game_id, seq, head }, asked) => {
+    const message = JSON.stringify(sorted({ format: "croupier-command-1", game_id, player_id: id, seq, head, request: asked }));
+    return `Command-Signature: ${seq}.${sign(null, Buffer.from(message), privateKey).toString("hex")}\r\n`;
+  };
+  return {
+    authorization,
+    publicKey: Buffer.from(publicKey.export({ format: "jwk" }).x, "base64url").toString("hex"),
+    send: (method, path, body, game, asked) =>
+      request(method, path, body, signs && asked ? authorization + signature(game, asked) : authorization),
+  };
+}
+
+async function sitDown(players, game, path) {
+  for (const player of players) await player.send("POST", `${path}/seats`, { seed: randomBytes(32).toString("hex") });
+}
+
+async function sealAndReveal(players, game, path) {
+  const seeds = players.map(() => randomBytes(32));
+  for (const [seat, player] of players.entries()) {
+    const seed_hash = createHash("sha256").update(seeds[seat]).digest("hex");
+    const body = { seat, seed: null, seed_hash, public_key: player.publicKey };
+    game = await player.send("POST", `${path}/seats`, body, game, { type: "take_seat", ...body });
+  }
+  for (const [seat, player] of players.entries()) {
+    const body = { seed: seeds[seat].toString("hex") };
+    game = await player.send("PUT", `${path}/seats/me/seed`, body, game, { type: "reveal_seed", ...body });
+  }
 }
 
 function sit(port, path, player, recordWait) {
@@ -18,8 +49,9 @@ function sit(port, path, player, recordWait) {
         over();
       } else if (game.legal.length && game.turn.move > moved) {
         moved = game.turn.move;
+        const action = pick(game.legal);
         const sentAt = performance.now();
-        await player.send("PUT", `${path}/moves/${moved}`, pick(game.legal));
+        await player.send("PUT", `${path}/moves/${moved}`, action, game, { type: "make_move", move: moved, action });
         recordWait(performance.now() - sentAt);
       }
     };
@@ -36,12 +68,12 @@ function sit(port, path, player, recordWait) {
   });
 }
 
-exports.openTable = async (port, targetScore, recordWait) => {
-  const players = await Promise.all([0, 1, 2].map((seat) => register(port, `p${seat}`)));
+exports.openTable = async (port, targetScore, recordWait, signing) => {
+  const players = await Promise.all([0, 1, 2].map((seat) => register(port, `p${seat}`, signing)));
   return async () => {
     const game = await players[0].send("POST", "/v1/games", { ruleset: "manni", options: { target_score: targetScore } });
     const path = `/v1/games/${game.id}`;
-    for (const player of players) await player.send("POST", `${path}/seats`, { seed: randomBytes(32).toString("hex") });
+    await (signing ? sealAndReveal : sitDown)(players, game, path);
     await Promise.all(players.map((player) => sit(port, path, player, recordWait)));
   };
 };

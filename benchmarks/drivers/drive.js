@@ -1,18 +1,18 @@
 // Plays random legal Manni at many tables, and prints the moves a second and the mover's wait as JSON.
-// Usage: node drive.js croupier|peer PORT TABLES SECONDS [TARGET_SCORE]
+// Usage: node drive.js croupier|signing|peer PORT TABLES SECONDS [TARGET_SCORE]
 //
 // Each seat holds its own live connection, parses all that it is sent, and moves as soon as it learns that
 // it is its turn. Both systems are spoken to over bare sockets, so that neither pays for a client library.
 const [system, ...numbers] = process.argv.slice(2);
 const [port, tables, seconds, targetScore = 10] = numbers.map(Number);
-const { openTable } = require({ croupier: "./croupier", peer: "./peer" }[system]);
+const { openTable } = require({ croupier: "./croupier", signing: "./croupier", peer: "./peer" }[system]);
 
 const WARM_UP_MS = 3000;
 let waits = [];
 let games = 0;
 
 async function table() {
-  const playGame = await openTable(port, targetScore, (ms) => waits.push(ms));
+  const playGame = await openTable(port, targetScore, (ms) => waits.push(ms), system === "signing");
   for (;;) {
     await playGame();
     games += 1;

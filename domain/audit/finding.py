@@ -6,20 +6,23 @@ from domain.audit.rederive import first_fault
 from domain.game.ids import event_id
 from domain.game.log import Entry
 from domain.game.log_format.record import decode_log
+from domain.game.signatures import CheckSignature
 from domain.game.views.rulings import ruling_on, rulings
 from domain.ruleset import Ruling
 
 
-def first_bad_seq(game_id: str, entries: Sequence[Entry], disputed_seq: int) -> int | None:
+def first_bad_seq(
+    game_id: str, entries: Sequence[Entry], disputed_seq: int, check_signature: CheckSignature
+) -> int | None:
     """Derives the log again up to the disputed event, and on to its ruling if that came later."""
-    fault = first_fault(entries[:disputed_seq])
+    fault = first_fault(entries[:disputed_seq], check_signature)
     if fault is None:
         found, legible = legible_rulings(entries)
         ruling = ruling_on(found, event_id(game_id, disputed_seq))
         if ruling is None and not legible:  # The ruling may lie in the part that cannot be read.
-            fault = first_fault(entries)
+            fault = first_fault(entries, check_signature)
         elif ruling is not None and ruling.seq > disputed_seq:
-            fault = first_fault(entries[: ruling.seq])
+            fault = first_fault(entries[: ruling.seq], check_signature)
     return fault.seq if fault else None
 
 

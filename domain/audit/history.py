@@ -42,7 +42,8 @@ class History:
         return Head(self.games[seq - 1], self._entries[seq - 1].hash)
 
     def shown_at(self, seq: int, perspective: Perspective) -> GameView:
-        return show(self.head_at(seq).game, perspective, {})
+        head = self.head_at(seq)
+        return show(head.game, head.hash, perspective, {})
 
     def command_up_to(self, seq: int) -> Sequence[Record]:
         """The records of the command that caused this event, as far as that event."""

@@ -1,5 +1,5 @@
 // Plays one game against Croupier's bots: node dist/client.js URL [RULESET]
-import { randomBytes, randomInt, randomUUID } from "node:crypto";
+import { createHash, generateKeyPairSync, randomBytes, randomInt, randomUUID, sign } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import createClient from "openapi-fetch";
 import type { components, paths } from "./api.js";
@@ -33,7 +33,7 @@ function need<T>({ data, error }: { data?: T; error?: Schemas["Problem"] }): T {
 }
 
 const anyone = createClient<paths>({ baseUrl, fetch: retrying });
-const { token } = need(await anyone.POST("/v1/players", { body: { name: "Example client" } }));
+const { token, id: player_id } = need(await anyone.POST("/v1/players", { body: { name: "Example client" } }));
 const api = createClient<paths>({ baseUrl, fetch: retrying, headers: { Authorization: `Bearer ${token}` } });
 
 /** Each event once and in order, through any number of lost connections. */
@@ -63,11 +63,40 @@ async function* follow(game_id: string): AsyncGenerator<Schemas["StreamMessage"]
   }
 }
 
+const { privateKey, publicKey } = generateKeyPairSync("ed25519");
+const public_key = Buffer.from(publicKey.export({ format: "jwk" }).x!, "base64url").toString("hex");
+console.error(`Our key, for \`croupier verify --player-key\`: ${public_key}`);
+
+/** RFC 8785, for values with no fractions: keys sorted, and no white space. */
+function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  if (value === null || typeof value !== "object") return JSON.stringify(value);
+  const fields = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return `{${fields.map(([name, field]) => `${JSON.stringify(name)}:${canonical(field)}`)}}`;
+}
+
+/** The parameters of a request that is signed over the game as we last saw it. */
+function signed({ id: game_id, seq, head }: { id: string; seq: number; head: string }, request: object) {
+  const message = canonical({ format: "croupier-command-1", game_id, player_id, seq, head, request });
+  const signature = sign(null, Buffer.from(message), privateKey).toString("hex");
+  return { path: { game_id }, header: { "Command-Signature": `${seq}.${signature}` } };
+}
+
 const header = { "Idempotency-Key": randomUUID() };
-const game_id = need(await api.POST("/v1/games", { body: { ruleset }, params: { header } })).id;
-const params = { path: { game_id } };
-need(await api.POST("/v1/games/{game_id}/seats", { params, body: { seed: randomBytes(32).toString("hex") } }));
-need(await api.POST("/v1/games/{game_id}/bots", { params }));
+const created = need(await api.POST("/v1/games", { body: { ruleset }, params: { header } }));
+const game_id = created.id;
+
+const secret = randomBytes(32);
+const sitting = { seat: null, seed: null, seed_hash: createHash("sha256").update(secret).digest("hex"), public_key };
+let params = signed(created, { type: "take_seat", ...sitting });
+const seated = need(await api.POST("/v1/games/{game_id}/seats", { params, body: sitting }));
+params = signed(seated, { type: "seat_bots", level: "standard" });
+const closed = need(await api.POST("/v1/games/{game_id}/bots", { params }));
+
+// One reveal is signed, and a retry sends those very bytes. With two, the operator could choose a deal.
+const seed = secret.toString("hex");
+params = signed(closed, { type: "reveal_seed", seed });
+need(await api.PUT("/v1/games/{game_id}/seats/me/seed", { params, body: { seed } }));
 
 let played = 0;
 for await (const { events, game } of follow(game_id)) {
@@ -79,8 +108,9 @@ for await (const { events, game } of follow(game_id)) {
   if (game.turn && game.turn.move > played && game.legal.length > 0) {
     played = game.turn.move;
     const body = game.legal[randomInt(game.legal.length)]; // Your strategy goes here.
+    const { header } = signed(game, { type: "make_move", move: played, action: body });
     const path = { game_id, move: played };
-    const reply = await api.PUT("/v1/games/{game_id}/moves/{move}", { params: { path }, body });
+    const reply = await api.PUT("/v1/games/{game_id}/moves/{move}", { params: { path, header }, body });
     if (reply.error?.code !== "move_taken") need(reply); // The clock was quicker.
   }
 }

@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from domain.refusal import Forbidden
+from service.api import inputs
 from service.api.call import Call
 from service.errors import Unauthenticated
 from service.usecases.actor import Actor
@@ -32,6 +35,8 @@ async def let_in(call: Call, access: Access) -> None:
         raise Forbidden("players_only", "An auditor's token cannot play.")
     if access == "auditor" and caller.role != "auditor":
         raise Forbidden("auditors_only", "Only an auditor may do this.")
+    if access == "player" and (signature := inputs.command_signature(call.header(b"command-signature"))):
+        call.actor = replace(call.actor, signature=signature)
 
 
 def _bearer(credentials: bytes) -> bytes:

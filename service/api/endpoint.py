@@ -13,6 +13,7 @@ import msgspec
 from litestar.handlers import HTTPRouteHandler
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from domain.game.log_format.record import NewerLog
 from domain.refusal import Refusal
 from service import logs, metrics
 from service.api import compression, inputs, problems
@@ -73,6 +74,8 @@ class Endpoint:
             return Reply(204) if result is None else json_reply(result, operation.status)
         except Refusal as refusal:
             return problems.refused(refusal)
+        except NewerLog:
+            return problems.refused(await call.use.damage.newer_log(call.actor, _game_id(call.scope)))
         except Exception:
             log.exception("A request failed.")
             game_id = _game_id(call.scope)

@@ -11,6 +11,8 @@ from msgspec import Meta, Struct
 
 from domain import registry
 from domain.game.ids import EventId
+from domain.game.log_format.commands import Signed
+from domain.refusal import Forbidden
 from service import ids
 from service.api.mending import mended
 from service.errors import Malformed, NotFound
@@ -23,14 +25,18 @@ Respell = Callable[[Any], Any]
 LARGEST_BODY = 64 * 1024
 LONGEST_TEXT = 2_000
 LONGEST_IDEMPOTENCY_KEY = 255
+COMMAND_SIGNATURE = r"([0-9]{1,9})\.([0-9a-fA-F]{128})"
 
 _is_uuid, _is_number, _is_event_id = (
     re.compile(ids.in_either_case(form)).fullmatch for form in (ids.UUID, ids.NUMBER, ids.EVENT_ID)
 )
 
+_as_signature = re.compile(COMMAND_SIGNATURE).fullmatch
+
 find_game_id = re.compile(ids.in_either_case(f"^/v1/(?:games|events|disputes)/({ids.GAME_ID})")).search
 
 As = Annotated[str, Meta(pattern="^(all|spectator|seat:[0-9])$", max_length=9)]
+Hex32 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)]
 PlayerId = Annotated[str, Meta(pattern=f"^{ids.PLAYER_ID}$", max_length=36)]
 """In a query or a body. It may be sent in either case, and reaches the route in lower case."""
 
@@ -101,6 +107,15 @@ def idempotency_key(headers: dict[bytes, bytes]) -> bytes | None:
     if key is not None and not 1 <= len(key) <= LONGEST_IDEMPOTENCY_KEY:
         raise Malformed("bad_header", f"Idempotency-Key must have 1 to {LONGEST_IDEMPOTENCY_KEY} bytes.")
     return key
+
+
+def command_signature(header: str | None) -> Signed | None:
+    if header is None:
+        return None
+    if not (parts := _as_signature(header)):
+        detail = "Command-Signature must be an event's number, a full stop, and 128 hex digits."
+        raise Forbidden("bad_signature", detail, "G-5")
+    return Signed(int(parts[1]), parts[2].lower())
 
 
 def query(raw: bytes, kind: type[Q]) -> Q:

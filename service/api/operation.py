@@ -6,17 +6,17 @@ docstring the summary and description.
 """
 
 from collections.abc import Awaitable, Callable
-from typing import Any, Literal, Union, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from msgspec import Struct
 
-from domain import registry
-from domain.ruleset import Action
 from service.api.access import Access
 from service.api.inputs import Request, Respell
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 Route = Callable[..., Awaitable[Any]]
+SIGNED = ("Command-Signature",)
+"""The `headers` of a route that gives a player's command."""
 
 
 class Operation(Struct, frozen=True):
@@ -48,13 +48,13 @@ class Operation(Struct, frozen=True):
 
     @property
     def body_type(self) -> Any:
-        kind = get_type_hints(self.route).get("body")
-        if kind is Action:
-            union: Any = Union
-            return union[
-                tuple(action for rules in registry.current().values() for action in rules.action_types)
-            ]
-        return kind
+        return get_type_hints(self.route).get("body")
+
+    @property
+    def documented_body_type(self) -> Any:
+        """`Annotated[X, Y]` is a body that the route takes as an X, and that its use case reads as a Y."""
+        kind = get_type_hints(self.route, include_extras=True).get("body")
+        return get_args(kind)[1] if get_origin(kind) is Annotated else kind
 
     @property
     def reply_type(self) -> Any:

@@ -12,6 +12,7 @@ from service.cli.terminal import say
 
 if TYPE_CHECKING:
     from service.store.database import Database
+    from service.usecases.rebuild import Tally
 
 
 @click.command()
@@ -22,14 +23,16 @@ def rebuild(data_dir: Path, database_url: str | None) -> None:
     It is safe beside a running service. A game whose log does not verify is reported and left as it is,
     and the exit status is then 1.
     """
-    rebuilt, faults = with_store(data_dir, database_url, _rebuild_all)
+    rebuilt, newer, faults = with_store(data_dir, database_url, _rebuild_all)
     for fault in faults:
         say(fault, colour="red")
+    if newer:
+        say(f"Games left alone because a later release has written to them: {newer}.", colour="yellow")
     say(f"Games rebuilt: {rebuilt}. Logs that do not verify: {len(faults)}.")
     sys.exit(1 if faults else 0)
 
 
-async def _rebuild_all(database: "Database") -> tuple[int, list[str]]:
+async def _rebuild_all(database: "Database") -> "Tally":
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 

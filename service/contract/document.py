@@ -1,7 +1,7 @@
 """The whole document. The same code and rulesets always give the same bytes."""
 
 import json
-from typing import Any, get_type_hints
+from typing import Any
 
 import msgspec
 
@@ -88,7 +88,7 @@ def _operation(operation: Operation, schemas: Schemas, replies: dict[str, Any]) 
     }
     if taken := parameters(operation, schemas, replies["create_game"].id):
         found["parameters"] = taken
-    if body := operation.upload or get_type_hints(operation.route).get("body"):
+    if body := operation.upload or operation.documented_body_type:
         content = responses.json_content(body, schemas)
         # An absent body reads as `{}`.
         schema = schemas.components[content["application/json"]["schema"]["$ref"].rpartition("/")[2]]

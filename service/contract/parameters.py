@@ -8,7 +8,7 @@ from msgspec.structs import fields
 
 from domain import registry
 from service import ids
-from service.api.inputs import LONGEST_IDEMPOTENCY_KEY
+from service.api.inputs import COMMAND_SIGNATURE, LONGEST_IDEMPOTENCY_KEY
 from service.api.operation import Operation
 from service.contract import docstrings, refinements
 from service.contract.schemas import Schema, Schemas, default_of
@@ -31,6 +31,12 @@ _HEADERS: dict[str, tuple[str, Schema]] = {
     "Idempotency-Key": (
         "Any text of yours. The same key and body give the same game, for ever. Another body is refused.",
         {"type": "string", "minLength": 1, "maxLength": LONGEST_IDEMPOTENCY_KEY},
+    ),
+    "Command-Signature": (
+        "`SEQ.SIGNATURE`, from a player who sits, or has sat, with a key in this game (G-5). It is Ed25519, "
+        "in hex, over the RFC 8785 form of `{format, game_id, player_id, seq, head, request}`. `format` is "
+        "`croupier-command-1`, `seq` and `head` are the game's, and docs/formats.md has each `request`.",
+        _text(COMMAND_SIGNATURE),
     ),
     "Last-Event-ID": (
         "The `id` of the last message received. `0` asks for every event.",

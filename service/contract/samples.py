@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from domain import registry
 from domain.audit.export import Export
+from domain.audit.receipt import Receipt
 from domain.audit.verify import verify_export
 from domain.game.ids import event_id, moment
 from domain.game.log import Transition
@@ -59,7 +60,14 @@ def replies() -> dict[str, object]:
     told = "\n".join(
         transcript(SampleGame(_first_ruleset()).play().records, Perspective(), NAMES, {}, Excerpt(last=12))
     )
-    return {"create_game": waiting, "leave_seat": waiting, "cancel_game": cancelled, "get_transcript": told}
+    started = SampleGame(_first_ruleset()).start(sealed=True).steps[-1]
+    return {
+        "create_game": waiting,
+        "leave_seat": waiting,
+        "cancel_game": replace(cancelled, receipt=_receipt(sample.steps[-1])),
+        "reveal_seed": replace(_seen(started), receipt=_receipt(started)),
+        "get_transcript": told,
+    }
 
 
 def refusals() -> dict[int, Refusal]:
@@ -90,7 +98,11 @@ def _first_ruleset() -> Ruleset[Any]:
 
 
 def _seen(step: Transition) -> GameView:
-    return show(step.head.game, Perspective(ADA), NAMES)
+    return show(step.head.game, step.head.hash, Perspective(ADA), NAMES)
+
+
+def _receipt(step: Transition) -> Receipt:
+    return signed(step.head, step.records[0].command)
 
 
 def _apart_from_play() -> Iterator[object]:
@@ -98,6 +110,7 @@ def _apart_from_play() -> Iterator[object]:
     yield Player(ADA, "Ada", "player")
     yield PlayerWithToken(ADA, "Ada", "player", "crp_" + "0" * 64)
     yield seats.SeatRequest(0, SEED)
+    yield seats.RevealRequest(SEED)
     yield seats.BotsRequest()
     yield disputes.NewDispute(CLAIM)
     yield disputes.NewResolution("dismissed", NOTE)
@@ -135,7 +148,7 @@ def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:
     yield MoveReply, MoveReply(_seen(move), told, signed(move.head, move.records[0].command))
     yield Notice, told[0]
     yield StreamMessage, StreamMessage(told, _seen(move))
-    yield SeatedGame, SeatedGame(**asdict(_seen(sitting)), receipt=receipt)
+    yield SeatedGame, SeatedGame(**asdict(replace(_seen(sitting), receipt=receipt)))
 
     found = rulings(records)
     for item, value in (

@@ -8,7 +8,6 @@ from domain.game.log_format.commands import Command
 from domain.game.log_format.record import record_type
 from domain.game.views.game import GameView
 from domain.game.views.rulings import ResultRuling
-from domain.game.views.seal_notices import SEAL_NOTICES
 from domain.game.views.table_notices import TABLE_NOTICES
 from domain.ruleset import Action, Event, Notice, Options, Ruleset, Ruling, View
 from service.api.routes.games import NewGame
@@ -22,7 +21,7 @@ GROWING = (GameView, Notice, Options, Ruling)
 
 def members(rulesets: Iterable[Ruleset[Any]]) -> dict[Any, list[Any]]:
     found: dict[Any, list[Any]] = {base: [] for base in (Action, Command, Event, Options, View)}
-    found |= {Notice: [*TABLE_NOTICES, *SEAL_NOTICES], Ruling: [ResultRuling]}
+    found |= {Notice: [*TABLE_NOTICES], Ruling: [ResultRuling]}
     for ruleset in rulesets:
         commands, events = get_args(record_type(ruleset))
         found[Action] += ruleset.action_types

@@ -4,12 +4,16 @@ import secrets
 from collections.abc import Callable
 from pathlib import Path
 
+from domain.audit.export import SALT_BYTES
 from domain.audit.reading import read_keys
 from domain.audit.report import AuditReport
 from domain.audit.verify import verify_export
+from domain.fairness import seeds
+from domain.fairness.chain import text_hash
 from domain.mamma_mia.wording import heap
 from service.demo import cooks, forgery
 from service.demo.narrator import Narrator
+from service.demo.players import Player
 from service.demo.venue import Api, Json
 from service.ed25519 import check_signature
 from service.startup_error import StartupError
@@ -21,8 +25,8 @@ _CLAIM = "Why was my pizza not baked?"
 class Tour:
     def __init__(self, api: Api, narrator: Narrator, data_dir: Path) -> None:
         self._api, self._say, self._data_dir = api, narrator, data_dir
-        self._tokens = [api("POST /v1/players", body={"name": name})["token"] for name in _NAMES]
-        self._ann, self._ben = self._tokens
+        self._players = [Player(api, name) for name in _NAMES]
+        self._ann, self._ben = self._players
         self._receipts: list[Json] = []
 
     def give(self) -> None:
@@ -37,17 +41,26 @@ class Tour:
     def _sit_down(self) -> None:
         say = self._say
         say.step("Ann and Ben sit down to Mamma Mia!")
-        game = self._shown("POST /v1/games", self._ann, {"ruleset": "mamma_mia", "seats": len(_NAMES)})
+        self._game = game = self._shown(
+            "POST /v1/games", self._ann, {"ruleset": "mamma_mia", "seats": len(_NAMES)}
+        )
         self._path = f"/v1/games/{game['id']}"
         say.fact("commitment", game["seed_commitment"])
-        say.tell("The server is now bound to its secret seed. Each player adds their own to the shuffle.")
-        for name, token in zip(_NAMES, self._tokens, strict=True):
-            self._game = self._shown(f"POST {self._path}/seats", token, {"seed": secrets.token_hex(32)})
-            receipt = self._game["receipt"]
-            self._receipts.append(receipt)
+        say.tell("The server is now bound to its secret seed. Each player brings a key, and seals a seed.")
+        for player in self._players:
+            seal = seeds.commitment(player.seed)
+            body = {"seat": None, "seed": None, "seed_hash": seal, "public_key": player.public_key}
+            self._game = self._signed(f"POST {self._path}/seats", player, body, {"type": "take_seat", **body})
             say.fact(
-                name, f"seat {receipt['seat']}, with a signed receipt for the seed {receipt['seed'][:16]}..."
+                player.name, f"seat {self._game['you']}, key {player.public_key[:16]}..., seal {seal[:16]}..."
             )
+        say.tell("The table has closed, so no seed can be chosen any more. Only now do they reveal theirs.")
+        for player in self._players:
+            body = {"seed": player.seed}
+            self._game = self._signed(
+                f"PUT {self._path}/seats/me/seed", player, body, {"type": "reveal_seed", **body}
+            )
+        say.tell("The cards are dealt. Each player signs every command, and keeps the referee's receipt.")
 
     def _fail_an_order(self) -> Json:
         say = self._say
@@ -65,7 +78,14 @@ class Tour:
     def _dispute(self, verdict: Json) -> None:
         say = self._say
         say.step("She disputes it, and the referee explains at once")
-        dispute = self._shown(f"POST /v1/events/{verdict['id']}/disputes", self._ann, {"claim": _CLAIM})
+        salt = secrets.token_bytes(SALT_BYTES)
+        asked = {
+            "type": "open_dispute",
+            "disputed_seq": verdict["seq"],
+            "claim_hash": text_hash(salt, _CLAIM),
+        }
+        body = {"claim": _CLAIM, "salt": salt.hex()}
+        dispute = self._signed(f"POST /v1/events/{verdict['id']}/disputes", self._ann, body, asked)
         finding = dispute["finding"]
         ruling = finding["ruling"]
         say.fact("claim", dispute["claim"])
@@ -127,9 +147,10 @@ class Tour:
     def _play_until(self, is_it: Callable[[Json], bool]) -> Json:
         while True:
             turn = self._game["turn"]
-            token = self._tokens[turn["seat"]]
-            action = cooks.choose(self._api(f"GET {self._path}", token))
-            reply = self._api(f"PUT {self._path}/moves/{turn['move']}", token, action)
+            player, move = self._players[turn["seat"]], turn["move"]
+            action = cooks.choose(self._api(f"GET {self._path}", player.token))
+            signature = player.sign(self._game, {"type": "make_move", "move": move, "action": action})
+            reply = self._api(f"PUT {self._path}/moves/{move}", player.token, action, signature=signature)
             self._game = reply["game"]
             self._receipts.append(reply["receipt"])
             events: list[Json] = reply["events"]
@@ -137,10 +158,16 @@ class Tour:
                 return found
 
     def _shown(
-        self, request: str, token: str | None = None, body: Json | None = None, *, refused: bool = False
+        self, request: str, player: Player | None = None, body: Json | None = None, *, refused: bool = False
     ) -> Json:
         self._say.request(request)
-        return self._api(request, token, body, refused=refused)
+        return self._api(request, player.token if player else None, body, refused=refused)
+
+    def _signed(self, request: str, player: Player, body: Json, asked: Json) -> Json:
+        self._say.request(request)
+        reply = self._api(request, player.token, body, signature=player.sign(self._game, asked))
+        self._receipts.append(reply["receipt"])
+        return reply
 
 
 def _audit(export: Json, keys: Json, receipts: list[Json]) -> AuditReport:

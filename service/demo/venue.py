@@ -25,14 +25,22 @@ class Api:
         self._checkpoint = checkpoint
 
     def __call__(
-        self, request: str, token: str | None = None, body: Json | None = None, *, refused: bool = False
+        self,
+        request: str,
+        token: str | None = None,
+        body: Json | None = None,
+        *,
+        signature: str | None = None,
+        refused: bool = False,
     ) -> Json:
         """The reply to a request such as `GET /v1/keys`, which must succeed unless it is to be `refused`."""
         self._checkpoint()
         method, path = request.split()
-        headers = {"Content-Type": "application/json"} | (
-            {"Authorization": f"Bearer {token}"} if token else {}
-        )
+        headers = {"Content-Type": "application/json"}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        if signature:
+            headers["Command-Signature"] = signature
         try:
             self._connection.request(
                 method, path, None if body is None else json.dumps(body).encode(), headers

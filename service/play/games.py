@@ -6,7 +6,8 @@ from functools import partial
 
 from domain.game.fold import advance, fold
 from domain.game.log import Entry, Head
-from domain.game.log_format.record import Record, decode_log, decoder
+from domain.game.log_format.record import NewerLog, Record, decoder
+from domain.game.reading import read_log, read_tail
 from domain.game.state import Game
 from service import metrics
 from service.errors import no_such_game
@@ -65,7 +66,7 @@ class Games:
         entries = await log_from(1)
         if not entries:
             raise no_such_game(game_id)
-        return self.remember(Head(fold(decode_log([entry.body for entry in entries])), entries[-1].hash), ())
+        return self.remember(Head(fold(read_log(entries)), entries[-1].hash), ())
 
     async def catch_up(self, game_id: str) -> None:
         """Brings a game's watchers up to date, in one trip to the database with other games."""
@@ -77,7 +78,11 @@ class Games:
         """The head after `tail`, if that starts with the known head's own event."""
         if not tail or tail[0].hash != known.hash:
             return None
-        records = [decoder(known.game.ruleset)(entry.body) for entry in tail[1:]]
+        try:
+            records = read_tail(known.game, known.hash, tail[1:])
+        except NewerLog:
+            self._hub.dismiss(known.game.id)  # They will ask again, and be told to find a newer node.
+            raise
         return self.remember(Head(advance(known.game, records), tail[-1].hash), records)
 
     async def records(self, game: Game, first: int = 1, last: int = events.END) -> list[Record]:
@@ -86,6 +91,17 @@ class Games:
         entries = await events.read(self._database, game.id, first, last) if first <= last else []
         decode = decoder(game.ruleset)
         return [decode(entry.body) for entry in entries]
+
+    async def hashes(self, game: Game, first: int, last: int) -> list[bytes]:
+        return await events.hashes(self._database, game.id, first, min(last, game.seq))
+
+    async def hash_for_play(self, head: Head, seq: int) -> bytes:
+        """The hash of one of this log's events, or nothing if it has no such event."""
+        if seq == head.game.seq:
+            return head.hash
+        if not 1 <= seq < head.game.seq:
+            return b""
+        return b"".join(await events.hashes(self._database.reserved, head.game.id, seq, seq))
 
     async def records_for_bot(self, game: Game) -> list[Record]:
         """What a bot needs of the log, on a connection that readers cannot take."""

@@ -9,10 +9,12 @@ from prometheus_client import Counter
 from domain.fairness.seeds import SEED_BYTES
 from domain.game import log
 from domain.game.log import Head, Transition
-from domain.game.log_format.commands import Command, CreateGame, MakeMove
+from domain.game.log_format.commands import Command, CreateGame, MakeMove, Signable
+from domain.game.signatures import Verifier
 from domain.game.state import Game
 from domain.refusal import Refusal
 from service import metrics
+from service.ed25519 import check_signature
 from service.play.game_locks import GameLocks, game_busy
 from service.play.games import Games
 from service.play.group_commit import GroupCommit
@@ -57,7 +59,7 @@ class Referee:
                 head = head or await self._games.read_for_play(game_id)
                 # The head check vouches for a success. A refusal or a repeat needs a fresh read.
                 try:
-                    transition = log.append(head, plan(head.game), max(self._clock(), not_before))
+                    transition = await self._decide(head, plan(head.game), not_before)
                     if transition.records and await self._commit(
                         Append(game_id, head.hash, transition, text)
                     ):
@@ -71,6 +73,13 @@ class Referee:
             raise game_busy()
         finally:
             self._locks.release(game_id)
+
+    async def _decide(self, head: Head, command: Command, not_before: int) -> Transition:
+        verifier = None
+        if isinstance(command, Signable) and command.signed:
+            signed_hash = await self._games.hash_for_play(head, command.signed.seq)
+            verifier = Verifier(check_signature, lambda _: signed_hash)
+        return log.append(head, command, max(self._clock(), not_before), verifier=verifier)
 
     async def _commit(self, append: Append) -> bool:
         transition = append.transition

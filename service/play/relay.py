@@ -8,6 +8,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 
 from domain.game.log import Head
+from domain.game.log_format.record import NewerLog
 from service.errors import NotFound, Unavailable
 from service.play.accounts import Accounts
 from service.play.chores import GameQueue, attempt, repeat
@@ -113,5 +114,5 @@ class Relay:
                     self._behind.add(game_id)
 
     async def _catch_up(self, game_id: str) -> None:
-        with suppress(NotFound):
+        with suppress(NotFound, NewerLog):
             await self._games.catch_up(game_id)

@@ -1,4 +1,4 @@
-"""What the referee does of its own accord: bots' moves, overdue moves (G-1) and expiry (G-3).
+"""What the referee does of its own accord: bots' moves, overdue moves (G-1) and expiry (G-3, G-8).
 
 Any node may act on any game. The command is tied to its move number and the head check picks one
 winner, so there are no leases to hold or to lose.
@@ -16,6 +16,7 @@ from domain.game import bots
 from domain.game.decisions.clock import due
 from domain.game.log import Head
 from domain.game.log_format.commands import Command, ExpireGame
+from domain.game.log_format.record import NewerLog
 from domain.game.state import Game
 from domain.refusal import Conflict
 from service.errors import Unavailable
@@ -140,6 +141,8 @@ class Timers:
                     self._bot_tables.add(game_id)
                 else:
                     await self._act(game)
+        except NewerLog:  # Neither a fault nor an outage: a newer node attends to it.
+            self._set_aside[game_id] = time.monotonic() + _SET_ASIDE_SECONDS
         except Unavailable as error:
             self._uptime.note_failure(error)
             if error.code != "overloaded":

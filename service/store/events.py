@@ -19,6 +19,16 @@ async def read(database: Database, game_id: str, first: int = 1, last: int = END
     return list(starmap(Entry, rows))
 
 
+async def hashes(database: Database, game_id: str, first: int, last: int) -> list[bytes]:
+    rows = await database.read(
+        "SELECT hash FROM events WHERE game_id = $1 AND seq BETWEEN $2 AND $3 ORDER BY seq",
+        game_id,
+        first,
+        last,
+    )
+    return [digest for (digest,) in rows]
+
+
 async def tails(database: Database, starts: Sequence[tuple[str, int]]) -> list[list[Entry]]:
     """For each game and event number, that log from that event on."""
     # Unlike a join, a list of conditions lets Citus ask only the shards of these games.

@@ -54,10 +54,11 @@ class GameAccess:
 
         def plan(game: Game) -> Command:
             actor.admit_to(game)
-            return command
+            return actor.with_signature(command)
 
         return await self._referee.submit(game_id, plan, text)
 
-    async def show(self, actor: Actor, game: Game, perspective: Perspective | None = None) -> GameView:
+    async def show(self, actor: Actor, head: Head, perspective: Perspective | None = None) -> GameView:
         """By default, as the actor sees it."""
-        return show(game, perspective or Perspective(actor.player_id), await self._accounts.names(game))
+        names = await self._accounts.names(head.game)
+        return show(head.game, head.hash, perspective or Perspective(actor.player_id), names)

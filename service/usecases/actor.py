@@ -1,7 +1,9 @@
 """Whoever asks for something, and which games exist for them."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from domain.game.log_format.commands import Command, Signable, Signed
 from domain.game.state import Game
 from domain.game.views.perspective import is_open_to
 from service.errors import no_such_game
@@ -14,6 +16,8 @@ class Actor(Struct, frozen=True):
     account: str
     """Whose quotas are charged: the caller's id, or else their network address."""
     invite: str | None = None
+    signature: Signed | None = None
+    """What they sent as their signature on this request's command (G-5)."""
 
     @property
     def me(self) -> Caller:
@@ -28,6 +32,11 @@ class Actor(Struct, frozen=True):
     @property
     def is_auditor(self) -> bool:
         return self.caller is not None and self.caller.role == "auditor"
+
+    def with_signature(self, command: Command) -> Command:
+        if self.signature is None or not isinstance(command, Signable):
+            return command
+        return replace(command, signed=self.signature)
 
     def may_see(self, game: Game) -> bool:
         return not game.setup.private or self.is_auditor or is_open_to(game, self.player_id, self.invite)

@@ -11,6 +11,7 @@ from service.usecases.moves import Moves
 from service.usecases.players import Players
 from service.usecases.proofs import Proofs
 from service.usecases.quotas import Quotas
+from service.usecases.receipts import Receipts
 from service.usecases.repeats import Repeats
 from service.usecases.replays import Replays
 from service.usecases.rulesets import Rulesets
@@ -25,17 +26,18 @@ class UseCases:
         access = GameAccess(games, node.referee, accounts)
         quotas = Quotas(database, node.settings.limits)
         repeats = Repeats(database)
+        receipts = Receipts(repeats, node.signer)
 
         self.players = Players(database, accounts, quotas)
         self.rulesets = Rulesets(node.reading)
         self.lobby = Lobby(database, games, node.snapshots, accounts)
-        self.tables = Tables(access, node.referee, repeats, quotas, node.signer)
+        self.tables = Tables(access, node.referee, quotas, receipts)
         self.moves = Moves(node.referee, repeats, accounts, node.signer)
         self.watching = Watching(access, games, accounts, node.hub, quotas)
         self.feed = FeedReading(database, node.feed, accounts, node.hub, quotas)
         self.replays = Replays(access, games, accounts, node.reading)
         self.transcripts = Transcripts(database, access, games, accounts, node.reading)
-        self.disputes = Disputes(database, access, quotas, node.auditing, node.reading)
-        self.proofs = Proofs(database, access, accounts, quotas, node.signer, node.auditing)
+        self.disputes = Disputes(database, access, quotas, receipts, node.auditing, node.reading)
+        self.proofs = Proofs(database, access, accounts, quotas, node.signer, node.auditing, node.reading)
         self.damage = Damage(database, node.auditing)
         self.monitoring = Monitoring(database, node.timekeeper)

@@ -1,20 +1,19 @@
-"""Games whose stored log cannot be read."""
+"""Games whose stored log cannot be read: it is damaged, or newer than this node."""
 
+import hmac
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from domain.audit.rederive import first_fault
-from domain.game.fold import fold
 from domain.game.ids import event_id
-from domain.game.log import Entry
-from domain.game.log_format.record import decode_log
-from domain.game.state import Game
+from domain.game.log_format.record import NewerLog
+from domain.game.reading import invite_of
 from domain.refusal import Conflict, Refusal
-from service.errors import TryLater, no_such_game
+from service.errors import TryLater, Unavailable, no_such_game
 from service.play.worker_thread import WorkerThread
-from service.store import events
+from service.store import audience, events
 from service.store.database import Database
 from service.usecases.actor import Actor
 
@@ -28,6 +27,8 @@ def left_out_if_unreadable(game_id: str) -> Iterator[None]:
         yield
     except TryLater:
         raise
+    except NewerLog:
+        pass
     except Exception:
         log.exception("Game %s cannot be read, and is left out of a list. Run `croupier rebuild`.", game_id)
 
@@ -37,30 +38,38 @@ class Damage:
     _database: Database
     _auditing: WorkerThread
 
+    async def newer_log(self, actor: Actor, game_id: str | None) -> Refusal:
+        """What to tell an actor who met a `NewerLog`. With no id, it is a game of their own making."""
+        try:
+            if game_id and not await self._may_see(actor, game_id):
+                return no_such_game(game_id)
+        except Refusal as refusal:
+            return refusal
+        detail = "A later release of Croupier has written to this game, and this node cannot read it."
+        return Unavailable("log_too_new", detail, retry_after=5)
+
     async def diagnose(self, actor: Actor, game_id: str) -> Refusal | None:
         """Once a use case has crashed: what to tell the actor, if the cause is the log and not a bug."""
         try:
+            if not await self._may_see(actor, game_id):
+                return no_such_game(game_id)
             entries = await events.read(self._database, game_id)
-            damage = await self._auditing.run(_damage, entries) if entries else None
+            fault = await self._auditing.run(first_fault, entries) if entries else None
         except Refusal as refusal:
             return refusal
-        if damage is None:
+        if fault is None:
             return None
-        seq, sound_part = damage
-        if sound_part is not None and not actor.may_see(sound_part):
-            return no_such_game(game_id)
         # How the event is wrong may name a hidden card.
         return Conflict(
             "log_damaged",
-            f"The stored log does not verify from event {event_id(game_id, seq)} on, and cannot be read. "
-            "Keep your receipts, and tell the operator.",
+            f"The stored log does not verify from event {event_id(game_id, fault.seq)} on, and cannot be "
+            "read. Keep your receipts, and tell the operator.",
         )
 
-
-def _damage(entries: Sequence[Entry]) -> tuple[int, Game | None] | None:
-    """The first bad event, and the game just before it."""
-    fault = first_fault(entries)
-    if fault is None:
-        return None
-    sound = [entry.body for entry in entries[: fault.seq - 1]]
-    return fault.seq, fold(decode_log(sound)) if sound else None
+    async def _may_see(self, actor: Actor, game_id: str) -> bool:
+        """The log cannot say, so this goes by the projections, which whoever wrote the log also wrote."""
+        if actor.is_auditor or await audience.is_open_to(self._database, game_id, actor.player_id):
+            return True
+        first = await events.read(self._database, game_id, last=1) if actor.invite else []
+        invite = invite_of(first[0]) if first else None
+        return invite is not None and hmac.compare_digest(invite.encode(), (actor.invite or "").encode())

@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from domain.audit.export import SALT_BYTES
 from domain.audit.finding import first_bad_seq, legible_rulings
 from domain.fairness.chain import text_hash
@@ -13,7 +15,8 @@ from domain.game.log_format.commands import OpenDispute, Resolution, ResolveDisp
 from domain.game.state import Dispute, DisputeStatus, Game
 from domain.game.views.disputes import DisputeView, show_disputes
 from domain.refusal import Conflict
-from service.errors import NotFound
+from service.ed25519 import check_signature
+from service.errors import Malformed, NotFound
 from service.play.worker_thread import WorkerThread
 from service.store import disputes, events, texts
 from service.store.database import Database
@@ -23,6 +26,7 @@ from service.usecases.actor import Actor
 from service.usecases.damage import left_out_if_unreadable
 from service.usecases.paging import Page, PageRequest, page_of, read_time_cursor, time_cursor
 from service.usecases.quotas import Quotas
+from service.usecases.receipts import Receipts
 
 
 @dataclass
@@ -30,39 +34,54 @@ class Disputes:
     _database: Database
     _access: GameAccess
     _quotas: Quotas
+    _receipts: Receipts
     _auditing: WorkerThread
     _reading: WorkerThread
 
-    async def open(self, actor: Actor, disputed: EventId, claim: str) -> DisputeView:
-        me = actor.me.id
+    async def open(self, actor: Actor, disputed: EventId, claim: str, salt: bytes | None) -> DisputeView:
+        """A player who signs chooses the `salt`, since they sign the claim by its salted hash."""
+        me, first_bad = actor.me.id, None
+        if actor.signature and salt is None:
+            raise Malformed("invalid_body", "A signed dispute needs the `salt` of its `claim_hash`.")
         game = await self._access.game_with(actor, disputed)
         if dispute_by(game, me, disputed.seq) is None:
             game.own_seat(me)  # Nobody else sets off the work.
             self._quotas.audits.spend(me)
-            entries = await events.read(self._database, game.id)
-            first_bad = await self._auditing.run(first_bad_seq, game.id, entries, disputed.seq)
-            text = _salted(me, claim)
-            command = OpenDispute(me, disputed.seq, text_hash(text.salt, claim), first_bad)
-            game = (await self._access.submit(actor, game.id, command, text)).head.game
+            entries = await events.read(self._database, game.id, last=game.seq)
+            first_bad = await self._auditing.run(
+                first_bad_seq, game.id, entries, disputed.seq, check_signature
+            )
+        text = _salted(me, claim, salt)
+        command = OpenDispute(me, disputed.seq, text_hash(text.salt, claim), first_bad)
+        transition = await self._access.submit(actor, game.id, command, text)
+        game = transition.head.game
         dispute = dispute_by(game, me, disputed.seq)
         assert dispute is not None
         [shown] = await self._show(actor, game, [dispute])
         if shown.claim not in (claim, None):  # None: its author's erasure came first.
             detail = f"You have disputed this event with another claim, in {shown.id}."
             raise Conflict("already_disputed", detail)
-        return shown
+        receipt = await self._receipts.for_command(
+            transition,
+            lambda c: isinstance(c, OpenDispute) and (c.player_id, c.disputed_seq) == (me, disputed.seq),
+        )
+        return replace(shown, receipt=receipt)
 
     async def resolve(self, actor: Actor, dispute_id: EventId, outcome: Resolution, note: str) -> DisputeView:
         _dispute(await self._access.game(actor, dispute_id.game_id), dispute_id)
         text = _salted(actor.me.id, note)
         command = ResolveDispute(actor.me.id, dispute_id.seq, outcome, text_hash(text.salt, note))
-        game = (await self._access.submit(actor, dispute_id.game_id, command, text)).head.game
+        transition = await self._access.submit(actor, dispute_id.game_id, command, text)
+        game = transition.head.game
         [shown] = await self._show(actor, game, [_dispute(game, dispute_id)])
         assert shown.resolution is not None
         if shown.resolution.note not in (note, None):  # None: erased, so only the outcome can differ.
             detail = "The dispute was resolved with another note, and that is final."
             raise Conflict("already_resolved", detail, "G-4")
-        return shown
+        receipt = await self._receipts.for_command(
+            transition, lambda c: isinstance(c, ResolveDispute) and c.dispute_seq == dispute_id.seq
+        )
+        return replace(shown, receipt=receipt)
 
     async def read(self, actor: Actor, dispute_id: EventId) -> DisputeView:
         game = await self._access.game(actor, dispute_id.game_id)
@@ -100,8 +119,8 @@ class Disputes:
         return show_disputes(game, some, found, words, actor.player_id, actor.is_auditor)
 
 
-def _salted(author_id: str, words: str) -> Text:
-    return Text(author_id, secrets.token_bytes(SALT_BYTES), words)
+def _salted(author_id: str, words: str, salt: bytes | None = None) -> Text:
+    return Text(author_id, salt or secrets.token_bytes(SALT_BYTES), words)
 
 
 def _dispute(game: Game, dispute_id: EventId) -> Dispute:

@@ -41,7 +41,7 @@ class Lobby:
         names, items = await self._accounts.names(*(head.game for head in heads)), []
         for head in heads:
             with left_out_if_unreadable(head.game.id):
-                items.append(show(head.game, Perspective(actor.player_id), names))
+                items.append(show(head.game, head.hash, Perspective(actor.player_id), names))
         return Page(
             items, time_cursor(listed[-1].created_at, listed[-1].id) if len(found) > page.limit else None
         )

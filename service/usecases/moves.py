@@ -1,6 +1,8 @@
 """Making a move."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec import Struct
 
@@ -12,12 +14,15 @@ from domain.game.views.game import GameView, show
 from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
 from domain.refusal import Conflict
-from domain.ruleset import Action, Notice
+from domain.ruleset import Action, Notice, Ruleset
 from service.play.accounts import Accounts
 from service.play.referee import Referee
 from service.receipt_signer import Signer
 from service.usecases.actor import Actor
 from service.usecases.repeats import Repeats
+
+ActionReader = Callable[[Ruleset[Any]], Action]
+"""Gives the action that was sent, normalised, as one version of a game's rules reads it."""
 
 
 class MoveReply(Struct, frozen=True):
@@ -38,20 +43,23 @@ class Moves:
     _accounts: Accounts
     _signer: Signer
 
-    async def make(self, actor: Actor, game_id: str, move: int, action: Action) -> MoveReply:
-        me, action = actor.me.id, action.normalised()
+    async def make(self, actor: Actor, game_id: str, move: int, action_under: ActionReader) -> MoveReply:
+        me = actor.me.id
 
         def plan(game: Game) -> Command:
             actor.admit_to(game)
-            return MakeMove(move, game.own_seat(me), "player", action)
+            return actor.with_signature(
+                MakeMove(move, game.own_seat(me), "player", action_under(game.ruleset))
+            )
 
         transition = await self._referee.submit(game_id, plan)
         if not transition.records:
-            transition = await self._repeated(transition.head.game, me, move, action)
+            now = transition.head.game
+            transition = await self._repeated(now, me, move, action_under(now.ruleset))
         game, perspective = transition.head.game, Perspective(me)
         viewer = perspective.viewer(game)
         return MoveReply(
-            show(game, perspective, await self._accounts.recent_names(game)),
+            show(game, transition.head.hash, perspective, await self._accounts.recent_names(game)),
             [notice(game, record, viewer) for record in transition.records],
             await self._signer.sign(transition.head, transition.records[0].command),
         )
@@ -61,6 +69,7 @@ class Moves:
         transition = await self._repeats.first_time(
             game, lambda c: isinstance(c, MakeMove) and c.move == move
         )
+        assert transition is not None
         made = transition.records[0].command
         assert isinstance(made, MakeMove)
         if made.seat != game.seat_of(player_id):

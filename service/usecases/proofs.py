@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from domain.audit.export import EXPORT_FORMAT, Export, ExportedEvent, ExportedText
+from domain.audit.export import Export, ExportedEvent, ExportedText, export_format
 from domain.audit.receipt import PublicKey, Receipt
 from domain.audit.verify import AuditReport, UnreadableDocument, parse_document, verify_export
 from domain.refusal import Conflict
@@ -44,6 +44,7 @@ class Proofs:
     _quotas: Quotas
     _signer: Signer
     _auditing: WorkerThread
+    _reading: WorkerThread
 
     async def receipt(self, actor: Actor, game_id: str) -> Receipt:
         return await self._signer.sign(await self._access.head(actor, game_id))
@@ -57,7 +58,7 @@ class Proofs:
         entries = await events.read(self._database, game_id, last=game.seq)
         signed = await self._signer.sign(head)
         return Export(
-            format=EXPORT_FORMAT,
+            format=await self._reading.run(export_format, entries),
             game_id=game_id,
             events=[ExportedEvent(_as_json(entry.body), entry.hash.hex()) for entry in entries],
             head=signed,

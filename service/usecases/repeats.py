@@ -18,11 +18,13 @@ from service.store.database import Database
 class Repeats:
     _database: Database
 
-    async def first_time(self, game: Game, is_it: Callable[[Command], bool]) -> Transition:
+    async def first_time(self, game: Game, is_it: Callable[[Command], bool]) -> Transition | None:
         """What the latest such command added to the game's log, with the game as it stood just after."""
         entries = await events.read(self._database, game.id, last=game.seq)
         records = decode_log([entry.body for entry in entries])
-        last = next(record for record in reversed(records) if is_it(record.command))
+        last = next((record for record in reversed(records) if is_it(record.command)), None)
+        if last is None:
+            return None
         its_own = slice(last.seq - last.parts, last.seq)
         head = Head(fold(records[: last.seq]), entries[last.seq - 1].hash)
         command = last.command

@@ -82,7 +82,8 @@ class Replays:
         else:
             records = await self._games.records(game, last=event.seq)
             game = await self._reading.run(fold, records)
-        return _replay(game, records[-1], perspective, await self._accounts.names(game), called)
+        [digest] = await self._games.hashes(game, event.seq, event.seq)
+        return _replay(game, records[-1], digest, perspective, await self._accounts.names(game), called)
 
     async def moments(
         self, actor: Actor, game_id: str, as_: str | None, stretch: Stretch, text: bool
@@ -92,9 +93,10 @@ class Replays:
         if first > last:
             return Page([])
         records = await self._games.records(game, last=last)
+        hashes = await self._games.hashes(game, first, last)
         names = await self._accounts.names_of([*game.player_ids, *game.stood_up])
         called = display_names(game, names) if text else None
-        return Page(await self._reading.run(_replays, records, first, perspective, names, called), cursor)
+        return Page(await self._reading.run(_replays, records, hashes, perspective, names, called), cursor)
 
     async def rulings(self, actor: Actor, game_id: str, page: PageRequest, text: bool) -> Page[Ruling]:
         game = await self._access.game(actor, game_id)
@@ -135,19 +137,31 @@ class Replays:
 
 
 def _replays(
-    records: Sequence[Record], first: int, perspective: Perspective, names: Names, called: DisplayNames | None
+    records: Sequence[Record],
+    hashes: Sequence[bytes],
+    perspective: Perspective,
+    names: Names,
+    called: DisplayNames | None,
 ) -> list[Replay]:
-    each = zip(moments(records), records, strict=True)
+    """The last moments of `records`, as many as there are `hashes`."""
+    wanted = islice(zip(moments(records), records, strict=True), len(records) - len(hashes), None)
     return [
-        _replay(game, record, perspective, names, called) for game, record in islice(each, first - 1, None)
+        _replay(game, record, digest, perspective, names, called)
+        for (game, record), digest in zip(wanted, hashes, strict=True)
     ]
 
 
 def _replay(
-    game: Game, record: Record, perspective: Perspective, names: Names, called: DisplayNames | None
+    game: Game,
+    record: Record,
+    digest: bytes,
+    perspective: Perspective,
+    names: Names,
+    called: DisplayNames | None,
 ) -> Replay:
     return Replay(
-        with_text(notice(game, record, perspective.viewer(game)), called), show(game, perspective, names)
+        with_text(notice(game, record, perspective.viewer(game)), called),
+        show(game, digest, perspective, names),
     )
 
 

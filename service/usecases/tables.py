@@ -7,18 +7,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec import UNSET, Struct
+from msgspec.structs import asdict, replace
 
 from domain import registry
 from domain.audit.receipt import Receipt
+from domain.game.log import Transition
 from domain.game.log_format.commands import (
     BotLevel,
     CancelGame,
     Command,
     CreateGame,
     LeaveSeat,
+    PlayerCommand,
     Resign,
+    RevealSeed,
     SeatBots,
     TakeSeat,
 )
@@ -28,11 +31,10 @@ from domain.game.views.game import GameView
 from domain.refusal import Illegal
 from service.errors import Malformed
 from service.play.referee import Referee
-from service.receipt_signer import Signer
 from service.usecases.access import GameAccess
 from service.usecases.actor import Actor
 from service.usecases.quotas import Quotas
-from service.usecases.repeats import Repeats
+from service.usecases.receipts import Receipts
 from service.usecases.rulesets import unknown_ruleset
 
 
@@ -44,20 +46,26 @@ class TableSettings(Struct, frozen=True):
     move_seconds: int
 
 
-class SeatedGame(GameView, frozen=True):
+class Sitting(Struct, frozen=True):
+    seat: int | None
+    seed: str | None
+    public_key: str | None
+    seed_hash: str | None
+
+
+class SeatedGame(GameView, frozen=True, kw_only=True):
     """A game, with the receipt for sitting down at it."""
 
     receipt: Receipt
-    """Covers your seat and your seed. Keep it."""
+    """Covers your seat, and your seed, key and seal. Keep it."""
 
 
 @dataclass
 class Tables:
     _access: GameAccess
     _referee: Referee
-    _repeats: Repeats
     _quotas: Quotas
-    _signer: Signer
+    _receipts: Receipts
 
     async def create(self, actor: Actor, settings: TableSettings, idempotency_key: bytes | None) -> GameView:
         ruleset = registry.current().get(settings.ruleset)
@@ -70,41 +78,36 @@ class Tables:
         me = actor.me.id
         game_id = _game_id(me, idempotency_key)
         await self._quotas.require_room_for_game(me, game_id)
-        wanted = (ruleset.id, settings.seat_count, options, settings.private, settings.move_seconds)
-        game = (
-            await self._referee.create(CreateGame(game_id, me, ruleset.id, ruleset.version, *wanted[1:]))
-        ).game
-        setup = game.setup
-        if (setup.ruleset, setup.seat_count, setup.options, setup.private, setup.move_seconds) != wanted:
+        table = (settings.seat_count, options, settings.private, settings.move_seconds)
+        head = await self._referee.create(CreateGame(game_id, me, ruleset.id, ruleset.version, *table))
+        if not _has_settings(head.game, settings):
             raise Illegal("idempotency_key_reused", "You have used this Idempotency-Key with another body.")
-        return await self._access.show(actor, game)
+        return await self._access.show(actor, head)
 
     async def cancel(self, actor: Actor, game_id: str) -> GameView:
         return await self._command(actor, game_id, CancelGame(actor.me.id))
 
-    async def sit_down(self, actor: Actor, game_id: str, seat: int | None, seed: str | None) -> SeatedGame:
-        """A repeat gives the game as it is now, with the first receipt."""
+    async def sit_down(self, actor: Actor, game_id: str, sitting: Sitting) -> SeatedGame:
         me = actor.me.id
         await self._quotas.require_room_for_game(me, game_id)
-        command = TakeSeat(me, seat, seed)
-        sitting = await self._access.submit(actor, game_id, command)
-        game = sitting.head.game
-        if not sitting.records:
-            sitting = await self._repeats.first_time(
-                game, lambda c: isinstance(c, TakeSeat) and c.player_id == me
-            )
-        receipt = await self._signer.sign(sitting.head, command)
-        return SeatedGame(*astuple(await self._access.show(actor, game)), receipt=receipt)  # type: ignore[misc]
+        command = TakeSeat(
+            me, sitting.seat, sitting.seed, sitting.public_key or UNSET, sitting.seed_hash or UNSET
+        )
+        return SeatedGame(**asdict(await self._command(actor, game_id, command)))
+
+    async def reveal_seed(self, actor: Actor, game_id: str, seed: str) -> GameView:
+        return await self._command(actor, game_id, RevealSeed(actor.me.id, seed))
 
     async def stand_up(self, actor: Actor, game_id: str) -> GameView:
-        def plan(game: Game) -> Command:
-            if (
-                actor.me.id not in game.stood_up
-            ):  # Standing up from a private game must be safe to repeat too.
-                actor.admit_to(game)
-            return LeaveSeat(actor.me.id)
+        command = LeaveSeat(actor.me.id)
 
-        return await self._access.show(actor, (await self._referee.submit(game_id, plan)).head.game)
+        def plan(game: Game) -> Command:
+            # Standing up from a private game must be safe to repeat too.
+            if actor.me.id not in game.stood_up:
+                actor.admit_to(game)
+            return actor.with_signature(command)
+
+        return await self._reply(actor, await self._referee.submit(game_id, plan), command)
 
     async def seat_bots(self, actor: Actor, game_id: str, level: BotLevel) -> GameView:
         return await self._command(actor, game_id, SeatBots(actor.me.id, level))
@@ -112,8 +115,26 @@ class Tables:
     async def resign(self, actor: Actor, game_id: str) -> GameView:
         return await self._command(actor, game_id, Resign(actor.me.id))
 
-    async def _command(self, actor: Actor, game_id: str, command: Command) -> GameView:
-        return await self._access.show(actor, (await self._access.submit(actor, game_id, command)).head.game)
+    async def _command(self, actor: Actor, game_id: str, command: PlayerCommand) -> GameView:
+        return await self._reply(actor, await self._access.submit(actor, game_id, command), command)
+
+    async def _reply(self, actor: Actor, transition: Transition, command: PlayerCommand) -> GameView:
+        """A repeat gives the game as it is now, with the first receipt."""
+        receipt = await self._receipts.for_command(
+            transition, lambda c: isinstance(c, type(command)) and c.player_id == command.player_id
+        )
+        return replace(await self._access.show(actor, transition.head), receipt=receipt)
+
+
+def _has_settings(game: Game, asked: TableSettings) -> bool:
+    """Options are read by the game's own rules, since a repeat may come after an upgrade has added some."""
+    setup = game.setup
+    try:
+        options = msgspec.convert(asked.options, game.ruleset.options_type)
+    except msgspec.ValidationError:
+        return False
+    found = (setup.ruleset, setup.seat_count, game.options, setup.private, setup.move_seconds)
+    return found == (asked.ruleset, asked.seat_count, options, asked.private, asked.move_seconds)
 
 
 def _game_id(player_id: str, idempotency_key: bytes | None) -> str:

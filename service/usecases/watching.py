@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from domain.game.log import Head
 from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.record import Record
 from domain.game.state import Game
@@ -58,11 +59,14 @@ class Watching:
         self, actor: Actor, game_id: str, as_: str | None, after: int, patience: Patience | None
     ) -> GameView:
         """With `patience`, it first waits for an event later than number `after`."""
-        game = await self._access.game(actor, game_id)
-        if patience and game.seq <= after:
+        head = await self._access.head(actor, game_id)
+        if patience and head.game.seq <= after:
             await self._await_change(actor, game_id, after, patience)
-            game = await self._access.game(actor, game_id)
-        return await self._access.show(actor, *await self._access.look(actor, game, as_))
+            head = await self._access.head(actor, game_id)
+        game, perspective = await self._access.look(actor, head.game, as_)
+        if game is not head.game:  # An auditor's first look has added an event.
+            head = await self._access.head(actor, game_id)
+        return await self._access.show(actor, head, perspective)
 
     def known_to_have_ended(self, game_id: str) -> bool:
         """As far as this node has lately read. It asks the database nothing."""
@@ -107,13 +111,13 @@ class Watching:
     ) -> AsyncIterator[StreamMessage | None]:
         channel, perspective = watcher.channel, Perspective(actor.player_id)
         while not watcher.dismissed and channel.head is not None:
-            game = channel.head.game
+            head, game = channel.head, channel.head.game
             if not actor.may_see(game):  # The reader has stood up from a private game.
                 return
             message = None
             if sent_seq is None or game.seq > sent_seq:
                 first = (game.seq if sent_seq is None else sent_seq) + 1
-                message, sent_seq = await self._message(game, watcher, first, perspective, text), game.seq
+                message, sent_seq = await self._message(head, watcher, first, perspective, text), game.seq
                 if watcher.dismissed:
                     return
             yield message
@@ -123,9 +127,9 @@ class Watching:
             await watcher.woken()
 
     async def _message(
-        self, game: Game, watcher: Watcher, first: int, perspective: Perspective, text: bool
+        self, head: Head, watcher: Watcher, first: int, perspective: Perspective, text: bool
     ) -> StreamMessage:
-        records = watcher.channel.records
+        game, records = head.game, watcher.channel.records
         if records and records[0].seq <= first:
             records = records[first - records[0].seq :]
         else:
@@ -136,7 +140,7 @@ class Watching:
         if text:
             called = display_names(game, await self._with_former_players(game, records, names))
             events = [with_text(event, called) for event in events]
-        return StreamMessage(events, show(game, perspective, names))
+        return StreamMessage(events, show(game, head.hash, perspective, names))
 
     async def _with_former_players(self, game: Game, records: Sequence[Record], names: Names) -> Names:
         """Only an event from before the start can speak of someone who has stood up."""

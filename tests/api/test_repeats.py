@@ -3,6 +3,7 @@
 from service.api.routes import operations
 from tests.api.helpers import DAY, ended, log_of, new_auditor, players
 from tests.support.api import HttpTable, ok, problem, register
+from tests.support.signing import SigningHttpTable
 
 KEY = {"Idempotency-Key": "my first game"}
 MANNI = {"ruleset": "manni", "options": {"target_score": 1}}
@@ -51,6 +52,10 @@ def test_every_write_succeeds_again_long_after_and_changes_nothing(serve, clock)
     game = write("resign", host, "POST", f"{path}/resignation")
     other = ok(host.post("/v1/games", MANNI), 201)
     write("cancel_game", host, "POST", f"/v1/games/{other['id']}/cancellation")
+    sealed = SigningHttpTable(server, signing=[0])
+    revealer, reveal = sealed.players[0], {"seed": sealed.players[0].seed}
+    signed = revealer.signature(sealed.game(), {"type": "reveal_seed", **reveal})
+    write("reveal_seed", revealer, "PUT", f"{sealed.path}/seats/me/seed", reveal, signed)
     while game["status"] != "finished":
         game = ok(host.get(path, after=game["event_id"], wait=30))
 

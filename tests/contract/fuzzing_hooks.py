@@ -35,6 +35,11 @@ def before_call(context, case, kwargs):
             path[name] = WORLD[name][dice // 5 % len(WORLD[name])]
     if operation == "make_move" and path.get("game_id") in WORLD["game_id"]:
         _make_it_my_turn(case, dice if operation in _reached else 0)
+    if operation not in _reached or dice % 5:  # A random signature gets no further than its check.
+        case.headers.pop("Command-Signature", None)
+    if operation == "reveal_seed" and operation not in _reached:
+        case.body = WORLD["reveal"]["body"]
+        case.headers.update(WORLD["reveal"]["headers"])
     with suppress(KeyError, TypeError, ValueError):
         waits = case.query["wait"]
         if max(map(float, waits if isinstance(waits, list) else [waits])) > 0.01:

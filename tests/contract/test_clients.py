@@ -18,7 +18,7 @@ from tests.support.proxy import Proxy
 from tests.support.servers import PATIENCE, ROOT
 
 HERE = Path(__file__).parent
-BOT = (sys.executable, "-S", ROOT / "examples/python/bot.py")  # -S: with no installed package
+BOT = (sys.executable, ROOT / "examples/python/bot.py")
 
 
 def run(*command, status=0, **options):
@@ -84,6 +84,7 @@ WRITES = (
     rb"POST /v1/games ",
     rb"POST \S+/seats ",
     rb"POST \S+/bots ",
+    rb"PUT \S+/seed ",
     rb"PUT \S+/moves/",
     rb"PUT \S+/moves/\d\d ",
 )
@@ -99,7 +100,8 @@ def test_a_generated_python_client_plays_both_games(server, tmp_path):
 
 
 def test_the_python_bot_plays_a_game_given_only_a_url(server):
-    played = run(*BOT, server.url)
+    played = run(sys.executable, "-S", BOT[1], server.url)  # -S: with no installed package
+    assert "unsigned" in played.stdout
     assert len(finished_games(server, played.stdout)) == 1
     assert not played.stderr
 
@@ -114,6 +116,7 @@ def test_the_python_bot_plays_on_through_lost_replies(server):
         played = run(*BOT, f"http://127.0.0.1:{proxy.port}")
     assert [number for number, trap in enumerate(traps) if not trap.sprung.is_set()] == []
     [game] = finished_games(server, played.stdout)
+    assert game["seats"][0]["public_key"] in played.stdout
     lobby = ok(Caller(server).get("/v1/games", limit=100))["items"]
     assert [each["id"] for each in lobby if each["created_by"] == game["created_by"]] == [game["id"]]
 
@@ -128,4 +131,5 @@ def test_the_typescript_client_gets_each_event_once_through_lost_replies(server,
     [game] = finished_games(server, played.stdout)
     log = [f"{event['id']} {event['type']}" for event in Caller(server).all(f"/v1/games/{game['id']}/events")]
     assert game["ruleset"] == ruleset
+    assert game["seats"][0]["public_key"] in played.stderr
     assert played.stdout.splitlines()[:-1] == log

@@ -15,6 +15,7 @@ import pytest
 from tests.contract.document import FILE, OPERATIONS, RULESETS
 from tests.support.api import HttpTable, add_auditor, ok, register
 from tests.support.servers import ROOT, Process, wait_until
+from tests.support.signing import SigningCaller, SigningHttpTable
 
 EFFORT = int(os.environ.get("CROUPIER_TEST_FUZZ", "1"))
 CHECKS = [
@@ -57,6 +58,15 @@ def games_to_find(server):
             world["game_id"].append(table.id)
     suits = {name: created(ruleset) for name in ("take_seat", "leave_seat", "seat_bots", "cancel_game")}
     suits["get_oven"] = HttpTable(server, "mamma_mia").id
+    # No generated request could be signed, so the hooks send this one until it has succeeded.
+    sealed = SigningHttpTable(server, seated=2, signing=[])
+    revealer = SigningCaller(me)
+    closed, reveal = ok(revealer.sit(sealed.game())), {"seed": revealer.seed}
+    world["reveal"] = {
+        "body": reveal,
+        "headers": revealer.signature(closed, {"type": "reveal_seed", **reveal}),
+    }
+    suits["reveal_seed"] = sealed.id
     return world | {"suits": suits | {"resign": against_bots(ruleset)}}
 
 

@@ -6,6 +6,7 @@ from tests.contract.document import OPERATIONS, RULESETS, check_reply, nodes, ta
 from tests.support.api import HTTP, Caller, HttpTable, ok, problem, register
 from tests.support.feed import feed_of
 from tests.support.servers import wait_until
+from tests.support.signing import SigningHttpTable
 
 
 @pytest.fixture
@@ -65,6 +66,12 @@ def leave_to_the_clock_and_the_bots(server, ruleset):
     ok(host.get(f"{path}/export"))
 
 
+def sign_and_seal(server):
+    table = SigningHttpTable(server, signing=[0]).reveal().play()
+    for each in ("events", "export"):
+        ok(table.players[0].get(f"{table.path}/{each}"))
+
+
 def everything_else(server):
     table = HttpTable(server, seated=0)
     ok(table.players[0].post(f"{table.path}/cancellation"))
@@ -88,6 +95,7 @@ def everything_else(server):
 
 def test_every_operation_and_every_type_is_sent_as_described(server, auditor, replies):
     everything_else(server)
+    sign_and_seal(server)
     for ruleset in RULESETS:
         leave_to_the_clock_and_the_bots(server, ruleset)
 

@@ -1,12 +1,12 @@
 from tests.disputes.house import dispute, new_auditor, operate, resolve, short_game
-from tests.support.api import Caller, ok, problem
+from tests.support.api import Caller, as_read, ok, problem
 
 
 def test_the_queue_is_oldest_first_in_pages_and_by_status(node, auditor):
     tables = [short_game(node).play(), short_game(node, private=True)]
-    opened = [ok(dispute(table, seq), 201) for seq in (1, 2, 3) for table in tables]
+    opened = [as_read(ok(dispute(table, seq), 201)) for seq in (1, 2, 3) for table in tables]
     for place, outcome in ((0, "voided"), (1, "upheld"), (3, "dismissed")):
-        opened[place] = ok(resolve(auditor, opened[place], outcome))
+        opened[place] = as_read(ok(resolve(auditor, opened[place], outcome)))
 
     def queue(**query):
         return [opened.index(item) for item in auditor.all("/v1/disputes", **query) if item in opened]
@@ -57,7 +57,7 @@ def test_revoking_ends_the_token_and_its_replacement_but_resolutions_stand(node)
     for caller in (leaver, replacement):
         problem(caller.get(table.path, as_="all"), 401)
     assert f"{leaver.id}  revoked  Leaver" in operate(node, "auditor", "list").stdout
-    assert table.play().players[0].all(f"{table.path}/disputes") == [resolved]
+    assert table.play().players[0].all(f"{table.path}/disputes") == [as_read(resolved)]
 
 
 def test_revoking_needs_to_know_whom(node):

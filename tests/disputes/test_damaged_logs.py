@@ -20,7 +20,7 @@ from tests.disputes.house import (
     tamper,
     unguarded,
 )
-from tests.support.api import Caller, HttpTable, ok, problem
+from tests.support.api import Caller, HttpTable, as_read, ok, problem
 from tests.support.servers import wait_until
 
 DAMAGE = {
@@ -98,7 +98,7 @@ def test_a_node_that_still_knows_the_game_gives_a_finding_on_an_illegible_log(no
         False,
         f"{table.id}.{seq}",
     )
-    assert opened in auditor.all("/v1/disputes")
+    assert as_read(opened) in auditor.all("/v1/disputes")
 
 
 @pytest.fixture(scope="module")

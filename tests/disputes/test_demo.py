@@ -72,7 +72,7 @@ def test_whatever_the_shuffle_ann_cannot_complete_her_first_order_and_the_game_e
     while table.game.status == "playing":
         assert table.game.moves_made < 400
         game = msgspec.json.decode(
-            msgspec.json.encode(show(table.game, Perspective(seat=table.game.to_move), {}))
+            msgspec.json.encode(show(table.game, b"", Perspective(seat=table.game.to_move), {}))
         )
         if game["view"]["phase"] == "verifying":
             answers.append(game)

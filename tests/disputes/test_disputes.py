@@ -12,7 +12,7 @@ from tests.disputes.house import (
     short_game,
     table_for,
 )
-from tests.support.api import Caller, HttpTable, ok, problem, register
+from tests.support.api import Caller, HttpTable, as_read, ok, problem, register
 
 
 @every_game
@@ -39,7 +39,7 @@ def test_g_4_a_resolution_is_final_and_safe_to_repeat(node, auditor):
     assert ok(resolve(auditor, opened)) == resolved
     for change in ({"outcome": "upheld"}, {"outcome": "voided"}, {"note": "On second thoughts."}):
         assert problem(resolve(auditor, opened, **change), 409, "already_resolved")["rule"] == "G-4"
-    assert ok(auditor.get(f"/v1/disputes/{opened['id']}")) == resolved
+    assert ok(auditor.get(f"/v1/disputes/{opened['id']}")) == as_read(resolved)
 
 
 def test_g_4_only_an_ended_game_is_voided_and_then_nobody_wins(node, auditor):
@@ -80,7 +80,7 @@ def test_racing_claims_and_racing_auditors_on_two_nodes_have_one_winner(node, au
         replies = list(pool.map(lambda player, claim: player.post(path, {"claim": claim}), players, "abcd"))
         assert sorted(reply.status_code for reply in replies) == [201, 409, 409, 409]
         [opened] = table.players[0].all(f"{table.path}/disputes")
-        assert opened in [reply.json() for reply in replies]
+        assert opened in [as_read(reply.json()) for reply in replies]
         replies = pool.map(resolve, [auditor, colleague.at(other)], [opened] * 2, ["upheld", "dismissed"])
         assert sorted(reply.status_code for reply in replies) == [200, 409]
 
@@ -92,7 +92,7 @@ def test_a_player_has_only_so_many_disputes(node):
     assert str(MOST_DISPUTES_PER_PLAYER) in refusal["detail"]
     assert ok(dispute(table, 1), 201) == opened[0]
     opened.append(ok(dispute(table, 1, seat=1), 201))
-    assert Caller(node).all(f"{table.path}/disputes", limit=4) == opened
+    assert Caller(node).all(f"{table.path}/disputes", limit=4) == list(map(as_read, opened))
 
 
 def test_nobody_can_use_up_a_seats_disputes_before_its_player_comes(node):

@@ -33,7 +33,7 @@ def outputs(table, viewer, attempts):
     eyes = Perspective() if viewer.seat is None else Perspective(player(viewer.seat))
     notices = [notice(game, record, viewer) for record in table.records]
     names = display_names(game, NAMES)
-    shown = [show(state, eyes, {}) for state in states]
+    shown = [show(state, b"", eyes, {}) for state in states]
     on_turn = viewer.seat is not None and viewer.seat == game.to_move
 
     def sent(values, moments=states):

@@ -126,7 +126,7 @@ def test_the_game_can_be_shown_after_every_event(setup, tables):
     ]
     for game in tables[0].states[:400]:
         for eyes in everyone:
-            shown = show(game, eyes, {})
+            shown = show(game, b"", eyes, {})
             assert bool(shown.legal) == (shown.turn is not None and shown.turn.seat == eyes.seat)
             if game.status != "waiting":
                 assert type(shown.view) is setup.ruleset.view_type

@@ -43,9 +43,9 @@ def test_g_4_only_an_ended_game_is_voided_and_then_nobody_wins():
     table = play(options={"target_score": 1}, moves=5)
     table.do(dispute(6))
     assert refusal_of(table, resolution(table, "voided")) == (Conflict, "game_not_ended", "G-4")
-    assert show(table.play().game, Perspective(), {}).result.winners
+    assert show(table.play().game, b"", Perspective(), {}).result.winners
     table.do(resolution(table, "voided"))
-    result = show(table.game, Perspective(), {}).result
+    result = show(table.game, b"", Perspective(), {}).result
     assert (result.voided, result.winners) == (True, ())
     assert fold(decode_log(table.bodies)) == table.game
 

@@ -37,7 +37,7 @@ def test_not_even_eyes_that_see_all_get_a_seed_before_the_end():
     secrets = [table.server_seed, *(seat.seed for seat in table.game.seats)]
     sent = [
         msgspec.json.encode(
-            (notice(table.game, record, ALL_SEEING), show(game, Perspective(sees_all=True), {}))
+            (notice(table.game, record, ALL_SEEING), show(game, b"", Perspective(sees_all=True), {}))
         )
         for record, game in zip(table.records, table.states, strict=True)
     ]
@@ -49,10 +49,10 @@ def test_a_private_game_is_open_to_its_creator_its_players_and_its_invite():
     table = Table(private=True)
     table.sit(0)
     game = table.game
-    invite = show(game, Perspective(HOST), {}).invite
+    invite = show(game, b"", Perspective(HOST), {}).invite
     assert (
-        show(game, Perspective(player(0)), {}).invite
-        is show(game, Perspective(sees_all=True), {}).invite
+        show(game, b"", Perspective(player(0)), {}).invite
+        is show(game, b"", Perspective(sees_all=True), {}).invite
         is None
     )
     assert (

@@ -14,7 +14,7 @@ from domain.refusal import Conflict, Illegal
 from domain.ruleset import ALL_SEEING
 from tests.game.refusals import refusal_of
 from tests.support.play import CREATED_AT, HOST, Table, hex_seed, player
-from tests.support.signing import Key, SigningTable
+from tests.support.signing import Key, SigningTable, seal
 
 
 def test_g_7_the_last_seat_closes_the_table_and_the_last_reveal_deals_by_the_usual_formula():
@@ -98,8 +98,8 @@ def test_g_8_an_overdue_seed_cancels_the_game_and_names_its_seat(move_seconds, a
     assert refusal_of(table, RevealSeed(player(0), table.seed_of(0)))[1] == "game_not_waiting"
 
 
-def test_no_event_shows_a_revealed_seed():
+def test_no_event_shows_a_revealed_seed_or_its_seal():
     table = SigningTable().start()
     told = msgspec.json.encode([notice(table.game, record, ALL_SEEING) for record in table.records]).decode()
     assert "seed_revealed" in told
-    assert not any(table.seed_of(seat) in told for seat in range(3))
+    assert not any(table.seed_of(seat) in told or seal(table.seed_of(seat)) in told for seat in range(3))

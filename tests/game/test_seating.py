@@ -110,10 +110,10 @@ def test_only_the_creator_fills_the_empty_seats_with_bots_and_only_once():
 def test_only_the_creator_cancels_and_that_reveals_the_seed():
     table = Table()
     assert refusal_of(table, CancelGame("ann"))[:2] == (Forbidden, "not_creator")
-    assert show(table.game, Perspective(HOST), {}).server_seed is None
+    assert show(table.game, b"", Perspective(HOST), {}).server_seed is None
     assert table.do(CancelGame(HOST)) == [GameCancelled("creator")]
     assert table.do(CancelGame(HOST)) == []
-    assert show(table.game, Perspective(), {}).server_seed == table.server_seed
+    assert show(table.game, b"", Perspective(), {}).server_seed == table.server_seed
     assert refusal_of(table, TakeSeat("ann", None, None))[1] == "game_not_waiting"
     assert due(table.game) is None
 

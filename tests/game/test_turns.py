@@ -112,7 +112,7 @@ def test_g_2_a_bot_plays_for_a_resigned_seat_whose_player_still_watches():
     assert table.do(Resign(player(0))) == [SeatResigned(0, "choice")]
     assert table.do(Resign(player(0))) == []
     assert refusal_of(table, MakeMove(1, 0, "player", KeepHand())) == (Conflict, "not_your_turn", "G-2")
-    shown = show(table.game, Perspective(player(0)), {})
+    shown = show(table.game, b"", Perspective(player(0)), {})
     assert shown.view.hand and not shown.legal
     assert due(table.game).what == stand_in_move(table.game, table.records).by == "bot"
 

@@ -1,7 +1,8 @@
 """Play a game and its redealt twin over HTTP. All that the viewer can fetch must be the same bytes.
 
 The twin has other hidden cards, other seeds from the other players, and other claims and notes. The clock,
-the ids, the server's seed and the signing key are the same. The head hash and its signature are left out.
+the ids, the server's seed and the signing key are the same. Left out are the head hash, its signature,
+and the salted hash of the viewer's own claim.
 """
 
 import itertools
@@ -27,7 +28,7 @@ from tests.support.api import HTTP, Caller, ok
 from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
 from tests.support.play import CREATED_AT, hex_seed, stacked
 
-_KEYED = re.compile(rb'"(head|signature)":"[0-9a-f]+"')
+_KEYED = re.compile(rb'"(head|signature|claim_hash)": ?"[0-9a-f]+"')
 _cases = itertools.count()
 
 
@@ -86,7 +87,7 @@ class World:
         self.seen[channel].append((reply.status_code, headers, _KEYED.sub(b"", reply.content)))
 
     def hear(self):
-        self.seen["stream"] += itertools.islice(self.stream, 2)
+        self.seen["stream"] += (_KEYED.sub(b"", line.encode()) for line in itertools.islice(self.stream, 2))
 
     def write(self, caller, method, path, body, channel="moves"):
         reply = caller.request(method, path, body)
@@ -138,7 +139,7 @@ class World:
             for one in paths:
                 self.note(channel, me.get(one))
         with me.stream(self.id, "0") as messages:
-            self.seen["stream"].append(repr(next(messages)))
+            self.seen["stream"].append(_KEYED.sub(b"", msgspec.json.encode(next(messages))))
 
         legal = game.ruleset.legal(game.cards) if game.to_move == self.viewer.seat else ()
         wrong = [one for one in self.setup.kit.candidates(game.cards) if one.normalised() not in legal]

@@ -25,6 +25,11 @@ def problem(response, status, code=None):
     return body
 
 
+def as_read(reply):
+    """The game or the dispute in the reply to a command, as a read would give it."""
+    return {name: value for name, value in reply.items() if name != "receipt"}
+
+
 class Caller:
     """Someone who calls a server: a spectator, unless given a token."""
 

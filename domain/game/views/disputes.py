@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from domain.game.ids import event_id, moment
 from domain.game.log_format.commands import Resolution
 from domain.game.state import Dispute, DisputeStatus, Game
+from domain.game.views.receipt import Receipt
 from domain.game.views.rulings import ruling_on
 from domain.ruleset import Ruling
 
@@ -65,6 +66,8 @@ class DisputeView(Struct, frozen=True):
     """Null while it is open."""
     opened_at: datetime
     """When it was opened."""
+    receipt: Receipt | UnsetType = UNSET
+    """In the reply to a command: covers it, and the log up to it. Keep it."""
 
 
 def show_disputes(

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from domain.fairness import seeds
 from domain.game.ids import event_id, moment
 from domain.game.log_format.commands import BotLevel
 from domain.game.state import Game, Status
 from domain.game.views.perspective import Perspective
+from domain.game.views.receipt import Receipt
 from domain.ruleset import Action, Options, View
 
 Names = Mapping[str, str | None]
@@ -28,6 +29,8 @@ class SeatView(Struct, frozen=True):
     """The bot's level, or null for a player."""
     resigned: bool
     """Whether its player has resigned, so that a bot plays it (G-2)."""
+    public_key: str | None
+    """The key that signs its player's commands, or null if they have none (G-5)."""
 
 
 class Turn(Struct, frozen=True):
@@ -54,7 +57,7 @@ class Result(Struct, frozen=True):
     """Whether an auditor has ruled that the result does not stand (G-4)."""
 
 
-class GameView(Struct, frozen=True):
+class GameView(Struct, frozen=True, kw_only=True):
     """A game as one viewer may see it."""
 
     id: str
@@ -67,6 +70,8 @@ class GameView(Struct, frozen=True):
     """The last event that this state includes."""
     seq: int
     """That event's number. Of two states of a game, keep the one with the higher number."""
+    head: str
+    """That event's hash, in hex. A signed command covers it, with `seq`."""
     seed_commitment: str
     """The SHA-256 of the server's seed, fixed before any player sent theirs."""
     server_seed: str | None
@@ -89,6 +94,10 @@ class GameView(Struct, frozen=True):
     """When it was created."""
     seats: Sequence[SeatView]
     """The seats that are taken."""
+    seeds_awaited: Sequence[int]
+    """The seats that must now reveal their seeds. Empty unless the table has closed (G-7)."""
+    seeds_deadline: datetime | None
+    """When the game is cancelled for want of those seeds (G-8), or null if none is awaited."""
     you: int | None
     """The viewer's seat, or null for a spectator."""
     turn: Turn | None
@@ -99,9 +108,12 @@ class GameView(Struct, frozen=True):
     """The cards, or null before the start."""
     result: Result | None
     """Null until the game has finished."""
+    receipt: Receipt | UnsetType = UNSET
+    """In the reply to a command: covers it, and the log up to it. Keep it."""
 
 
-def show(game: Game, perspective: Perspective, names: Names) -> GameView:
+def show(game: Game, head: bytes, perspective: Perspective, names: Names) -> GameView:
+    """`head` is the hash of the game's last event."""
     setup, viewer, to_move = game.setup, perspective.viewer(game), game.to_move
     own_turn = to_move is not None and to_move == viewer.seat and not game.occupant(to_move).resigned
     hosting = setup.private and perspective.player_id == setup.created_by
@@ -111,6 +123,7 @@ def show(game: Game, perspective: Perspective, names: Names) -> GameView:
         status=game.status,
         event_id=event_id(setup.game_id, game.seq),
         seq=game.seq,
+        head=head.hex(),
         seed_commitment=setup.seed_commitment,
         server_seed=setup.server_seed if game.ended else None,
         seat_count=setup.seat_count,
@@ -122,6 +135,8 @@ def show(game: Game, perspective: Perspective, names: Names) -> GameView:
         created_by=setup.created_by,
         created_at=moment(game.created_at),
         seats=_seats(game, names),
+        seeds_awaited=game.seeds_awaited,
+        seeds_deadline=moment(game.seeds_deadline) if game.closed else None,
         you=viewer.seat,
         turn=None if to_move is None else Turn(game.moves_made + 1, to_move, moment(game.deadline)),
         legal=game.ruleset.legal(game.cards) if own_turn else (),
@@ -138,6 +153,7 @@ def _seats(game: Game, names: Names) -> list[SeatView]:
             names.get(seat.player_id) if seat.player_id else f"{seat.bot} bot".capitalize(),
             seat.bot,
             seat.resigned,
+            key.public_key if game.keys and (key := game.key_of(seat.player_id)) else None,
         )
         for number, seat in enumerate(game.seats)
         if seat is not None

@@ -1,5 +1,6 @@
 """The one gate that every outgoing event passes through."""
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from domain.game.ids import event_id, moment
@@ -7,7 +8,7 @@ from domain.game.log_format import events
 from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.record import Record
 from domain.game.state import Game
-from domain.game.views import seal_notices, table_notices
+from domain.game.views import table_notices
 from domain.ruleset import Notice, Viewer
 
 
@@ -39,19 +40,20 @@ def _announce(game: Game, event: events.TableEvent, at: int) -> Notice:
             )
         case events.SeatTaken():
             seeded = bool(event.seed or event.seed_hash)
-            return table_notices.SeatTaken(event.seat, event.player_id, seeded)
+            sealed = bool(event.seed_hash) if event.public_key else UNSET
+            return table_notices.SeatTaken(event.seat, event.player_id, seeded, event.public_key, sealed)
         case events.SeatLeft():
             return table_notices.SeatLeft(event.seat, event.player_id)
         case events.BotSeated():
             return table_notices.BotSeated(event.seat, event.level)
         case events.TableClosed():
-            return seal_notices.TableClosed(moment(at + game.reveal_seconds * 1000))
+            return table_notices.TableClosed(moment(at + game.reveal_seconds * 1000))
         case events.SeedRevealed():
-            return seal_notices.SeedRevealed(event.seat)
+            return table_notices.SeedRevealed(event.seat)
         case events.GameStarted():
             return table_notices.GameStarted()
         case events.GameCancelled():
-            return table_notices.GameCancelled(event.reason, server_seed)
+            return table_notices.GameCancelled(event.reason, server_seed, event.unrevealed_seats)
         case events.DeadlineMissed():
             return table_notices.DeadlineMissed(event.seat)
         case events.SeatResigned():

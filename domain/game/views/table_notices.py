@@ -1,6 +1,9 @@
 """The events that every game has, as they go out. All viewers see the same."""
 
+from datetime import datetime
 from typing import Literal
+
+from msgspec import UNSET, UnsetType
 
 from domain import registry
 from domain.game.log_format.commands import BotLevel, Resolution
@@ -43,10 +46,19 @@ class SeatTaken(Notice, frozen=True, tag="seat_taken"):
     """Its player."""
     seeded: bool
     """Whether they added a seed of their own to the shuffle."""
+    public_key: str | UnsetType = UNSET
+    """The key that signs their commands, if they sent one (G-5)."""
+    sealed: bool | UnsetType = UNSET
+    """With a key: whether they sealed their seed (G-7). The seal itself is as secret as the seed."""
 
     def describe(self, names: DisplayNames) -> str:
-        seed = " and adds a seed to the shuffle" if self.seeded else ""
-        return f"{names.player(self.player_id)} sits down at seat {self.seat}{seed}."
+        key = " with a key" if self.public_key else ""
+        seed = (
+            f" and {'seals a seed for' if self.sealed else 'adds a seed to'} the shuffle"
+            if self.seeded
+            else ""
+        )
+        return f"{names.player(self.player_id)} sits down at seat {self.seat}{key}{seed}."
 
 
 class SeatLeft(Notice, frozen=True, tag="seat_left"):
@@ -73,6 +85,26 @@ class BotSeated(Notice, frozen=True, tag="bot_seated"):
         return f"A {self.level} bot takes seat {self.seat}."
 
 
+class TableClosed(Notice, frozen=True, tag="table_closed"):
+    """Every seat is taken, and the game's `seeds_awaited` must now reveal their seeds (G-7)."""
+
+    deadline: datetime
+    """When the game is cancelled if a seed is still sealed (G-8)."""
+
+    def describe(self, names: DisplayNames) -> str:
+        return "The table closes, and waits for its sealed seeds (G-7)."
+
+
+class SeedRevealed(Notice, frozen=True, tag="seed_revealed"):
+    """A seat gave the referee its sealed seed, which stays secret until the export (G-7)."""
+
+    seat: int
+    """The seat."""
+
+    def describe(self, names: DisplayNames) -> str:
+        return f"{names.seat(self.seat)} reveals their seed to the referee."
+
+
 class GameStarted(Notice, frozen=True, tag="game_started"):
     """Every seat is taken, and the cards follow."""
 
@@ -84,12 +116,17 @@ class GameCancelled(Notice, frozen=True, tag="game_cancelled"):
     """A waiting game was called off."""
 
     reason: Literal["creator", "expired"]
-    """Its creator cancelled it, or it waited 7 days (G-3)."""
+    """Its creator cancelled it, or it waited too long: 7 days for players (G-3), or for a seed (G-8)."""
     server_seed: str
     """The server's seed, no longer secret."""
+    unrevealed_seats: tuple[int, ...] | UnsetType = UNSET
+    """If seeds were overdue, their seats. It proves nothing against those seats (G-8)."""
 
     def describe(self, names: DisplayNames) -> str:
         cause = "by its creator" if self.reason == "creator" else "after waiting 7 days (G-3)"
+        if self.unrevealed_seats:
+            seats = listed([names.seat(seat) for seat in self.unrevealed_seats])
+            cause = f"because no seed was logged in time for {seats} (G-8)"
         return f"The game is cancelled {cause}."
 
 
@@ -177,6 +214,8 @@ TABLE_NOTICES = (
     SeatTaken,
     SeatLeft,
     BotSeated,
+    TableClosed,
+    SeedRevealed,
     GameStarted,
     GameCancelled,
     DeadlineMissed,

@@ -11,7 +11,7 @@ from domain.game.views.disputes import DisputeView
 from service.api import inputs
 from service.api.call import Call
 from service.api.inputs import LONGEST_TEXT, Request
-from service.api.operation import operation
+from service.api.operation import SIGNED, operation
 from service.api.paging import LongPages, ShortPages
 from service.usecases.paging import Page
 
@@ -21,6 +21,8 @@ class NewDispute(Request, frozen=True):
 
     claim: Annotated[str, Meta(min_length=1, max_length=LONGEST_TEXT)]
     """What you hold to be wrong. Until the game ends, only you and auditors can read it."""
+    salt: inputs.Hex32 | None = None
+    """For a signed dispute: 64 random hex digits. Sign the SHA-256 of their bytes and the claim's."""
 
 
 class NewResolution(Request, frozen=True):
@@ -43,14 +45,15 @@ class DisputeSearch(ShortPages, frozen=True, kw_only=True):
         return get_args(Resolution) if self.status == "resolved" else (self.status,)
 
 
-@operation("POST", "/v1/events/{event_id}/disputes", "player", status=201, refusals=(409,))
+@operation("POST", "/v1/events/{event_id}/disputes", "player", status=201, refusals=(409,), headers=SIGNED)
 async def open_dispute(call: Call, event_id: EventId, body: NewDispute) -> DisputeView:
     """Dispute an event
 
     The game is derived again up to that event, and the finding attached at once. Play goes on (G-4). A
     seated player may dispute each event once, and 10 events in a game.
     """
-    return await call.use.disputes.open(call.actor, event_id, inputs.text(body.claim, "claim"))
+    salt = bytes.fromhex(body.salt) if body.salt else None
+    return await call.use.disputes.open(call.actor, event_id, inputs.text(body.claim, "claim"), salt)
 
 
 @operation("GET", "/v1/disputes/{dispute_id}")

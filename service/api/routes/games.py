@@ -10,7 +10,7 @@ from domain.game.views.game import GameView
 from service.api import inputs
 from service.api.call import Call
 from service.api.inputs import As, Request
-from service.api.operation import operation
+from service.api.operation import SIGNED, operation
 from service.api.paging import ShortPages
 from service.usecases.lobby import GameFilter
 from service.usecases.paging import Page
@@ -88,7 +88,7 @@ async def get_game(call: Call, game_id: str, query: GameQuery) -> GameView:
     )
 
 
-@operation("POST", "/v1/games/{game_id}/cancellation", "player", refusals=(409,))
+@operation("POST", "/v1/games/{game_id}/cancellation", "player", refusals=(409,), headers=SIGNED)
 async def cancel_game(call: Call, game_id: str) -> GameView:
     """Cancel a waiting game
 

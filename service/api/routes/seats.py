@@ -1,15 +1,11 @@
-"""Sitting down, standing up, seating bots and resigning."""
-
-from typing import Annotated
-
-from msgspec import Meta
+"""Sitting down, revealing a seed, standing up, seating bots and resigning."""
 
 from domain.game.log_format.commands import BotLevel
 from domain.game.views.game import GameView
 from service.api.call import Call
-from service.api.inputs import Request
-from service.api.operation import operation
-from service.usecases.tables import SeatedGame
+from service.api.inputs import Hex32, Request
+from service.api.operation import SIGNED, operation
+from service.usecases.tables import SeatedGame, Sitting
 
 
 class SeatRequest(Request, frozen=True):
@@ -17,8 +13,19 @@ class SeatRequest(Request, frozen=True):
 
     seat: int | None = None
     """By default, the lowest free seat."""
-    seed: Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)] | None = None
+    seed: Hex32 | None = None
     """64 random hex digits for the shuffle. The operator can read them, and choose others to suit."""
+    public_key: Hex32 | None = None
+    """An Ed25519 key of yours. It must sign this command, and each later one of yours in this game (G-5)."""
+    seed_hash: Hex32 | None = None
+    """With a key, in place of `seed`: the SHA-256 of 32 fresh random bytes, to be revealed later (G-7)."""
+
+
+class RevealRequest(Request, frozen=True):
+    """The seed to reveal."""
+
+    seed: Hex32
+    """The 32 bytes, in hex, whose SHA-256 you sent as `seed_hash`."""
 
 
 class BotsRequest(Request, frozen=True):
@@ -28,34 +35,46 @@ class BotsRequest(Request, frozen=True):
     """`random` picks any legal action; `standard` counts cards and plans."""
 
 
-@operation("POST", "/v1/games/{game_id}/seats", "player", refusals=(409, 422))
+@operation("POST", "/v1/games/{game_id}/seats", "player", refusals=(409, 422), headers=SIGNED)
 async def take_seat(call: Call, game_id: str, body: SeatRequest) -> SeatedGame:
     """Sit down
 
-    The last seat starts the game. A repeat gives the game as it is now, with the first receipt.
+    The last seat starts the game, or closes the table if a seed is sealed (G-7). A repeat gives the game as
+    it is now, with the first receipt.
     """
-    return await call.use.tables.sit_down(call.actor, game_id, body.seat, body.seed and body.seed.lower())
+    in_hex = (text and text.lower() for text in (body.seed, body.public_key, body.seed_hash))
+    return await call.use.tables.sit_down(call.actor, game_id, Sitting(body.seat, *in_hex))
 
 
-@operation("DELETE", "/v1/games/{game_id}/seats/me", "player", refusals=(409,))
+@operation("PUT", "/v1/games/{game_id}/seats/me/seed", "player", refusals=(409, 422), headers=SIGNED)
+async def reveal_seed(call: Call, game_id: str, body: RevealRequest) -> GameView:
+    """Reveal a sealed seed
+
+    Once `seeds_awaited` has your seat. The last reveal starts the game (G-7). Sign one reveal in a game, and
+    only ever send those bytes again: with two, the operator could choose between two deals.
+    """
+    return await call.use.tables.reveal_seed(call.actor, game_id, body.seed.lower())
+
+
+@operation("DELETE", "/v1/games/{game_id}/seats/me", "player", refusals=(409,), headers=SIGNED)
 async def leave_seat(call: Call, game_id: str) -> GameView:
     """Stand up
 
-    Only before the start. Your seed leaves with you.
+    Only before the table closes or starts. Your seed leaves with you, but a key still binds you (G-5).
     """
     return await call.use.tables.stand_up(call.actor, game_id)
 
 
-@operation("POST", "/v1/games/{game_id}/bots", "player", refusals=(409,))
+@operation("POST", "/v1/games/{game_id}/bots", "player", refusals=(409,), headers=SIGNED)
 async def seat_bots(call: Call, game_id: str, body: BotsRequest) -> GameView:
     """Fill the empty seats with bots
 
-    Only the creator may. It starts the game, so sit down first if you mean to play.
+    Only the creator may. It starts the game or closes the table, so sit down first if you mean to play.
     """
     return await call.use.tables.seat_bots(call.actor, game_id, body.level)
 
 
-@operation("POST", "/v1/games/{game_id}/resignation", "player", refusals=(409,))
+@operation("POST", "/v1/games/{game_id}/resignation", "player", refusals=(409,), headers=SIGNED)
 async def resign(call: Call, game_id: str) -> GameView:
     """Resign
 
