@@ -7,7 +7,7 @@ import msgspec
 
 from service.api.operation import Operation
 from service.api.routes import RESOURCES, operations
-from service.contract import docstrings, examples, responses, samples
+from service.contract import docstrings, examples, nulls, responses, samples
 from service.contract.parameters import parameters
 from service.contract.schemas import Schemas
 
@@ -17,9 +17,11 @@ actions to move number `turn.move`.
 
 Writes are safe to repeat after a lost reply. Errors are RFC 9457 problems with a stable `code`. Besides the
 statuses listed, any request can get 408 if it arrives too slowly, and 431 if its headers are too large.
+Each GET also answers HEAD. A body may be sent with `Content-Encoding: gzip`; any other encoding gets 415.
 
-Requests are closed: an unknown field or query parameter is refused by name. Replies may gain fields, event
-types, rulesets and error codes within v1, and clients must tolerate them."""
+Requests are closed: an unknown field or query parameter is refused by name. An optional field may be null,
+which reads as absent, and an id may be in upper case. Replies may gain fields, event types,
+ rulesets and error codes within v1, and clients must tolerate them."""
 
 _LINE = 120
 _TOKEN = {
@@ -40,6 +42,9 @@ def document() -> dict[str, Any]:
             operation, schemas, replies
         )
     examples.fill_in(schemas.components)
+    nulls.allow_in_requests(
+        schemas.components, [each["responses"] for methods in paths.values() for each in methods.values()]
+    )
     return {
         "openapi": "3.1.0",
         "info": {"title": "Croupier", "version": "1", "description": docstrings.prose(_ABOUT)},

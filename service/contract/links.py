@@ -33,7 +33,9 @@ _ONLY = {
 
 def links(source: Operation) -> dict[str, Any]:
     if source.id == "export_game":
-        return {"audit_export": {"operationId": "audit_export", "requestBody": {"export": "$response.body"}}}
+        # In words, since openapi-generator refuses a link whose `requestBody` is an object.
+        about = "Send this reply as the body's `export`."
+        return {"audit_export": {"operationId": "audit_export", "description": about}}
     given, found = _GIVES.get(source.id, {}), {}
     for target in operations():
         needed = in_path(target)

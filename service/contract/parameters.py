@@ -11,16 +11,18 @@ from service import ids
 from service.api.inputs import COMMAND_SIGNATURE, LONGEST_IDEMPOTENCY_KEY
 from service.api.operation import Operation
 from service.contract import docstrings, refinements
+from service.contract.sample_game import ADA
 from service.contract.schemas import Schema, Schemas, default_of
 
 
 def _text(pattern: str) -> Schema:
-    return {"type": "string", "pattern": f"^{pattern}$"}
+    return {"type": "string", "pattern": f"^{ids.in_either_case(pattern)}$"}
 
 
 _ORDINAL: Schema = {"type": "integer", "minimum": 1, "maximum": 999_999_999}
 _PATH: dict[str, tuple[str, Schema]] = {
     "game_id": ("The game's id.", _text(ids.GAME_ID)),
+    "player_id": ("The player's id.", _text(ids.PLAYER_ID)),
     "event_id": ("The event's id, `GAME_ID.SEQ`.", _text(ids.EVENT_ID)),
     "dispute_id": ("The dispute's id, which is that of the event that opened it.", _text(ids.EVENT_ID)),
     "move": ("The game's `turn.move`.", _ORDINAL),
@@ -50,11 +52,11 @@ def in_path(operation: Operation) -> list[str]:
 
 
 def names_a_game(operation: Operation) -> bool:
-    return any(name.endswith("_id") for name in in_path(operation))
+    return any(name in ("game_id", "event_id", "dispute_id") for name in in_path(operation))
 
 
 def parameters(operation: Operation, schemas: Schemas, game_id: str) -> list[dict[str, Any]]:
-    example = {"game_id": game_id, "ruleset": next(iter(registry.current()))}
+    example = {"game_id": game_id, "player_id": ADA, "ruleset": next(iter(registry.current()))}
     example |= {"event_id": f"{game_id}.1", "dispute_id": f"{game_id}.1"}
     found = [
         _parameter(name, "path", *_PATH.get(name, (f"The {name}, from 1.", _ORDINAL)))

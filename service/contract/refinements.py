@@ -21,7 +21,7 @@ from service.usecases.proofs import AuditRequest
 _SPACE = r"\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _WORDS = {"pattern": rf"^[{_SPACE}]*[^\x00{_SPACE}][^\x00]*$"}
 POSITION = rf"0|({ids.GAME_ID}\.)?{ids.NUMBER}"
-_POSITION = {"pattern": f"^({POSITION})$"}
+_POSITION = {"pattern": ids.in_either_case(f"^({POSITION})$")}
 
 _TYPES: dict[tuple[type, str], Any] = {
     (ExportedEvent, "record"): RecordOf,
@@ -41,7 +41,7 @@ def constraints(struct: type, name: str, ruleset: Ruleset[Any] | None = None) ->
         (NewPlayer, "name"): _WORDS,
         (NewDispute, "claim"): _WORDS,
         (NewResolution, "note"): {"pattern": r"^[^\x00]*$"},
-        (paging.ShortPages, "cursor"): {"pattern": f"^{TIME_CURSOR}$"},
+        (paging.ShortPages, "cursor"): {"pattern": ids.in_either_case(f"^{TIME_CURSOR}$")},
         (LogQuery, "cursor"): _POSITION,
         (LogQuery, "after"): _POSITION,
         (TranscriptQuery, "first"): _POSITION,

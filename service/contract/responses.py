@@ -103,24 +103,12 @@ def _stream(schemas: Schemas) -> dict[str, Any]:
     message = schemas.of(StreamMessage)
     data = examples.of(schemas.components, message)
     text = f"id: {data['game']['event_id']}\ndata: {msgspec.json.encode(data).decode()}\n\n: heartbeat\n\n"
-    event = {
-        "title": "ServerSentEvent",
-        "description": "One event of the stream.",
-        "type": "object",
-        "properties": {
-            "id": {"description": "What to send as Last-Event-ID to resume after it.", "type": "string"},
-            "data": {
-                "description": "A `StreamMessage`.",
-                "type": "string",
-                "contentMediaType": "application/json",
-                "contentSchema": message,
-            },
-        },
-        "required": ["id", "data"],
-    }
-    # OpenAPI 3.1 has no keyword for a stream's items: some tools take `schema` for one, others for the body.
+    # OpenAPI 3.1 has no keyword for a stream's items. The two keywords together mean just `message`. Clients
+    # that read a message at a time (Hey API's) go by `allOf`. Those that read the whole body as one value
+    # (openapi-python-client's) go by `anyOf`, and would fail unless it let them give text.
     whole = {"description": "The whole stream, as text.", "type": "string"}
-    return {"schema": {"anyOf": [event, whole]}, "x-message-schema": message, "example": text}
+    schema = {"allOf": [message], "anyOf": [message, whole]}
+    return {"schema": schema, "x-message-schema": message, "example": text}
 
 
 def _headers(*names: str) -> dict[str, Any]:

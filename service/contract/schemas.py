@@ -17,6 +17,7 @@ from msgspec.structs import FieldInfo, fields
 from domain import registry
 from domain.game.log_format.record import RecordOf
 from domain.ruleset import Action, Options, Ruleset, View
+from service import ids
 from service.api.routes.games import NewGame
 from service.contract import docstrings, names, refinements, unions
 from service.usecases.paging import Page
@@ -74,7 +75,10 @@ class Schemas:
     def _constrained(self, kind: Any, place: Place) -> Schema:
         bare, *constraints = get_args(kind)
         if get_origin(bare) is None:
-            return msgspec.json.schema(kind)
+            schema = msgspec.json.schema(kind)
+            return schema | (
+                {"pattern": ids.in_either_case(schema["pattern"])} if "pattern" in schema else {}
+            )
         annotated: Any = Annotated
         container = dict if get_origin(bare) is dict else list
         return msgspec.json.schema(annotated[container, *constraints]) | self.of(bare, place)

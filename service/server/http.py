@@ -14,6 +14,7 @@ from litestar import Litestar
 
 from service.server.listener import BACKLOG
 from service.server.protocol import BoundedHttp
+from service.server.room import Room, connections_allowed
 from service.server.signals import on_stop_signal
 from service.settings import Settings
 
@@ -28,7 +29,8 @@ log = logging.getLogger("croupier.server")
 
 class HttpServer(uvicorn.Server):
     def __init__(self, app: Litestar, settings: Settings, on_ready: Callable[[], object]) -> None:
-        protocol = partial(BoundedHttp, slow_reader_seconds=settings.slow_reader_seconds)
+        room = Room(connections_allowed())
+        protocol = partial(BoundedHttp, room=room, slow_reader_seconds=settings.slow_reader_seconds)
         config = uvicorn.Config(
             app,
             interface="asgi3",

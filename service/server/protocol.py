@@ -10,8 +10,12 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from service.api.problems import problem
 from service.server.one_write import join_head_to_body
+from service.server.room import Room
+from service.server.until_close import without_chunks
 
 MAX_HEAD_BYTES = 32 * 1024
+MOST_HEADERS = 500
+"""Parsed, a short header takes 25 times its size."""
 REQUEST_SECONDS = 30.0
 """From a request's first byte to its last."""
 READER_CHECKS = 4
@@ -21,8 +25,9 @@ READER_CHECKS = 4
 class BoundedHttp(HttpToolsProtocol):
     """A request that arrives in one piece, as nearly all do, costs no timer here."""
 
-    def __init__(self, *args: Any, slow_reader_seconds: float, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, room: Room, slow_reader_seconds: float, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._room = room
         self._slow_reader_seconds = slow_reader_seconds
         self._head_bytes = 0
         self._mid_request = False
@@ -33,9 +38,21 @@ class BoundedHttp(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._expect_request()
+        if self._room.admit(self):
+            self._expect_request()
+        else:
+            self._refuse(503, "overloaded", "The service has no room for another connection. Try again.")
+
+    def give_way(self) -> bool:
+        if self.transport.get_write_buffer_size():
+            return False
+        if self._mid_request and not (self.cycle and self.cycle.more_body):
+            self._refuse(408, "request_timeout", "The request was unfinished, and others needed its room.")
+        self.transport.close()
+        return True
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._room.leave(self)
         for timer in (self._request_timer, self._reader_timer, self.timeout_keep_alive_task):
             if timer:
                 timer.cancel()
@@ -59,16 +76,21 @@ class BoundedHttp(HttpToolsProtocol):
                 return
         if self._head_bytes > MAX_HEAD_BYTES:
             self._refuse(431, "head_too_large", f"The URL and headers are over {MAX_HEAD_BYTES} bytes.")
+        elif len(self.headers or ()) > MOST_HEADERS:
+            self._refuse(431, "head_too_large", f"There are over {MOST_HEADERS} headers.")
         elif self._mid_request:
             self._request_timer = self._request_timer or self.loop.call_later(REQUEST_SECONDS, self._time_out)
         elif self.cycle.response_complete:  # it was answered before its body was in
             self._expect_request()
+        self._note_waiting()
 
     def on_message_begin(self) -> None:
         self._mid_request = True
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
+        if len(self.headers) > MOST_HEADERS:
+            raise _HeadTooLarge
         # The count may include a body that came in the same piece.
         if self._head_bytes > MAX_HEAD_BYTES and len(self._head()) > MAX_HEAD_BYTES:
             raise _HeadTooLarge
@@ -110,6 +132,12 @@ class BoundedHttp(HttpToolsProtocol):
         request_line = b"%b %b HTTP/%b" % (self.parser.get_method(), self.url, version)
         return b"\r\n".join([request_line, *map(b": ".join, self.headers), b"", b""])
 
+    def _note_waiting(self) -> None:
+        if self.cycle and not self.cycle.response_complete:
+            self._room.note(self, None)
+        else:
+            self._room.note(self, "unfinished" if self._mid_request else "idle")
+
     def _expect_request(self) -> None:
         self.timeout_keep_alive_task = self.loop.call_later(
             self.timeout_keep_alive, self.timeout_keep_alive_handler
@@ -122,9 +150,10 @@ class BoundedHttp(HttpToolsProtocol):
         answering = self.cycle and self.cycle.response_started and not self.cycle.response_complete
         if not (answering or self.transport.is_closing()):
             body = problem(status, code, detail).body
+            head = STATUS_LINE[status] + (b"retry-after: 1\r\n" if status == 503 else b"")
             self.transport.write(
                 b"%bcontent-type: application/problem+json\r\n"
-                b"content-length: %d\r\nconnection: close\r\n\r\n%b" % (STATUS_LINE[status], len(body), body)
+                b"content-length: %d\r\nconnection: close\r\n\r\n%b" % (head, len(body), body)
             )
         self.transport.close()
 
@@ -133,7 +162,13 @@ class BoundedHttp(HttpToolsProtocol):
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._answering = cycle
         join_head_to_body(cycle)
+        if cycle.scope["http_version"] == "1.0":
+            app = without_chunks(cycle, app)
         super()._start_asgi_task(cycle, app)
+
+    def on_response_complete(self) -> None:
+        super().on_response_complete()
+        self._note_waiting()
 
     def pause_writing(self) -> None:
         super().pause_writing()

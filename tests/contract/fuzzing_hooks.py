@@ -21,12 +21,18 @@ _reached, _real_games = set(), set()
 _http = httpx.Client(base_url=WORLD["url"], trust_env=False, timeout=60)
 
 
+@schemathesis.deserializer("text/event-stream")
+def messages(context, response):
+    """The document types a stream by the `data` of its events. Schemathesis would check `{id, data}`."""
+    return [json.loads(data) for data in re.findall(rb"^data: (.*)$", response.content, re.MULTILINE)]
+
+
 @schemathesis.hook
 def before_call(context, case, kwargs):
     operation, path = case.operation.definition.raw["operationId"], case.path_parameters
     dice = zlib.crc32(repr((path, case.query, case.body)).encode())
     for name, value in list(path.items()):
-        if name not in _FORMS or not re.fullmatch(_FORMS[name], str(value)):
+        if name not in _FORMS or not re.fullmatch(_FORMS[name], str(value), re.IGNORECASE):
             continue
         # Only an ended game's stream ends.
         if operation == "stream_game" or operation not in _reached:

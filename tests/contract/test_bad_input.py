@@ -96,7 +96,7 @@ def test_what_is_no_json_object_is_refused(house, operation):
 def test_an_unknown_field_is_refused_by_name(house, operation):
     body = example(operation) if operation in WITH_BODY else {}
     names(house.refusal(operation, body | {"colour_": 1}), "colour_")
-    names(house.refusal(operation, body | {"x" * 50_000: 1}), "xxx")
+    names(house.refusal(operation, body | {"x" * 20_000: 1}), "xxx")
 
 
 @pytest.mark.parametrize("operation", WITH_BODY)

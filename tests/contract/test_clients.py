@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.contract.document import FILE, RULESETS
-from tests.support.api import Caller, ok
+from tests.support.api import Caller, HttpTable, ok
 from tests.support.proxy import Proxy
 from tests.support.servers import PATIENCE, ROOT
 
@@ -35,10 +35,8 @@ def finished_games(server, output):
     return games
 
 
-@pytest.fixture(scope="session")
-def typescript(tmp_path_factory):
-    """The command of the TypeScript example, built from the document by its own script."""
-    source, root = ROOT / "examples/typescript", tmp_path_factory.mktemp("typescript")
+def node_modules(source):
+    """What a folder's package.json asks for, installed once."""
     cache = ROOT / ".tools" / f"npm-{hashlib.sha256((source / 'package.json').read_bytes()).hexdigest()[:12]}"
     if not cache.exists():
         cache.parent.mkdir(exist_ok=True)
@@ -49,11 +47,18 @@ def typescript(tmp_path_factory):
             run("npm", "install", "--no-package-lock", "--ignore-scripts", "--no-audit", cwd=fresh)
             with suppress(OSError):  # Another test process was quicker.
                 fresh.rename(cache)
+    return cache / "node_modules"
+
+
+@pytest.fixture(scope="session")
+def typescript(tmp_path_factory):
+    """The command of the TypeScript example, built from the document by its own script."""
+    source, root = ROOT / "examples/typescript", tmp_path_factory.mktemp("typescript")
     example = root / "examples/typescript"
     shutil.copytree(source, example, ignore=shutil.ignore_patterns("node_modules", "dist", "api.ts"))
     shutil.copytree(FILE.parent, root / "openapi")
     shutil.copy(HERE / "narrowing.ts", example)
-    (example / "node_modules").symlink_to(cache / "node_modules")
+    (example / "node_modules").symlink_to(node_modules(source))
     built = run("npm", "run", "build", cwd=example)
     assert "⚠" not in built.stdout + built.stderr
     return "node", example / "dist/client.js"
@@ -97,6 +102,19 @@ def test_a_generated_python_client_plays_both_games(server, tmp_path):
     run(*generate, cwd=tmp_path, env=env)
     played = run(sys.executable, HERE / "play_with_generated_client.py", server.url, env=env)
     assert sorted(game["ruleset"] for game in finished_games(server, played.stdout)) == RULESETS
+
+
+def test_hey_api_types_a_stream_as_it_arrives(server, tmp_path):
+    if tuple(map(int, run("node", "-p", "process.versions.node").stdout.split("."))) < (20, 19):
+        pytest.skip("@hey-api/openapi-ts needs Node.js 20.19.")
+    shutil.copytree(HERE / "hey_api", tmp_path, dirs_exist_ok=True)
+    shutil.copy(FILE, tmp_path)
+    (tmp_path / "node_modules").symlink_to(node_modules(HERE / "hey_api"))
+    run("npm", "run", "build", cwd=tmp_path)
+    table = HttpTable(server, seated=1)
+    ok(table.players[0].post(f"{table.path}/cancellation"))
+    followed = run("node", "dist/follow.js", server.url, table.id, cwd=tmp_path)
+    assert followed.stdout.split() == ["game_created", "seat_taken", "game_cancelled", "cancelled"]
 
 
 def test_the_python_bot_plays_a_game_given_only_a_url(server):

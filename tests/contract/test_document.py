@@ -53,7 +53,12 @@ def test_every_body_has_an_example_that_fits_it():
     bodies = [media for node in nodes(holders) for media in node.get("content", {}).values()]
     parameters = [node for node in nodes(holders) if node.get("in") == "path"]
     assert len(bodies) > len(OPERATIONS)
-    assert [each for each in bodies + parameters if not fits(each["schema"], each["example"])] == []
+    for stream in (each for each in bodies if "x-message-schema" in each):
+        assert fits(
+            stream["schema"], json.loads(re.search("^data: (.*)", stream["example"], re.MULTILINE)[1])
+        )
+    plain = [each for each in bodies + parameters if "x-message-schema" not in each]
+    assert [each for each in plain if not fits(each["schema"], each["example"])] == []
 
 
 # What games that use nothing new must not have in their bytes, and what only a command's reply has.
@@ -99,6 +104,7 @@ def test_every_link_names_an_operation_and_fills_its_path():
     assert links
     for link in links:
         path = OPERATIONS[link["operationId"]]["path"]
+        assert isinstance(link.get("requestBody", ""), str)  # openapi-generator 7 refuses an object.
         assert list(link.get("parameters", ())) == re.findall(r"{(\w+)}", path)
 
 
@@ -115,12 +121,12 @@ def test_a_later_kind_fits_but_a_broken_known_one_does_not(union):
 @given(st.text(st.sampled_from("\0\t\n\x1c\x1f \x85\xa0\u180e\u200a\u200b\u3000\ufeffa😀"), max_size=3))
 @example("\ufeff")
 @example("a\n\0")
-def test_the_pattern_of_a_name_says_what_the_service_accepts(name):
+def test_the_pattern_of_a_claim_says_what_the_service_accepts(claim):
     try:
-        accepted = inputs.text(name, "name") == name
+        accepted = inputs.text(claim, "claim") == claim
     except Malformed:
         accepted = False
-    assert fits(ref("NewPlayer"), {"name": name}) == accepted
+    assert fits(ref("NewDispute"), {"claim": claim}) == accepted
 
 
 def test_a_newly_registered_game_shows_up_by_itself():

@@ -4,6 +4,8 @@ A request schema may only accept more. A reply schema may only promise more, exc
 enumerations may grow, which clients are told to tolerate.
 """
 
+from service.ids import in_either_case
+
 _LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 
@@ -54,7 +56,9 @@ class _Schemas:
         self._compared = set()
 
     def payload_breaks(self, where, before, after, request):
-        if "schema" in before:
+        if "x-message-schema" in before:  # 1.0.0's `schema` for a stream was not that of what it sends.
+            yield from self._breaks(where, before["x-message-schema"], after["x-message-schema"], request)
+        elif "schema" in before:
             yield from self._breaks(where, before["schema"], after["schema"], request)
         for media_type, content in before.get("content", {}).items():
             if media_type in after.get("content", {}):
@@ -108,7 +112,7 @@ def _is_stricter(before, after):
     return (
         any(key in after and (key not in before or after[key] > before[key]) for key in _LOWER_BOUNDS)
         or any(key in after and (key not in before or after[key] < before[key]) for key in _UPPER_BOUNDS)
-        or after.get("pattern") not in (None, before.get("pattern"))
+        or after.get("pattern") not in (None, (pattern := before.get("pattern", "")), in_either_case(pattern))
         or ("default" in before and before["default"] != after.get("default"))
     )
 
