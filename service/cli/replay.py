@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from domain.wording import ISOLATES
+from service import ids
 from service.cli.terminal import say
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def _eyes(ctx: click.Context, param: click.Parameter, given: str | None) -> str 
 def _event(ctx: click.Context, param: click.Parameter, given: str | None) -> _Event | None:
     if given is None:
         return None
-    parsed = re.fullmatch(rf"(?:({_GAME_ID})\.)?({_NUMBER})", given)
+    parsed = re.fullmatch(rf"(?:({_GAME_ID})\.)?({_NUMBER})", ids.canonical(given))
     if parsed is None:
         raise click.BadParameter("expected an event's id, or its number, from 1.")
     return _Event(parsed[1], int(parsed[2]))
@@ -80,7 +81,7 @@ def replay(
     is_file = source == "-" or (os.path.exists(source) and not os.path.isdir(source))
     try:
         if url is not None and not is_file:
-            named = re.fullmatch(rf"({_GAME_ID})(?:\.({_NUMBER}))?", source)
+            named = re.fullmatch(rf"({_GAME_ID})(?:\.({_NUMBER}))?", ids.canonical(source))
             if named is None:
                 raise ServiceError(f"{source} is no file, no game id and no event id.")
             if named[2] and last and last.seq != int(named[2]):

@@ -32,7 +32,7 @@ class AuditRequest(Struct, frozen=True, forbid_unknown_fields=True):
 
     export: dict[str, Any]
     """The export, as it was downloaded."""
-    receipts: list[dict[str, Any]] = msgspec.field(default_factory=list)
+    receipts: list[dict[str, Any]] | None = msgspec.field(default_factory=list)
     """Receipts to hold against it."""
 
 
@@ -85,7 +85,7 @@ def _audit(body: bytes, trusted: Sequence[PublicKey]) -> AuditReport:
     try:
         asked = msgspec.convert(parse_document(body), AuditRequest)
         return verify_export(
-            asked.export, receipts=asked.receipts, keys=trusted, check_signature=check_signature
+            asked.export, receipts=asked.receipts or [], keys=trusted, check_signature=check_signature
         )
     except msgspec.ValidationError as error:
         raise Malformed("invalid_body", f"The body does not fit: {error}.") from None

@@ -193,7 +193,10 @@ def test_an_id_may_be_in_upper_case_in_a_write_a_query_a_cursor_and_a_header(ser
         assert ok(player.get(listed, **upper)) == ok(player.get(listed, **query))
     with player.stream(table.id, f"{table.id.upper()}.2") as messages:
         assert next(filter(None, messages))["events"][0]["id"] == f"{table.id}.3"
-    told = [croupier("replay", each, "--url", server.url) for each in (table.id, table.id.upper())]
+    told = [
+        croupier("replay", each, "--from", f"{table.id.upper()}.2", "--url", server.url)
+        for each in (table.id, table.id.upper())
+    ]
     assert (told[1].returncode, told[1].stdout) == (0, told[0].stdout)
 
 
