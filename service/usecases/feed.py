@@ -9,7 +9,7 @@ from datetime import datetime
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from domain.game.ids import event_id, moment
 from domain.game.milestones import MilestoneType
@@ -40,7 +40,7 @@ class FeedItem(Struct, frozen=True):
     """The time of that event."""
     ruleset: str
     """The game's ruleset."""
-    dispute_id: str | None = None
+    dispute_id: str | UnsetType = UNSET
     """The dispute's id, in the milestones of a dispute."""
 
 
@@ -55,7 +55,7 @@ class FeedPage(Struct, frozen=True):
 
 def item(entry: FeedEntry) -> FeedItem:
     game_id = entry.game_id
-    dispute_id = None if entry.dispute_seq is None else event_id(game_id, entry.dispute_seq)
+    dispute_id = UNSET if entry.dispute_seq is None else event_id(game_id, entry.dispute_seq)
     return FeedItem(
         entry.type, game_id, event_id(game_id, entry.seq), moment(entry.at), entry.ruleset, dispute_id
     )

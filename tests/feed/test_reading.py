@@ -41,7 +41,7 @@ def test_it_holds_each_milestone_once_and_in_order_whatever_the_pages(serve):
         "ruleset": "manni",
         "dispute_id": dispute["id"],
     }
-    assert all(bool(item["dispute_id"]) == item["type"].startswith("dispute_") for item in items)
+    assert all(("dispute_id" in item) == item["type"].startswith("dispute_") for item in items)
     for limit in (1, 5, len(items)):
         assert feed_of(table.players[0], limit=limit) == items
 
