@@ -63,7 +63,7 @@ class World:
         create = log.create
         with (
             patch.object(shuffler, "fair_shuffle", lambda game: stacked(piles)),
-            patch.object(log, "create", lambda command, _, at: create(command, hex_seed("server"), at)),
+            patch.object(log, "create", lambda command, _, *rest: create(command, hex_seed("server"), *rest)),
         ):
             self.create()
             headers = {"Authorization": f"Bearer {self.me.token}"} if self.me.token else {}

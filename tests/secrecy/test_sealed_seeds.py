@@ -3,6 +3,7 @@
 import re
 
 from service.api.routes import operations
+from tests.api.helpers import new_auditor
 from tests.support.api import Caller, ok
 from tests.support.signing import SigningHttpTable, seal
 
@@ -23,7 +24,7 @@ def all_that_is_shown(caller, table):
         return "".join(texts) + repr(next(messages))
 
 
-def test_nobody_else_is_shown_a_seed_or_its_seal_until_the_export(server, auditor):
+def test_nobody_else_is_shown_a_seed_or_its_seal_until_the_export(server):
     table = SigningHttpTable(server, signing=[0, 1])
     ann, ben, plain = table.players
     hidden = ann.seed, seal(ann.seed)
@@ -33,7 +34,7 @@ def test_nobody_else_is_shown_a_seed_or_its_seal_until_the_export(server, audito
     shown = ben.reveal(table.game(), ann.seed).text + all_that_is_shown(plain, table)
     shown += ben.reveal(table.game()).text
     assert table.game()["status"] == "playing"
-    shown += "".join(all_that_is_shown(caller, table) for caller in (Caller(server), auditor))
+    shown += "".join(all_that_is_shown(caller, table) for caller in (Caller(server), new_auditor(server)))
     assert "seed_revealed" in shown
     assert not [secret for secret in hidden if secret in shown]
 
