@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from domain.wording import ISOLATES, embedded
 from service.cli.options import database_options
 from service.cli.store_work import with_store
 from service.cli.terminal import say
@@ -28,7 +29,7 @@ def add(name: str, data_dir: Path, database_url: str | None) -> None:
         expected = f"expected 1 to {LONGEST_NAME} printable characters, not all of them blank."
         raise click.BadParameter(expected, param_hint="NAME")
     auditor_id, token = with_store(data_dir, database_url, lambda database: auditors.add(database, name))
-    say(f"Added the auditor {name}, with the id {auditor_id}.", err=True)
+    say(f"Added the auditor {embedded(name)}, with the id {auditor_id}.", err=True, allowed=ISOLATES)
     say(token)
 
 
@@ -39,7 +40,8 @@ def list_auditors(data_dir: Path, database_url: str | None) -> None:
     from service.usecases import auditors
 
     for auditor_id, name, revoked in with_store(data_dir, database_url, auditors.listed):
-        say(f"{auditor_id}  {'revoked' if revoked else 'active '}  {name or '(erased)'}")
+        standing = "revoked" if revoked else "active "
+        say(f"{auditor_id}  {standing}  {embedded(name or '(erased)')}", allowed=ISOLATES)
 
 
 @auditor.command()

@@ -7,6 +7,9 @@ import { manni } from "./games/manni/index.js";
 import { h, paint } from "./lib/dom.js";
 import { moveWithArrows } from "./lib/keys.js";
 import { problem, showError } from "./lib/messages.js";
+import { guardTaps } from "./lib/taps.js";
+import { clipped } from "./lib/user-text.js";
+import { reminder } from "./parts/credential.js";
 import { kinds, registerKind } from "./parts/kinds.js";
 import { account } from "./screens/account.js";
 import { lobby } from "./screens/lobby.js";
@@ -58,6 +61,7 @@ async function open() {
     await screen({ root, id, seq: Number(seq), query, signal, reopen: open });
   } catch (error) {
     if (signal.aborted) return;
+    if (error instanceof TypeError) console.error(error);
     const ways = h(
       "div.row",
       h("a.button.primary", { href: "#/" }, "Go to the lobby"),
@@ -79,10 +83,11 @@ function masthead(path) {
       me()?.role === "auditor" && link("/disputes", "Queue"),
       TOOLS.map((tool) => link(`/${tool.path}`, tool.label)),
       link("/verify", "Verify"),
-      h("a", { href: "/docs" }, "API"),
-      link("/account", h("bdi.me", me() ? (me().name ?? "Account") : "Sign in")),
+      h("a.for-developers", { href: "/docs" }, "API"),
+      link("/account", h("b.me", clipped(me() ? (me().name ?? "Account") : "Sign in"))),
     ),
   );
+  paint(document.getElementById("reminder"), path !== "/account" && reminder());
 }
 
 addEventListener("hashchange", () => {
@@ -95,5 +100,7 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason?.name !== "AbortError") showError(event.reason);
 });
 addEventListener("keydown", moveWithArrows);
-onPlayerChange((fromOutside) => (fromOutside ? open() : masthead(location.hash.slice(1))));
+guardTaps();
+history.scrollRestoration = "manual";
+onPlayerChange((fromOutside) => (fromOutside ? open() : masthead(location.hash.slice(1).split("?")[0])));
 open();

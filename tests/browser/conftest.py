@@ -1,8 +1,13 @@
+import time
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from service.settings import Settings
+from tests import third_game
 from tests.browser.visitors import PATIENCE, Visitor, launch
 from tests.browser.world import World
+from tests.support.servers import InThread
 
 expect.set_options(timeout=PATIENCE)
 
@@ -43,3 +48,19 @@ def visit(browser, server):
 def pizza_game(world):
     """A finished Mamma Mia! game, its player, and an order that failed as earlier ones took its cards."""
     return world.game_with_a_robbed_order()
+
+
+@pytest.fixture
+def own_world(database_url, tmp_path):
+    """A server that may be stopped, with a clock that is `ahead` by so many seconds, and a third game."""
+    settings = Settings(database_url=database_url, data_dir=tmp_path, limits=None)
+    server = InThread(settings, clock=lambda: int((time.time() + server.ahead) * 1000))
+    server.ahead = 0
+    with third_game.registered(), server, World(server) as world:
+        yield world
+
+
+@pytest.fixture
+def trio(world):
+    players = [world.player(name) for name in ("Ada", "Bo", "Cy")]
+    return world.table("manni", *players, bots=None), players

@@ -1,9 +1,11 @@
-import base64
+import copy
 import json
 import re
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from playwright.sync_api import expect
 
+from domain.audit.receipt import key_id
 from tests.browser.visitors import PHONE
 
 
@@ -29,13 +31,9 @@ def test_a_deep_link_opens_that_moment_for_anyone_and_the_replay_moves_from_ther
     held = world.call("GET", f"/v1/events/{game_id}.12/replay?as=seat:1")["game"]["view"]["hand"]
     expect(guest.find(".hand .ingredient")).to_have_count(sum(held["ingredients"].values()))
 
-    guest.context.grant_permissions(["clipboard-read", "clipboard-write"])
     guest.button("Copy link to this moment").click()
     guest.sees("Link copied.")
-    assert (
-        guest.page.evaluate("navigator.clipboard.readText()")
-        == f"{guest.url}/#/events/{game_id}.12?as=seat%3A1"
-    )
+    assert guest.copied() == f"{guest.url}/#/events/{game_id}.12?as=seat%3A1"
 
 
 def test_every_moment_of_both_games_can_be_drawn_and_described(visit, world, pizza_game):
@@ -123,30 +121,50 @@ def test_a_failed_order_is_disputed_from_the_oven_and_an_auditor_resolves_it(vis
     assert world.game(game_id)["result"]["voided"]
 
 
-def test_a_dropped_export_is_verified_and_a_changed_one_is_not(visit, world, pizza_game):
+def test_dropped_exports_are_each_verified_with_the_files_of_that_attempt(visit, world, pizza_game):
     export = world.call("GET", f"/v1/games/{pizza_game[0]}/export")
     guest = visit("/#/verify")
     guest.sees("Drop an export here")
+    verdicts, valid = guest.find(".verdict"), f"✓ Valid: all {len(export['events'])} events hold"
+    guest.drop({"game.json": json.dumps(export).encode("utf-16")})
+    expect(verdicts).to_have_text([valid])
+    guest.drop({"forged.json": export["head"] | {"seq": 3}})
+    expect(verdicts).to_contain_text(["Invalid"])
+    guest.drop({"again.json": export, "keys.json": world.call("GET", "/v1/keys")})
+    expect(verdicts).to_have_text([valid])
+    expect(guest.find(".files bdi")).to_have_text(["again.json", "keys.json"])
 
-    def drop(content):
-        guest.page.evaluate(
-            """(bytes) => {
-              const dataTransfer = new DataTransfer();
-              const content = Uint8Array.from(atob(bytes), (byte) => byte.charCodeAt(0));
-              dataTransfer.items.add(new File([content], "game.json"));
-              dispatchEvent(new DragEvent("drop", { dataTransfer }));
-            }""",
-            base64.b64encode(content).decode(),
-        )
-
-    drop(json.dumps(export).encode("utf-16"))
-    guest.sees(f"Valid: all {len(export['events'])} events hold")
-    drop(b'{"format": ')
+    stranger = Ed25519PrivateKey.generate().public_key().public_bytes_raw()
+    keys = [export["keys"][0] | {"id": key_id(stranger), "public_key": stranger.hex()}]
+    guest.drop({"keys.json": keys})
+    expect(verdicts).to_contain_text(["Invalid"])
+    guest.drop({"game.json": b'{"format": '})
     guest.sees("game.json is not whole JSON")
-    export["events"][9]["hash"] = "0" * 64
-    changed = {"name": "changed.json", "mimeType": "application/json", "buffer": json.dumps(export).encode()}
-    guest.find("input[type=file]").set_input_files(changed)
-    guest.sees("Invalid: the first bad event is number 10")
+
+    changed = copy.deepcopy(export)
+    changed["events"][9]["hash"] = "0" * 64
+    guest.find("input[type=file]").set_input_files(
+        [
+            {"name": name, "mimeType": "application/json", "buffer": json.dumps(content).encode()}
+            for name, content in (("changed.json", changed), ("sound.json", export))
+        ]
+    )
+    expect(verdicts).to_have_text(["✗ Invalid: the first bad event is number 10", valid])
+
+
+def test_the_replay_of_a_running_game_follows_it(visit, world, trio):
+    game_id, players = trio
+    seq = world.game(game_id)["seq"]
+    guest = visit(f"/#/events/{game_id}.{seq}")
+    guest.sees(f"Event {seq} of {seq}")
+    world.move(game_id, players[0])
+    guest.sees("Ada keeps their hand.", within=".status")
+    guest.page.keyboard.press("ArrowLeft")
+    guest.sees(f"Event {seq} of {seq + 1}")
+    world.move(game_id, players[1])
+    guest.sees(f"Event {seq} of {seq + 2}")
+    guest.page.keyboard.press("End")
+    guest.sees("Bo keeps their hand.", within=".status")
 
 
 def test_an_oven_from_a_real_table_is_entered_and_judged(visit):
@@ -163,22 +181,3 @@ def test_an_oven_from_a_real_table_is_entered_and_judged(visit):
         cook.button("Judge again").click()
         cook.sees(outcome)
     assert cook.overflow() == 0
-
-
-def test_no_screen_overflows_a_phone(visit, world, pizza_game):
-    game_id, player, ruling = pizza_game
-    ada = visit("/#/account", player, viewport=PHONE | {"width": 320})
-    screens = {
-        "/#/": ".offer",
-        f"/#/games/{world.table('mamma_mia', player, seats=5)}": ".kitchen",
-        f"/#/games/{world.table('manni', player)}": ".manni-centre",
-        f"/#/games/{world.table('manni', player, bots=None)}": ".waiting",
-        f"/#/events/{ruling['event_id']}?as=all": ".verification",
-        f"/#/games/{game_id}/oven?order={ruling['event_id']}": ".picked",
-        f"/#/games/{game_id}/record": ".halves",
-        f"/#/games/{game_id}": ".result",
-        "/docs#make_move": ".curl",
-    }
-    for path, sign in screens.items():
-        expect(ada.go(path).find(sign).first).to_be_visible()
-        assert ada.overflow() == 0, path

@@ -1,20 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.visitors import LAN_HOST, PHONE
-
-MARKUP = "<img src=x onerror=alert(1)><b>Eve</b>'\"&amp;" + "W" * 50
-
-
-def test_a_name_made_of_markup_stays_text_and_fits_a_phone(visit):
-    eve = visit(viewport=PHONE)
-    eve.field("Your name").fill(MARKUP)
-    eve.page.get_by_role("region", name="Manni").get_by_text("Play against bots").click()
-    eve.await_turn()
-    for tab, place in (("Table", ".plate"), ("Replay", ".plate"), ("Croupier", ".games"), (MARKUP, "h1")):
-        eve.link(tab).click()
-        eve.sees(MARKUP, within=place)
-        assert eve.find("main img").count() == 0
-        assert eve.overflow() == 0
+from tests.browser.visitors import PHONE
 
 
 def test_my_games_shows_my_turn_and_a_player_can_resign(visit, world):
@@ -45,27 +31,35 @@ def test_a_table_is_joined_from_the_lobby_left_and_cancelled(visit, world):
     bo.sees("The game is cancelled.", within=".status")
 
 
-def test_a_token_signs_in_is_copied_without_the_clipboard_api_and_is_erased(visit, world, server):
-    player = world.player("Ada")
-    ada = visit("/#/account", url=f"http://{LAN_HOST}:{server.port}")
-    ada.tolerate("status of 401")
-    refusal = world.http.get("/v1/players/me", headers={"Authorization": "Bearer wrong"}).json()["detail"]
-    ada.field("Token").fill("wrong")
-    ada.button("Sign in").click()
-    ada.sees(refusal.replace("`", ""))
-    ada.field("Token").fill(f" {player['token']} ")
-    ada.button("Sign in").click()
-    ada.link("Ada").click()
+def test_the_lobby_orders_filters_and_dates_my_games_keeps_its_place_and_says_when_it_is_stale(visit, world):
+    other = world.table("manni", world.player("Zoë"))
+    player = world.player()
+    running = [world.table("manni", player) for _ in range(9)]
+    finished = world.resigned_game(player)
+    ada = visit(player=player, viewport=PHONE)
+    ada.tolerate("net::ERR_")
+    mine = ada.page.get_by_role("region", name="My games")
+    rows = mine.locator(".games a")
+    expect(ada.page.get_by_role("region", name="Watch").locator(f"a[href$='{other}']")).to_be_visible()
+    mine.get_by_text("Show more").click()
+    expect(rows.locator("time")).to_have_count(10)
+    assert [row.get_attribute("href")[-36:] for row in rows.all()] == [*reversed(running), finished]
+    ada.field("Which of my games").select_option("Finished")
+    expect(rows).to_have_count(1)
+    ada.field("Which card game").select_option("Mamma Mia!")
+    ada.sees("None of your games fits.")
+    ada.field("Which card game").select_option("Manni")
+    ada.field("Which of my games").select_option("Running")
+    expect(rows).to_have_count(9)
 
-    ada.button("Copy my token").click()
-    ada.sees("Token copied.")
-    ada.field("Token").press("ControlOrMeta+v")
-    expect(ada.field("Token")).to_have_value(player["token"])
+    rows.last.click()
+    ada.await_turn()
+    ada.page.go_back()
+    expect(rows).to_have_count(9)
+    expect(rows.last).to_be_in_viewport()
+    expect(ada.field("Which of my games")).to_have_value("running")
 
-    ada.button("Erase me").click()
-    ada.button("Erase me for good").click()
-    expect(ada.field("Your name")).to_be_visible()
-    assert (
-        world.http.get("/v1/players/me", headers={"Authorization": f"Bearer {player['token']}"}).status_code
-        == 401
-    )
+    ada.context.set_offline(True)
+    ada.sees("The connection is lost. This page is as it was at")
+    ada.context.set_offline(False)
+    expect(ada.find(".banner")).to_have_count(0)

@@ -83,3 +83,35 @@ def test_the_reference_links_unions_and_sends_requests(visit):
     expect(reader.find(".curl")).to_contain_text("Bearer $TOKEN")
     reader.button("Send").click()
     expect(reader.find(".panel > pre")).to_have_text(re.compile('"name": "O\'Hara"'))
+
+
+def test_every_operation_accepts_what_try_it_is_filled_with(visit):
+    reader = visit("/docs")
+    reader.tolerate("status of 40")
+    expect(reader.find(".routes a").first).to_be_visible()
+    statuses = reader.page.evaluate("""async () => {
+      const { operations } = await import("/static/reference/contract.js");
+      const { tryIt } = await import("/static/reference/trying.js");
+      const statuses = {};
+      for (const operation of operations) {
+        const leaving = new AbortController();
+        const form = tryIt(operation, false, leaving.signal);
+        const until = async (selector, words) => {
+          while (!words.test(form.querySelector(selector)?.textContent ?? "")) {
+            if (form.querySelector(".problem, :invalid:focus")) throw new Error(form.innerText);
+            await new Promise((go) => setTimeout(go, 5));
+          }
+        };
+        document.querySelector("main").replaceChildren(form);
+        const [send, practise] = form.querySelectorAll("button");
+        practise?.click();
+        if (practise) await until("[role=status]", /Filled in/);
+        send.click();
+        await until("h3", /\\d/);
+        statuses[operation.operationId] = parseInt(form.querySelector("h3").textContent);
+        leaving.abort();
+      }
+      return statuses;
+    }""")
+    refused = {name for name, status in statuses.items() if status >= 300}
+    assert refused == {"list_disputes", "resolve_dispute", "reveal_seed"}  # For auditors, or signed.

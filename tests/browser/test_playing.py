@@ -50,9 +50,11 @@ def test_two_browsers_meet_by_a_private_link_and_play_manni_to_the_end(visit, wo
     invite = world.game(ada.game_id, player)["invite"]
     assert link == f"{ada.url}/#/games/{ada.game_id}?invite={invite}"
 
+    expect(ada.page).to_have_url(link)  # The address bar will do as well.
+
     bo = visit(f"/#/games/{ada.game_id}", viewport=PHONE)
     bo.tolerate("status of 404")
-    bo.sees("This cannot be shown")
+    bo.sees("ask its host to use “Copy link”")
     bo.page.goto(link)
     bo.button("Sit here, at seat 1").click()
     bo.field("Your name").fill("Bo")
@@ -99,27 +101,35 @@ def test_only_the_top_of_the_oven_shows_while_cooking(visit, world):
     expect(ada.find(".strip .card")).to_have_text(["4"])
 
 
-def test_both_games_can_be_played_by_keyboard_alone(visit, world):
+def test_a_whole_game_is_played_by_keyboard_alone(visit, world):
     player = world.player()
-    ada = visit(f"/#/games/{world.table('manni', player)}", player)
+    game_id = world.table("manni", player, options={"target_score": 1})
+    ada = visit(player=player)
     press = ada.page.keyboard.press
-    expect(ada.button("Keep my hand")).to_be_focused()
+    nudge = ada.link("It is your turn at Manni")
+    expect(nudge).to_be_visible()
+    wait_until(lambda: press("Tab") or nudge.evaluate("link => link === document.activeElement"), 10)
     press("Enter")
-    for held in (12, 11, 10):
-        expect(ada.find(".hand .card")).to_have_count(held)
-        expect(ada.find(".hand button:enabled").first).to_be_focused()
-        press("ArrowLeft")
-        expect(ada.find(".hand button:enabled").last).to_be_focused()
-        press("Enter")
+    ada.await_turn()
     press("?")
     ada.sees("How to play Manni", within="dialog")
     press("Escape")
+    while ada.await_turn():
+        expect(ada.find(".controls [data-next]")).to_be_focused()
+        press("ArrowLeft")
+        expect(ada.find(".controls button:enabled").last).to_be_focused()
+        press("Enter")
+    assert not [event for event in world.items(game_id, "events") if event["by"] == "clock"]
+    expect(ada.find(".result")).to_be_focused()
+    press("Tab")
+    press("Enter")
+    ada.sees("The game starts.", within=".status")
 
-    game_id = world.table("mamma_mia", player)
-    ada.go(f"/#/games/{game_id}")
-    first = ada.find(".hand button:has(.ingredient)").first
-    expect(first).to_be_focused()
+    ada.go(f"/#/games/{world.table('mamma_mia', player)}")
+    expect(ada.find(".hand:has(.ingredient)")).to_be_focused()
+    press("ArrowRight")
     press("Space")
+    first = ada.find(".hand button:has(.ingredient)").first
     expect(first).to_have_attribute("aria-pressed", "true")
     expect(first).to_be_focused()
     for _ in range(7):
@@ -130,12 +140,9 @@ def test_both_games_can_be_played_by_keyboard_alone(visit, world):
     expect(ada.find("#announcer")).to_contain_text("Your turn.")
 
 
-def test_a_verification_unfolds_card_by_card_and_can_be_skipped(visit, world):
+def test_a_verification_unfolds_card_by_card_through_a_reload_and_can_be_skipped(visit, world):
     players = [world.player(name) for name in ("Ada", "Bo")]
-    game_id = world.table("mamma_mia", *players, seats=2, bots=None)
-    # Each of these turns draws one of the supply's 28 ingredients.
-    for move in range(27):
-        world.move(game_id, players[move % 2])
+    game_id = world.about_to_verify(players)
     ada = visit("/#/account", players[0], pace="normal", motion="no-preference")
     ada.page.clock.install()
     ada.go(f"/#/games/{game_id}").sees("Waiting for Bo")
@@ -154,6 +161,11 @@ def test_a_verification_unfolds_card_by_card_and_can_be_skipped(visit, world):
             assert sum(int(text[1:]) for text in ada.find(".lot .times").all_inner_texts()) == on_table
         ada.page.clock.fast_forward(3000)
     assert on_table == 2
+    reached = str(event["seq"] + 1)
+    expect(ada.find(".felt")).to_have_attribute("data-seq", reached)
+    ada.page.reload()
+    assert int(ada.find(".felt").get_attribute("data-seq")) - int(reached) in (0, 1)
+    expect(ada.find(".came-up .card")).to_be_visible()
     ada.page.keyboard.press("s")
     expect(ada.find(".felt")).to_have_attribute("data-seq", str(before + len(events)))
 

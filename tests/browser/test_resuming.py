@@ -1,32 +1,14 @@
 import json
 
-import pytest
 from playwright.sync_api import expect
 
-from service.settings import Settings
-from tests import third_game
-from tests.browser.world import World
-from tests.support.servers import InThread, wait_until
+from tests.support.servers import wait_until
 
 FILL_LOCAL_STORAGE = """() => {
   for (let size = 2 ** 20, key = 0; size >= 1; ) {
     try { localStorage.setItem(key++, "x".repeat(size)); } catch { size /= 2; }
   }
 }"""
-
-
-@pytest.fixture
-def own_world(database_url, tmp_path):
-    """A server that may be stopped, and that knows a game which the page does not."""
-    settings = Settings(database_url=database_url, data_dir=tmp_path, limits=None)
-    with third_game.registered(), InThread(settings) as server, World(server) as world:
-        yield world
-
-
-@pytest.fixture
-def trio(world):
-    players = [world.player(name) for name in ("Ada", "Bo", "Cy")]
-    return world.table("manni", *players, bots=None), players
 
 
 def test_a_reload_resumes_with_the_hand_and_the_receipts_even_when_local_storage_is_full(

@@ -1,5 +1,6 @@
 """A person at a browser."""
 
+import base64
 import json
 import os
 import shutil
@@ -8,7 +9,8 @@ from playwright.sync_api import expect
 
 PATIENCE = 30_000
 DESKTOP = {"width": 1280, "height": 860}
-PHONE = {"width": 360, "height": 740}
+PHONE = {"width": 360, "height": 640}
+LANDSCAPE = {"width": 640, "height": 360}
 LAN_HOST = "croupier.test"
 """Chromium maps it to loopback, yet treats it as any plain http host: no clipboard API, no randomUUID."""
 _FLAGS = (
@@ -32,10 +34,16 @@ def launch(playwright):
 
 
 class Visitor:
-    def __init__(self, browser, url, player=None, *, pace="instant", viewport=DESKTOP, motion="reduce"):
+    def __init__(
+        self, browser, url, player=None, *, pace="instant", viewport=DESKTOP, motion="reduce", **options
+    ):
         self.url, self._logged, self.requests, self._tolerated = url, [], [], []
-        self.context = browser.new_context(viewport=viewport, reduced_motion=motion)
-        kept = {"croupier.pace": json.dumps(pace), "croupier.player": json.dumps(player)}
+        self.context = browser.new_context(viewport=viewport, reduced_motion=motion, **options)
+        self._clicks = 0
+        kept = {
+            "croupier.pace": json.dumps(pace),
+            "croupier.player": json.dumps(player and {"saved": True} | player),
+        }
         self.context.add_init_script(
             f"if (location.host && !localStorage.length) Object.assign(localStorage, {json.dumps(kept)});"
         )
@@ -86,11 +94,12 @@ class Visitor:
 
     def click(self, selector):
         """A real click on the first match, without the waits for stillness that slow a whole game down."""
-        self.find(selector).first.click(force=True)
+        self._clicks += 1  # Two quick clicks on one spot would be a double click.
+        self.find(selector).first.click(force=True, position={"x": 10 + self._clicks % 4 * 6, "y": 20})
 
     def await_turn(self):
         """Says whether there is a move to make, as against a result."""
-        expect(self.find(".status.mine, .result")).to_be_visible()
+        expect(self.find(".screen:not(.settling) :is(.status.mine, .result)")).to_be_visible()
         return not self.find(".result").count()
 
     def move(self):
@@ -111,6 +120,32 @@ class Visitor:
         path = folder / started.value.suggested_filename
         started.value.save_as(path)
         return path
+
+    def copied(self):
+        self.context.grant_permissions(["clipboard-read"])
+        return self.page.evaluate("navigator.clipboard.readText()")
+
+    def stored(self):
+        """All that the page keeps in localStorage and sessionStorage, as one text."""
+        return self.page.evaluate("JSON.stringify([{ ...localStorage }, { ...sessionStorage }])")
+
+    def drop(self, files):
+        """Drops files, given as name and bytes or JSON value, on the page."""
+        contents = {
+            name: base64.b64encode(one if isinstance(one, bytes) else json.dumps(one).encode()).decode()
+            for name, one in files.items()
+        }
+        self.page.evaluate(
+            """(files) => {
+              const dataTransfer = new DataTransfer();
+              for (const [name, text] of Object.entries(files)) {
+                const bytes = Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
+                dataTransfer.items.add(new File([bytes], name));
+              }
+              dispatchEvent(new DragEvent("drop", { dataTransfer }));
+            }""",
+            contents,
+        )
 
     def overflow(self):
         return self.page.evaluate(

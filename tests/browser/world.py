@@ -58,6 +58,20 @@ class World:
                 game = self.call("GET", f"/v1/games/{game_id}?after={game['event_id']}&wait=10", player)
         return game
 
+    def resigned_game(self, player, **setup):
+        """A finished game of Manni, had quickly."""
+        game_id = self.table("manni", player, **{"options": {"target_score": 1}} | setup)
+        self.call("POST", f"/v1/games/{game_id}/resignation", player)
+        self.play(game_id, player)
+        return game_id
+
+    def about_to_verify(self, players):
+        """Mamma Mia! for two, where the second player's next move turns the oven over."""
+        game_id = self.table("mamma_mia", *players, seats=2, bots=None)
+        for move in range(27):  # Each of these turns draws one of the supply's 28 ingredients.
+            self.move(game_id, players[move % 2])
+        return game_id
+
     def game_with_a_robbed_order(self, **setup):
         player = self.player()
         for _ in range(20):  # Nearly every game has one.

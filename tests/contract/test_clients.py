@@ -1,19 +1,17 @@
 """Generated clients and the examples play whole games, also through connections that break."""
 
-import hashlib
 import os
 import re
 import shutil
 import subprocess
 import sys
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from tests.contract.document import FILE, RULESETS
 from tests.support.api import Caller, HttpTable, ok
+from tests.support.npm import node_modules
 from tests.support.proxy import Proxy
 from tests.support.servers import PATIENCE, ROOT
 
@@ -33,21 +31,6 @@ def finished_games(server, output):
     ]
     assert all(game["status"] == "finished" and not game["seats"][0]["resigned"] for game in games)
     return games
-
-
-def node_modules(source):
-    """What a folder's package.json asks for, installed once."""
-    cache = ROOT / ".tools" / f"npm-{hashlib.sha256((source / 'package.json').read_bytes()).hexdigest()[:12]}"
-    if not cache.exists():
-        cache.parent.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
-            fresh = Path(scratch, "npm")
-            fresh.mkdir()
-            shutil.copy(source / "package.json", fresh)
-            run("npm", "install", "--no-package-lock", "--ignore-scripts", "--no-audit", cwd=fresh)
-            with suppress(OSError):  # Another test process was quicker.
-                fresh.rename(cache)
-    return cache / "node_modules"
 
 
 @pytest.fixture(scope="session")

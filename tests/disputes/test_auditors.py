@@ -44,6 +44,8 @@ def test_adding_prints_the_token_alone(node):
     me = ok(Caller(node, token).get("/v1/players/me"))
     assert (me["name"], me["role"]) == ("Þórdís", "auditor")
     assert f"{me['id']}  active   Þórdís" in operate(node, "auditor", "list").stdout.splitlines()
+    assert "\u2068عمر\u2069, with the id" in operate(node, "auditor", "add", "عمر").stderr
+    assert "  \u2068عمر\u2069\n" in operate(node, "auditor", "list").stdout
     for name in (" ", "a\x1b[2Jb", "a" * 101):
         assert operate(node, "auditor", "add", name).exit_code == 2
 

@@ -2,22 +2,12 @@
 
 import { showError } from "../lib/messages.js";
 import { noteServiceTime, sleep } from "../lib/time.js";
+import { ApiError } from "./problems.js";
 import { me, setPlayer } from "./session.js";
 import { recall, remember } from "./storage.js";
 
 const TRIES = 7;
 const LONGEST_WAIT_SECONDS = 15;
-const PASSING = [0, 429, 502, 503, 504];
-
-/** A problem from the API. Status 0 means that no answer came. */
-export class ApiError extends Error {
-  name = "ApiError";
-
-  constructor(status, { detail, code, rule, index }, retryAfter = 0) {
-    super(detail ?? `The service answered with status ${status}.`);
-    Object.assign(this, { status, code, rule, index, retryAfter, passing: PASSING.includes(status) });
-  }
-}
 
 export const inviteTo = (gameId) => recall(`invite.${gameId}`);
 
@@ -46,7 +36,7 @@ export async function send(method, path, { body, headers, token = me()?.token, s
   const error = new ApiError(response.status, problem, Number(response.headers.get("Retry-After")) || 0);
   if (error.status === 401 && token && token === me()?.token) {
     setPlayer(null, true);
-    showError(new Error(`You are signed out. ${error.message}`));
+    showError(new Error("You are signed out: your token was replaced, or your account was erased."));
   }
   throw error;
 }
@@ -58,15 +48,23 @@ function unreachable() {
 export const backOff = (failures, error) =>
   Math.max(1000 * (error?.retryAfter ?? 0), Math.min(250 * 2 ** failures, 5000) * (0.75 + Math.random() / 2));
 
-/** The reply's text, after as many tries as it takes, within reason. */
-export async function requestText(method, path, { tries = TRIES, patience = 20_000, ...options } = {}) {
+/**
+ * The reply's text, after as many tries as it takes, within reason. The signal stops further tries. One that
+ * is under way is heard out, since it may have taken effect.
+ */
+export async function requestText(
+  method,
+  path,
+  { tries = TRIES, patience = 20_000, signal, ...options } = {},
+) {
   for (let failures = 0; ; failures += 1) {
+    signal?.throwIfAborted();
     try {
       const response = await send(method, path, { ...options, signal: AbortSignal.timeout(patience) });
       return await response.text().catch(unreachable);
     } catch (error) {
       if (!error.passing || failures + 1 >= tries || error.retryAfter > LONGEST_WAIT_SECONDS) throw error;
-      await sleep(backOff(failures, error));
+      await sleep(backOff(failures, error), signal);
     }
   }
 }
@@ -76,11 +74,12 @@ export const get = (path, options) => request("GET", path, options);
 export const post = (path, body, options) => request("POST", path, { body, ...options });
 
 /** Every item of a list. */
-export async function getAll(path, query = {}) {
+export async function getAll(path, query = {}, options = {}) {
   const items = [];
   for (let cursor = null; ;) {
     const page = await get(
       `${path}?${new URLSearchParams({ limit: 1000, ...query, ...(cursor && { cursor }) })}`,
+      options,
     );
     items.push(...page.items);
     if (!(cursor = page.next)) return items;

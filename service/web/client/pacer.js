@@ -3,11 +3,24 @@
 
 import { sleep, timeUntil } from "../lib/time.js";
 import { get } from "./api.js";
-import { recall } from "./storage.js";
+import { forget, recall, remember } from "./storage.js";
 
 export const PACES = { slow: 1.7, normal: 1, fast: 0.4, instant: 0 };
 export const pace = () => (recall("pace") in PACES ? recall("pace") : "normal");
 const MOST_BEHIND = 200;
+
+/** The game as the visitor last saw it, if they left or reloaded while events were still being shown. */
+export async function resumePoint(game) {
+  const { id, seq } = recall("watching") ?? {};
+  if (id !== game.id) return game;
+  forget("watching");
+  if (seq >= game.seq || game.seq - seq > MOST_BEHIND) return game;
+  const then = await get(`/v1/events/${id}.${seq}/replay`, { tries: 1 }).catch(() => null);
+  return then?.game ?? game;
+}
+
+/** The viewer has given up their seat, and only bots play on: there is nothing to wait for but the result. */
+const isPlayedOut = ({ seats, you }) => you !== null && seats.every((seat) => seat.bot || seat.resigned);
 
 export class Pacer {
   #events = new Map();
@@ -18,17 +31,18 @@ export class Pacer {
   /** `show()` is called when there is something new to draw. `pause(event)` is how long an event stays. */
   constructor(game, { show, pause, signal }) {
     Object.assign(this, { shown: game, latest: game, show, pause, signal });
-    signal.addEventListener("abort", () => this.skip());
+    const leave = () => this.behind && remember("watching", { id: game.id, seq: this.shown.seq });
+    addEventListener("pagehide", leave, { signal });
+    signal.addEventListener("abort", () => (leave(), this.skip()));
   }
 
   get behind() {
     return this.latest.seq - this.shown.seq;
   }
 
-  /** The last events up to the one shown, oldest first. */
-  history(count) {
-    const seqs = Array.from({ length: count }, (_, place) => this.shown.seq - count + 1 + place);
-    return seqs.map((seq) => this.#events.get(seq)).filter(Boolean);
+  /** The events up to that state, oldest first. */
+  log({ seq } = this.shown) {
+    return Array.from({ length: seq }, (_, place) => this.#events.get(place + 1)).filter(Boolean);
   }
 
   /** Take a stream's message or a write's reply. They may come in any order: the highest `seq` wins. */
@@ -38,6 +52,7 @@ export class Pacer {
     if (game.seq > this.latest.seq) this.latest = game;
     if (this.behind && !this.#running) this.#run();
     else this.show();
+    if (isPlayedOut(this.latest)) this.skip();
   }
 
   skip() {
@@ -59,7 +74,8 @@ export class Pacer {
   }
 
   #hurried() {
-    const unwanted = this.#skipping.signal.aborted || document.hidden || !PACES[pace()];
+    const unwanted =
+      this.#skipping.signal.aborted || document.hidden || !PACES[pace()] || isPlayedOut(this.latest);
     return unwanted || this.behind > MOST_BEHIND || this.latest.status === "waiting";
   }
 

@@ -2,7 +2,6 @@
 
 import { keepInvite, post, request } from "./api.js";
 import { keepReceipt } from "./receipts.js";
-import { setPlayer } from "./session.js";
 import { forget, recall, remember } from "./storage.js";
 
 // Not randomUUID, which a page on plain http lacks.
@@ -11,12 +10,8 @@ const randomHex = (bytes) =>
     byte.toString(16).padStart(2, "0"),
   ).join("");
 
-export async function register(name) {
-  setPlayer(await post("/v1/players", { name }));
-}
-
-export async function createGame(setup) {
-  const game = await post("/v1/games", setup, { headers: { "Idempotency-Key": randomHex(16) } });
+export async function createGame(setup, signal) {
+  const game = await post("/v1/games", setup, { headers: { "Idempotency-Key": randomHex(16) }, signal });
   keepInvite(game.id, game.invite);
   return game;
 }
@@ -33,29 +28,34 @@ export async function sitDown(game, seat = null) {
   return seated;
 }
 
-export function makeMove(game, action) {
-  return receipted(game.id, "PUT", `/v1/games/${game.id}/moves/${game.turn.move}`, action);
+export function makeMove(game, action, signal) {
+  return receipted(game.id, "PUT", `/v1/games/${game.id}/moves/${game.turn.move}`, action, signal);
 }
 
-/** A write whose reply was lost to a reload is sent again, which yields its receipt. */
+/**
+ * A write whose reply was lost to a reload is sent again, but only once that can yield nothing but its receipt.
+ * A move that is still open is the player's to choose anew: this gives its number, and otherwise null.
+ */
 export async function finishInterrupted(game) {
   const write = recall(`unanswered.${game.id}`);
-  // Without a seat, the write did not take, and repeating it now would be a surprise.
+  const move = Number(/\/moves\/(\d+)$/.exec(write?.[1])?.[1]);
   if (game.you === null) forget(`unanswered.${game.id}`);
+  else if (move >= game.turn?.move) return move;
   else if (write) await receipted(game.id, ...write).catch(() => {});
+  return null;
 }
 
-async function receipted(gameId, method, path, body) {
+async function receipted(gameId, method, path, body, signal) {
   const note = `unanswered.${gameId}`;
   const settle = () => recall(note)?.[1] === path && forget(note);
   remember(note, [method, path, body]);
   try {
-    const reply = await request(method, path, { body });
+    const reply = await request(method, path, { body, signal });
     await keepReceipt(reply.receipt);
     settle();
     return reply;
   } catch (error) {
-    if (!error.passing) settle();
+    if (error.status && !error.passing) settle();
     throw error;
   }
 }

@@ -35,6 +35,15 @@ export function forget(name) {
   attempt(() => localStorage.removeItem(keyOf(name)));
 }
 
+export function forgetAll(prefix) {
+  const stored = ["sessionStorage", "localStorage"].flatMap(
+    (area) => attempt(() => Object.keys(window[area])) ?? [],
+  );
+  for (const key of [...memory.keys(), ...stored]) {
+    if (key.startsWith(keyOf(prefix))) forget(key.slice(keyOf("").length));
+  }
+}
+
 export function onChangeInAnotherTab(name, listener) {
   addEventListener("storage", (event) => event.key === keyOf(name) && listener());
 }

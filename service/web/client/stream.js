@@ -1,7 +1,8 @@
 // Following a game. Streams are read with fetch, since EventSource cannot send a token.
 
 import { sleep } from "../lib/time.js";
-import { ApiError, backOff, get, getAll, send } from "./api.js";
+import { backOff, get, getAll, send } from "./api.js";
+import { ApiError } from "./problems.js";
 
 const SILENCE = 40_000; // Two heartbeats missed, and some slack.
 const HIDDEN_POLL = 10_000;
@@ -12,7 +13,7 @@ export const hasEnded = (game) => game.status === "finished" || game.status === 
  * Call `onMessage({events, game})` for all that follows `game`, until it ends or the signal fires.
  * `onConnection(false)` reports a loss, and `onConnection(true)` the recovery.
  */
-export async function follow(game, { onMessage, onConnection = () => {}, signal }) {
+export async function follow(game, { onMessage, onConnection, signal }) {
   let failures = 0;
   const deliver = (message) => {
     if (message.game.seq <= game.seq) return;

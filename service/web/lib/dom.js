@@ -52,13 +52,14 @@ function dispatch(event) {
 
 /**
  * Make `parent` show these children. Nodes that stay are changed in place, so focus, typed text and a
- * click under way all survive. If the focus is lost all the same, it goes to the first `data-next` control.
+ * click under way all survive. If the focus is lost all the same, it goes to the first `data-next` node.
+ * That must be a group and never a button that acts, or a stray Space would make a move.
  */
 export function paint(parent, ...children) {
   reconcile(parent, nodes(children));
   const focused = document.activeElement;
   if (!focused || focused === document.body || focused.id === "main" || focused.disabled) {
-    parent.querySelector("[data-next]:not(:disabled)")?.focus({ preventScroll: true });
+    parent.querySelector("[data-next]")?.focus({ preventScroll: true });
   }
 }
 
@@ -120,6 +121,12 @@ export async function once(name, work) {
   } finally {
     running.delete(name);
   }
+}
+
+/** `work`, made to run one at a time. All the calls during one run are answered by a single further run. */
+export function coalesced(work) {
+  let [last, next] = [Promise.resolve(), null];
+  return () => (next ??= last = last.catch(() => {}).then(() => ((next = null), work())));
 }
 
 /** Add drawings to the page, for `icon` to use. Each is 100 by 100. */

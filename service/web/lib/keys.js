@@ -1,11 +1,21 @@
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
-/** Left and right move between the buttons of a `data-arrows` group, such as a hand. */
+/** The attributes of a group of choices that takes the focus when its turn comes. */
+export const choiceGroup = (label, isNext) => ({
+  role: "group",
+  "aria-label": label,
+  tabindex: -1,
+  "data-arrows": true,
+  "data-next": isNext,
+});
+
+/** Left and right move into a `data-arrows` group, such as a hand, and between its buttons. */
 export function moveWithArrows(event) {
   const group = event.target.closest?.("[data-arrows]");
   if (!group || !(event.key in STEPS) || hasModifier(event)) return;
   const buttons = [...group.querySelectorAll("button:not(:disabled)")];
-  buttons.at((buttons.indexOf(event.target) + STEPS[event.key]) % buttons.length)?.focus();
+  const [place, step] = [buttons.indexOf(event.target), STEPS[event.key]];
+  buttons.at(place < 0 ? Math.min(step, 0) : (place + step) % buttons.length)?.focus();
   event.preventDefault();
 }
 

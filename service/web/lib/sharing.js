@@ -1,9 +1,11 @@
 // Getting text out of the page.
 
+import { dialog } from "./dialogs.js";
 import { h } from "./dom.js";
-import { dialog, toast } from "./messages.js";
+import { toast } from "./messages.js";
 
-export async function copy(text, what) {
+/** Says whether the text is now on the clipboard. */
+export async function copy(text, what, remark = "") {
   try {
     await navigator.clipboard.writeText(text);
   } catch {
@@ -12,14 +14,15 @@ export async function copy(text, what) {
     const shown = dialog("Copy this", box);
     box.focus();
     box.select();
-    if (!document.execCommand("copy")) return;
+    if (!document.execCommand("copy")) return false;
     shown.close();
   }
-  toast(`${what} copied.`);
+  toast(`${what} copied. ${remark}`);
+  return true;
 }
 
-export function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+export function download(name, text, type = "application/json") {
+  const href = URL.createObjectURL(new Blob([text], { type }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

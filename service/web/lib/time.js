@@ -11,15 +11,6 @@ export function sleep(milliseconds, signal) {
   });
 }
 
-/** Call `work` again and again while the tab is in view. A failure just waits for the next time. */
-export async function poll(work, milliseconds, signal) {
-  for (;;) {
-    await sleep(milliseconds, signal);
-    if (signal.aborted) return;
-    if (!document.hidden) await work().catch(() => {});
-  }
-}
-
 let skew = 0;
 
 /** Deadlines are by the service's clock, and this device's may be wrong. */
@@ -28,7 +19,8 @@ export function noteServiceTime(dateHeader) {
   if (!Number.isNaN(ahead)) skew = Math.abs(ahead) > 3000 ? ahead : 0;
 }
 
-export const timeUntil = (moment) => Math.max(0, Date.parse(moment) - Date.now() - skew);
+/** Negative once the moment has passed. */
+export const timeUntil = (moment) => Date.parse(moment) - Date.now() - skew;
 
 export function duration(milliseconds) {
   const seconds = Math.ceil(milliseconds / 1000);
@@ -40,3 +32,4 @@ export function duration(milliseconds) {
 
 export const when = (moment) =>
   new Date(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const timeOfDay = (moment) => new Date(moment).toLocaleTimeString([], { timeStyle: "short" });

@@ -1,20 +1,29 @@
 // Opening, showing and resolving disputes.
 
-import { post, request } from "../client/api.js";
+import { getAll, post, request } from "../client/api.js";
 import { me } from "../client/session.js";
 import { hasEnded } from "../client/stream.js";
+import { ask } from "../lib/dialogs.js";
 import { choice, field, h } from "../lib/dom.js";
-import { ask, toast } from "../lib/messages.js";
+import { toast } from "../lib/messages.js";
 import { when } from "../lib/time.js";
-import { nameOf, seqOf } from "../lib/words.js";
+import { quotation } from "../lib/user-text.js";
+import { seqOf } from "../lib/words.js";
+import { learnNames, nameOfPlayer } from "./names.js";
 
 const words = (name, required) =>
   h("textarea", { name, required, maxlength: 2000, rows: 4, autofocus: required });
 
+export async function loadDisputes(game, options) {
+  const disputes = await getAll(`/v1/games/${game.id}/disputes`, {}, options);
+  await learnNames(game, disputes);
+  return disputes;
+}
+
 /** The disputes of one event, and the button that opens another. `changed()` follows any write. */
 export function disputesAbout(game, eventId, subject, disputes, changed) {
   const here = disputes.filter((dispute) => dispute.event_id === eventId);
-  const mayDispute = game.you !== null && !here.some((dispute) => dispute.seat === game.you);
+  const mayDispute = game.you !== null && !here.some((dispute) => dispute.player_id === me()?.id);
   const open = async () => {
     const content = [
       h("p", subject),
@@ -25,8 +34,12 @@ export function disputesAbout(game, eventId, subject, disputes, changed) {
       ),
     ];
     if (
-      await ask("Dispute this", content, "Open the dispute", (body) =>
-        post(`/v1/events/${eventId}/disputes`, body),
+      await ask(
+        "Dispute this",
+        content,
+        "Open the dispute",
+        (body, signal) => post(`/v1/events/${eventId}/disputes`, body, { signal }),
+        { draft: `${me().id} disputes ${eventId}` },
       )
     ) {
       toast("Your dispute is open.");
@@ -46,7 +59,7 @@ export function disputeCard(game, dispute, changed, { besideRuling = false } = {
   const quoted = (text) =>
     text === null
       ? h("p.hint", hasEnded(game) ? "The words were erased." : "The words are hidden until the game ends.")
-      : text && h("blockquote", { dir: "auto" }, text);
+      : text && quotation(text);
   return h(
     "article.dispute",
     { key: dispute.id },
@@ -54,7 +67,7 @@ export function disputeCard(game, dispute, changed, { besideRuling = false } = {
       "header",
       h(
         "strong",
-        nameOf(game, dispute.seat),
+        nameOfPlayer(game, dispute.player_id),
         " disputes ",
         h("a", { href: `#/events/${dispute.event_id}` }, `event ${seqOf(dispute.event_id)}`),
       ),
@@ -81,7 +94,11 @@ function resolve(game, dispute) {
     field("Your reasons", words("note", false)),
     h("p.hint", "A resolution is final. The players read your reasons once the game has ended."),
   ];
-  return ask("Resolve the dispute", content, "Give the ruling", (body) =>
-    request("PUT", `/v1/disputes/${dispute.id}/resolution`, { body }),
+  return ask(
+    "Resolve the dispute",
+    content,
+    "Give the ruling",
+    (body, signal) => request("PUT", `/v1/disputes/${dispute.id}/resolution`, { body, signal }),
+    { draft: `${me().id} resolves ${dispute.id}` },
   );
 }

@@ -1,13 +1,13 @@
-// What every screen of one game shares: loading it, its title, its tabs, and links to it.
+// What every screen of one game shares: loading it, its title and its tabs.
 
-import { get, inviteTo, keepInvite } from "../client/api.js";
+import { get, keepInvite } from "../client/api.js";
 import { loadRulesets, rulesetOf } from "../client/rulesets.js";
 import { h } from "../lib/dom.js";
 import { kindOf } from "./kinds.js";
 import { showRules } from "./rules.js";
 
-export async function loadGame(id) {
-  const [game] = await Promise.all([get(`/v1/games/${id}`), loadRulesets()]);
+export async function loadGame(id, options) {
+  const [game] = await Promise.all([get(`/v1/games/${id}`, options), loadRulesets()]);
   keepInvite(id, game.invite);
   return game;
 }
@@ -30,11 +30,4 @@ export function gameHeading(game, current) {
     ),
     h("button", { onclick: () => showRules(game.ruleset) }, "Rules"),
   );
-}
-
-/** A link for someone else. An invite rides in the fragment, which browsers never send to a server. */
-export function linkTo(game, path, query = {}) {
-  const invite = game.private && inviteTo(game.id);
-  const search = String(new URLSearchParams({ ...query, ...(invite && { invite }) }));
-  return `${location.origin}/#${path}${search && `?${search}`}`;
 }

@@ -1,7 +1,8 @@
 // Events and results in words.
 
-import { listed, nameOf, spaced } from "../lib/words.js";
+import { listed, spaced } from "../lib/words.js";
 import { kindOf } from "./kinds.js";
+import { nameOf, nameOfPlayer } from "./names.js";
 
 export function outcome(game, { winners, voided } = game.result) {
   if (voided) return "An auditor voided the result";
@@ -12,7 +13,7 @@ export function outcome(game, { winners, voided } = game.result) {
 const AT_EVERY_TABLE = {
   game_created: () => "The table opens, and the server commits to its seed.",
   seat_taken: (event, who) => `${who} sits down${event.seeded ? " and adds a seed to the shuffle" : ""}.`,
-  seat_left: (event) => `Seat ${event.seat} is free again.`,
+  seat_left: (event, who) => `${who} stands up from seat ${event.seat}.`,
   bot_seated: (event) => `A ${event.level} bot takes seat ${event.seat}.`,
   game_started: () => "The game starts.",
   game_cancelled: (event) => `The game is cancelled${event.reason === "expired" ? " after 7 days" : ""}.`,
@@ -25,9 +26,17 @@ const AT_EVERY_TABLE = {
   secrets_viewed: () => "An auditor looks at the hidden cards.",
 };
 
+/** Whoever held the event's seat at the time. */
+function actor(event, game, log) {
+  const sat = (one) =>
+    one.seq < event.seq && one.seat === event.seat && ["seat_taken", "bot_seated"].includes(one.type);
+  const playerId = event.player_id ?? log.findLast(sat)?.player_id;
+  return playerId ? nameOfPlayer(game, playerId) : nameOf(game, event.seat);
+}
+
 /** An event as a sentence. One of a type that the page does not know is at least named. */
-export function describe(event, game) {
-  const who = event.seat == null ? null : nameOf(game, event.seat);
+export function describe(event, game, log = []) {
+  const who = event.seat == null ? null : actor(event, game, log);
   const sentence = kindOf(game.ruleset).sentences[event.type] ?? AT_EVERY_TABLE[event.type];
   return sentence ? sentence(event, who, game) : `${who ?? "Event"}: ${spaced(event.type)}.`;
 }

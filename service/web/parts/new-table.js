@@ -1,7 +1,10 @@
+import { post } from "../client/api.js";
 import { createGame, sitDown } from "../client/play.js";
+import { ask } from "../lib/dialogs.js";
 import { choice, field, h } from "../lib/dom.js";
-import { ask, showError } from "../lib/messages.js";
+import { showError } from "../lib/messages.js";
 import { capital, spaced } from "../lib/words.js";
+import { CLOCK_RULE } from "./clock.js";
 import { kindOf } from "./kinds.js";
 
 const CLOCKS = [
@@ -44,18 +47,23 @@ export function newTable(ruleset) {
       ),
     options.map(([option, usual]) => optionField(ruleset, option, usual)),
     field("Time for each move", choice({ name: "clock" }, CLOCKS, 86400)),
+    h("p.hint", CLOCK_RULE),
     check("private", "Private: only for those with the link", false),
     check("sit", "Take a seat myself", true),
   ];
-  return ask(`A table for ${ruleset.title}`, fields, "Open the table", async (values) => {
+  return ask(`A table for ${ruleset.title}`, fields, "Open the table", async (values, signal) => {
     const typed = ([option, usual]) => [option, usual.constructor(values[`option.${option}`] ?? "")];
-    const game = await createGame({
-      ruleset: ruleset.id,
-      seats: Number(values.seats ?? usualSeats(ruleset)),
-      options: Object.fromEntries(options.map(typed)),
-      private: "private" in values,
-      move_seconds: Number(values.clock),
-    });
+    const game = await createGame(
+      {
+        ruleset: ruleset.id,
+        seats: Number(values.seats ?? usualSeats(ruleset)),
+        options: Object.fromEntries(options.map(typed)),
+        private: "private" in values,
+        move_seconds: Number(values.clock),
+      },
+      signal,
+    );
+    if (signal.aborted) return post(`/v1/games/${game.id}/cancellation`);
     // The table exists by now, so a failure here must not lead to opening another.
     if ("sit" in values) await sitDown(game).catch(showError);
     return game;

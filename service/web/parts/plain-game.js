@@ -1,6 +1,7 @@
 // A game that the page has no drawings for: its view as a list, and its legal actions as buttons.
 
 import { h } from "../lib/dom.js";
+import { choiceGroup } from "../lib/keys.js";
 import { capital, spaced } from "../lib/words.js";
 import { plate } from "./plate.js";
 
@@ -18,6 +19,8 @@ export const plain = {
   deeds: [],
   /** `(event, game, log)`: a vaguer line for the table's log, where players are meant to rely on memory. */
   recalled: () => null,
+  /** `(game, log)`: the score sheet beside the table. */
+  sheet: () => null,
   /** What separates equal scores. */
   tieBreak: null,
   /** Further screens, as `{path, label, screen}`: of one game, and of the whole site. */
@@ -27,8 +30,9 @@ export const plain = {
   evidence: () => null,
 
   /**
-   * What lies on the felt. It gets the game and the event that led to it, the `status` line to place,
-   * `act(action)`, and a `draft` object that lasts for one move, with `redraw()` for when that changes.
+   * What lies on the felt: plates, a `.centre`, and `.controls`, which stay in view on a phone. The scene has
+   * the `game`, the `event` that led to it, the `log` so far, the `status` to place, `act(action)`, and a
+   * `draft` object that lasts for one move, with `redraw()` for when that changes.
    */
   board({ game, status, act }) {
     const { ruleset, ...facts } = game.view;
@@ -39,15 +43,16 @@ export const plain = {
         game.seats.map(({ seat }) => plate(game, seat)),
       ),
       h(
-        "dl.facts",
+        "dl.facts.centre",
         Object.entries(facts).map(([name, value]) => [h("dt", spaced(name)), h("dd", inWords(value))]),
       ),
-      status,
       h(
-        "div.actions",
-        { "data-arrows": true },
-        game.legal.map((action) =>
-          h("button", { "data-next": true, onclick: () => act(action) }, label(action)),
+        "div.controls",
+        status,
+        h(
+          "div.actions",
+          choiceGroup("Your move", game.legal.length > 0),
+          game.legal.map((action) => h("button", { onclick: () => act(action) }, label(action))),
         ),
       ),
     ];

@@ -1,11 +1,13 @@
 import { h } from "../lib/dom.js";
-import { nameOf, times } from "../lib/words.js";
+import { letters } from "../lib/user-text.js";
+import { times } from "../lib/words.js";
+import { isMine, nameTag } from "./names.js";
 
 /** A seat's name plate: who, whether it is their turn, and whatever the game adds. */
 export function plate(game, seat, { badge, score, tone, details } = {}) {
   const taken = game.seats.find((one) => one.seat === seat);
   const moving = game.turn?.seat === seat;
-  const notes = [tone, seat === game.you && "you", taken?.resigned && "resigned"].filter(Boolean);
+  const notes = [tone, isMine(game, seat) && "you", taken?.resigned && "resigned"].filter(Boolean);
   return h(
     "section.plate",
     { key: seat, class: [tone, moving && "moving"], "aria-label": `Seat ${seat}` },
@@ -15,16 +17,12 @@ export function plate(game, seat, { badge, score, tone, details } = {}) {
       h(
         "span.avatar",
         { "aria-hidden": "true" },
-        badge ?? (taken?.bot ? seat : [...(taken?.name ?? "?")][0]),
+        badge ?? (taken?.bot ? seat : (letters(taken?.name ?? "")[0] ?? "?")),
       ),
       h(
         "div.who",
-        h("strong", nameOf(game, seat)),
-        h(
-          "small",
-          h("span", { class: tone && "minor" }, `seat ${seat}`, notes.length > 0 && " · "),
-          notes.join(" · "),
-        ),
+        h("strong", nameTag(game, seat)),
+        h("small", h("span.minor", `seat ${seat}`, notes.length > 0 && " · "), notes.join(" · ")),
       ),
       score,
     ),

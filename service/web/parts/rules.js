@@ -1,6 +1,6 @@
 import { rulesetOf } from "../client/rulesets.js";
+import { dialog } from "../lib/dialogs.js";
 import { h, inline } from "../lib/dom.js";
-import { dialog } from "../lib/messages.js";
 import { kindOf } from "./kinds.js";
 
 const ruleList = (rules) =>

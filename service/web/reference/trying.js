@@ -1,12 +1,15 @@
 // A form that sends an operation's request to this service, and the same request as a curl line.
 
-import { field, h, paint } from "../lib/dom.js";
+import { field, h, once, paint } from "../lib/dom.js";
 import { problem } from "../lib/messages.js";
+import { tamed } from "../lib/user-text.js";
 import { pretty, sample } from "./contract.js";
+import { needsPractice, practiceValues } from "./practice.js";
 
 const MOST_SHOWN = 200_000;
 // The token and the ids carry over from one operation to the next, in memory only.
 const carried = {};
+const NO_GENERAL_EXAMPLE = ["make_move", "audit_export"]; // Their bodies fit one game only.
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -44,10 +47,15 @@ export function tryIt(operation, needsToken, signal) {
   const example = operation.requestBody?.content["application/json"]?.example;
   const values = {
     token: operation.security?.length ? (carried.token ?? "") : "",
-    body: operation.requestBody ? pretty(example ?? {}) : "",
+    body:
+      operation.requestBody && !NO_GENERAL_EXAMPLE.includes(operation.operationId)
+        ? pretty(example ?? {})
+        : "",
   };
   for (const { name, in: place, example: usual } of operation.parameters) {
-    values[name] = place === "path" ? String(carried[name] ?? usual ?? "") : "";
+    // The examples' ids are of a game that this service does not have.
+    values[name] =
+      place === "path" ? String(carried[name] ?? (name.endsWith("_id") ? "" : (usual ?? ""))) : "";
   }
   let [reply, sending] = [null, new AbortController()];
   signal.addEventListener("abort", () => sending.abort());
@@ -67,7 +75,7 @@ export function tryIt(operation, needsToken, signal) {
         const json = done ? parsed(text) : undefined;
         reply = () => [
           h("h3", { role: "status" }, `${response.status} ${response.statusText}`),
-          text && sample(pretty(json ?? text).slice(0, MOST_SHOWN)),
+          text && sample(tamed(pretty(json ?? text).slice(0, MOST_SHOWN))),
         ];
         if (json?.token) carried.token = json.token;
         if (json?.seed_commitment && json.id)
@@ -75,9 +83,24 @@ export function tryIt(operation, needsToken, signal) {
         draw();
       }
     } catch (error) {
-      if (!own.signal.aborted) reply = () => problem(error);
+      if (!own.signal.aborted) reply = () => problem(new Error(error.message));
       draw();
     }
+  }
+
+  async function practise() {
+    reply = () => h("p.hint", { role: "status" }, "Setting up…");
+    draw();
+    try {
+      for (const [name, value] of Object.entries(await practiceValues(operation))) {
+        if (name in values) values[name] = pretty(value);
+      }
+      carried.token = values.token || carried.token;
+      reply = () => h("p.hint", { role: "status" }, "Filled in. Now press Send.");
+    } catch (error) {
+      reply = () => problem(error);
+    }
+    draw();
   }
 
   function oninput({ target }) {
@@ -85,7 +108,8 @@ export function tryIt(operation, needsToken, signal) {
     draw();
   }
 
-  const input = (name, more) => h("input", { name, value: values[name], autocomplete: "off", ...more });
+  const input = (name, more) =>
+    h("input", { name, live: { value: values[name] }, autocomplete: "off", ...more });
   const draw = () =>
     paint(
       root,
@@ -100,9 +124,24 @@ export function tryIt(operation, needsToken, signal) {
           operation.parameters.map(({ name, required }) => field(name, input(name, { required }))),
         ),
         operation.requestBody &&
-          field("Body", h("textarea", { name: "body", rows: 10, spellcheck: "false" }, values.body)),
+          field(
+            "Body",
+            h("textarea", {
+              name: "body",
+              rows: 10,
+              spellcheck: "false",
+              required: operation.requestBody.required,
+              live: { value: values.body },
+            }),
+          ),
         h("pre.curl", { tabindex: 0 }, curl(operation, values, needsToken)),
-        h("div.row", h("button.primary", "Send"), h("small", "This is a real request to this service.")),
+        h(
+          "div.row",
+          h("button.primary", "Send"),
+          needsPractice(operation) &&
+            h("button", { type: "button", onclick: () => once(root, practise) }, "Fill in practice values"),
+          h("small", "These are real requests to this service."),
+        ),
       ),
       reply?.(),
     );

@@ -1,8 +1,10 @@
-import { get, post, request } from "../client/api.js";
+import { erase, identify, replaceToken } from "../client/account.js";
 import { me, setPlayer } from "../client/session.js";
+import { ask, dialog } from "../lib/dialogs.js";
 import { field, h, once, paint, valuesOf } from "../lib/dom.js";
-import { ask, toast } from "../lib/messages.js";
-import { copy } from "../lib/sharing.js";
+import { toast } from "../lib/messages.js";
+import { clipped, isolated } from "../lib/user-text.js";
+import { lastChance, ONLY_WAY_BACK, saveButtons } from "../parts/credential.js";
 
 export function account({ root }) {
   const player = me();
@@ -11,24 +13,32 @@ export function account({ root }) {
     player &&
       h(
         "section.panel.narrow",
-        h("h1", h("bdi", player.name), player.role === "auditor" && h("span.tag", "auditor")),
-        h("p", "Your token is your only key. Copy it to play on another device, and show it to nobody."),
         h(
-          "div.row",
-          h("button.primary", { onclick: () => copy(me().token, "Token") }, "Copy my token"),
-          h("button", { onclick: replaceToken }, "Replace it"),
-          h("button", { onclick: signOut }, "Sign out"),
-          h("button.danger", { onclick: erase }, "Erase me"),
+          "h1.holder",
+          clipped(player.name ?? "Your account"),
+          player.role === "auditor" && h("span.tag", "auditor"),
+        ),
+        h(
+          "p",
+          h("b", ONLY_WAY_BACK),
+          " There is no password to reset. Save it, show it to nobody, and paste it here on any device.",
+        ),
+        h("div.row", saveButtons()),
+        h(
+          "div.row.further",
+          h("button", { onclick: offerReplacing }, "Replace it"),
+          h("button", { onclick: offerSigningOut }, "Sign out"),
+          h("button.danger", { onclick: offerErasing }, "Erase me"),
         ),
       ),
     h(
       "form.panel.narrow",
-      { onsubmit: (event) => once("sign in", () => signIn(valuesOf(event).token.trim())) },
+      { onsubmit: (event) => once("sign in", () => signIn(valuesOf(event).token)) },
       player ? h("h2", "Sign in as someone else") : h("h1", "Sign in"),
       h(
         "p",
         player
-          ? "Copy your own token first: this browser keeps only one."
+          ? "This browser keeps one account at a time."
           : [
               "Players and auditors sign in with their token. New here? Just ",
               h("a", { href: "#/" }, "pick a game"),
@@ -44,41 +54,45 @@ export function account({ root }) {
   );
 }
 
-async function signIn(token) {
-  if (!/^[!-~]+$/.test(token)) throw new Error("That is no token: a token has no spaces or special letters.");
-  const player = await get("/v1/players/me", { token });
-  setPlayer({ ...player, token });
+const called = (player) => isolated(player.name ?? "") || "a nameless player";
+
+async function signIn(credential) {
+  const player = await identify(credential);
+  if (me() && me().id !== player.id) {
+    const content = [
+      h("p", `That token belongs to ${called(player)}. You will no longer be ${called(me())} here.`),
+      lastChance(),
+    ];
+    if (!(await ask("Change accounts?", content, "Change accounts"))) return;
+  }
+  setPlayer(player);
+  toast(`You are signed in as ${called(player)}.`);
   location.hash = player.role === "auditor" ? "/disputes" : "/";
 }
 
-function replaceToken() {
-  ask("Replace your token?", h("p", "Other devices will be signed out."), "Replace my token", async () => {
-    setPlayer(await post("/v1/players/me/token"));
-    await get("/v1/players/me"); // The old token ends when the new one is first used.
-    toast("Your token is replaced.");
-  });
-}
-
-function signOut() {
-  ask(
-    "Sign out?",
-    h("p", "Without a copy of your token, you cannot come back to your games."),
-    "Sign me out",
-    leave,
+async function offerReplacing() {
+  const warning = h("p", "Every copy that you saved stops working, and other devices are signed out.");
+  const old = me().token;
+  await ask("Replace your token?", warning, "Replace my token", (_, signal) => replaceToken(signal));
+  if (!me() || me().token === old) return;
+  dialog(
+    "Save your new token",
+    h("div.stack", h("p", `The old one no longer works. ${ONLY_WAY_BACK}`), h("div.row", saveButtons())),
   );
 }
 
-function erase() {
-  const warning =
-    "Your name, claims and notes are erased for good, and your token ends. The clock plays out your games.";
-  ask("Erase yourself?", h("p", warning), "Erase me for good", async () => {
-    await request("DELETE", "/v1/players/me");
-    toast("You are erased.");
-    leave();
-  });
-}
-
-function leave() {
+async function offerSigningOut() {
+  if (!(await ask("Sign out?", lastChance(), "Sign me out"))) return;
   setPlayer(null);
   location.hash = "/";
+}
+
+function offerErasing() {
+  const warning =
+    "Your name, claims and notes are erased for good, and your token ends. The clock plays out your games.";
+  ask("Erase yourself?", h("p", warning), "Erase me for good", async (_, signal) => {
+    await erase(signal);
+    toast("You are erased.");
+    location.hash = "/";
+  });
 }

@@ -1,50 +1,115 @@
-import { get, post } from "../client/api.js";
+import { post } from "../client/api.js";
 import { createGame, sitDown } from "../client/play.js";
 import { loadRulesets, rulesetOf } from "../client/rulesets.js";
 import { me } from "../client/session.js";
-import { field, h, once, paint } from "../lib/dom.js";
-import { poll, when } from "../lib/time.js";
-import { listed, nameOf, some } from "../lib/words.js";
+import { findGames } from "../client/shelves.js";
+import { choice, field, h, once, paint } from "../lib/dom.js";
+import { settle } from "../lib/taps.js";
+import { keepFresh } from "../parts/connection.js";
+import { gameRow, isMyTurn } from "../parts/game-row.js";
 import { kindOf } from "../parts/kinds.js";
 import { ensurePlayer, nameInput } from "../parts/naming.js";
-import { outcome } from "../parts/narration.js";
 import { newTable, usualSeats } from "../parts/new-table.js";
 import { showRules } from "../parts/rules.js";
 
 const PAGE = 6;
-const isMyTurn = (game) => game.legal.length > 0;
+const mine = (status) => `mine=true&status=${status}`;
+const RUNNING = ["my_turn=true", mine("playing"), mine("waiting")];
+// Each filter of "My games": its label, and its queries in the order shown.
+const FILTERS = {
+  all: ["All", [...RUNNING, "mine=true"]],
+  turn: ["My turn", ["my_turn=true"]],
+  running: ["Running", RUNNING],
+  finished: ["Finished", [mine("finished")]],
+  cancelled: ["Cancelled", [mine("cancelled")]],
+};
 
 export async function lobby({ root, signal }) {
   const rulesets = await loadRulesets();
-  const shelf = (title, empty, ...filters) => ({
-    title,
-    empty,
-    filters,
-    wanted: PAGE,
-    games: [],
-    more: false,
-  });
+  // It is kept in the history's entry, so that Back comes to the same place.
+  const place = history.state?.lobby ?? { filter: "all", ruleset: "", wanted: {}, scroll: 0 };
+  const keepPlace = () =>
+    history.replaceState({ ...history.state, lobby: { ...place, scroll: scrollY } }, "");
   const shelves = [
-    // Asked for apart, so that a game that waits for me shows however old it is.
-    me()?.role === "player" && shelf("My games", "You have not played yet.", "my_turn=true", "mine=true"),
-    shelf("Open tables", "No table is waiting. Create one!", "status=waiting"),
+    me()?.role === "player" && {
+      title: "My games",
+      empty: () =>
+        place.filter === "all" && !place.ruleset ? "You have not played yet." : "None of your games fits.",
+      queries: () => FILTERS[place.filter][1].map((query) => `${query}&ruleset=${place.ruleset}`),
+      controls: filters,
+    },
     {
-      ...shelf("Watch", "Nobody else has played here lately.", "status=playing", "status=finished"),
-      othersOnly: true,
+      title: "Open tables",
+      empty: () => "No table is waiting. Create one!",
+      queries: () => ["status=waiting"],
+    },
+    {
+      title: "Watch",
+      empty: (more) => (more ? "The latest games are all your own." : "Nobody else has played here yet."),
+      queries: () => ["status=playing", "status=finished"],
+      keep: (game) => game.you === null,
     },
   ].filter(Boolean);
+  const wantedOn = (shelf) => place.wanted[shelf.title] ?? PAGE;
+  let [found, asked, starting] = [[], 0, null];
 
-  const refresh = async () => {
-    await Promise.all(shelves.map(fill));
+  async function refresh(options) {
+    const own = (asked += 1);
+    const fresh = await Promise.all(
+      shelves.map((shelf) => findGames(shelf.queries(), wantedOn(shelf), shelf.keep ?? Boolean, options)),
+    );
+    if (own !== asked) return;
+    const order = (lists) =>
+      String(lists.flatMap(({ games }) => games.map((game) => [game.id, isMyTurn(game)])));
+    if (options && order(fresh) !== order(found)) settle(root);
+    found = fresh;
     draw();
+  }
+
+  function change(changes) {
+    Object.assign(place, changes);
+    keepPlace();
+    return refresh();
+  }
+
+  function filters() {
+    const select = (name, label, pairs) =>
+      choice(
+        { "aria-label": label, onchange: ({ target }) => change({ [name]: target.value }) },
+        pairs,
+        place[name],
+      );
+    return h(
+      "div.filters",
+      select(
+        "filter",
+        "Which of my games",
+        Object.entries(FILTERS).map(([name, [label]]) => [name, label]),
+      ),
+      select("ruleset", "Which card game", [
+        ["", "Any game"],
+        ...rulesets.map(({ id, title }) => [id, title]),
+      ]),
+    );
+  }
+
+  const starter = (selector, label, ruleset, make) => {
+    const name = `${label} ${ruleset.id}`;
+    const onclick = () =>
+      once("start", async () => {
+        try {
+          starting = name;
+          draw();
+          const game =
+            (await ensurePlayer(root.querySelector("[name=name]")?.value)) && (await make(ruleset));
+          if (game && !signal.aborted) location.hash = `/games/${game.id}`;
+        } finally {
+          starting = null;
+          draw();
+        }
+      });
+    return h(selector, { onclick, class: starting === name && "busy" }, label);
   };
-  const start = (make) => () =>
-    once("start", async () => {
-      if (!(await ensurePlayer(root.querySelector("[name=name]")?.value))) return;
-      const game = await make();
-      if (game) location.hash = `/games/${game.id}`;
-      else draw();
-    });
 
   const offer = (ruleset) => {
     const kind = kindOf(ruleset.id);
@@ -63,23 +128,27 @@ export async function lobby({ root, signal }) {
         h(
           "div.row",
           me()?.role !== "auditor" && [
-            h("button.primary", { onclick: start(() => againstBots(ruleset)) }, "Play against bots"),
-            h("button", { onclick: start(() => newTable(ruleset)) }, "Create a table"),
+            starter("button.primary", "Play against bots", ruleset, againstBots),
+            starter("button", "Create a table", ruleset, newTable),
           ],
         ),
       ),
     );
   };
-  const list = (one) =>
-    h(
+  const list = (shelf, at) => {
+    const { games, more } = found[at];
+    const showMore = () => change({ wanted: { ...place.wanted, [shelf.title]: wantedOn(shelf) + 2 * PAGE } });
+    return h(
       "section.panel",
-      { "aria-label": one.title },
-      h("h2", one.title),
-      one.games.length ? h("ul.games", one.games.map(entry)) : h("p.empty", one.empty),
-      one.more && h("button.quiet", { onclick: () => ((one.wanted += 2 * PAGE), refresh()) }, "Show more"),
+      { "aria-label": shelf.title },
+      h("h2", shelf.title),
+      shelf.controls?.(),
+      games.length ? h("ul.games", games.map(gameRow)) : h("p.empty", shelf.empty(more)),
+      more && h("button.quiet", { onclick: showMore }, "Show more"),
     );
+  };
   const toGames = (event) => event.key === "Enter" && root.querySelector(".offer .primary").focus();
-  const waiting = () => shelves[0].games.filter(isMyTurn);
+  const waiting = () => found[0].games.filter(isMyTurn);
   const draw = () =>
     paint(
       root,
@@ -104,57 +173,14 @@ export async function lobby({ root, signal }) {
     );
 
   await refresh();
-  poll(refresh, 5000, signal);
+  if (signal.aborted) return;
+  scrollTo(0, place.scroll);
+  root.addEventListener("click", keepPlace);
+  keepFresh(refresh, 5000, signal);
 }
 
 async function againstBots(ruleset) {
   const game = await createGame({ ruleset: ruleset.id, seats: usualSeats(ruleset) });
   await sitDown(game);
   return post(`/v1/games/${game.id}/bots`, {});
-}
-
-async function fill(shelf) {
-  const found = new Map();
-  let more = false;
-  for (const filter of shelf.filters) {
-    let [cursor, left] = [null, shelf.wanted];
-    do {
-      const page = await get(
-        `/v1/games?${filter}&limit=${Math.min(left, 100)}${cursor ? `&cursor=${cursor}` : ""}`,
-      );
-      for (const game of page.items) if (!shelf.othersOnly || game.you === null) found.set(game.id, game);
-      [cursor, left] = [page.next, left - 100];
-    } while (cursor && left > 0);
-    more ||= Boolean(cursor);
-  }
-  Object.assign(shelf, {
-    games: [...found.values()].slice(0, shelf.wanted),
-    more: more || found.size > shelf.wanted,
-  });
-}
-
-function entry(game) {
-  const names = listed(game.seats.map(({ seat }) => nameOf(game, seat))) || "Nobody yet";
-  return h(
-    "li",
-    { key: game.id },
-    h(
-      "a",
-      { href: `#/games/${game.id}` },
-      h(
-        "span.about",
-        h("strong", rulesetOf(game.ruleset).title, game.private && " (private)"),
-        h("span", names),
-        h("small", game.result ? outcome(game) : when(game.created_at)),
-      ),
-      h("span.tag", { class: isMyTurn(game) && "alert" }, standing(game)),
-    ),
-  );
-}
-
-function standing(game) {
-  const free = some(game.seat_count - game.seats.length, "seat");
-  if (isMyTurn(game)) return "Your turn";
-  if (game.status === "waiting") return game.you === null ? `Join: ${free} free` : `${free} free`;
-  return game.status === "playing" && game.you === null ? "Watch live" : game.status;
 }

@@ -3,27 +3,29 @@
 import { get } from "../client/api.js";
 import { rulesetOf } from "../client/rulesets.js";
 import { h, once, paint } from "../lib/dom.js";
-import { poll } from "../lib/time.js";
+import { keepFresh } from "../parts/connection.js";
 import { disputeCard } from "../parts/disputes.js";
 import { loadGame } from "../parts/frame.js";
 import { kindOf } from "../parts/kinds.js";
+import { learnNames } from "../parts/names.js";
 
 export async function queue({ root, query, signal }) {
   const status = query.get("status") === "resolved" ? "resolved" : "open";
   const games = new Map();
   let [disputes, pages, more] = [[], 1, false];
 
-  async function refresh() {
+  async function refresh(options) {
     const found = [];
     let cursor = null;
     for (let read = 0; read < pages && (cursor || !read); read += 1) {
-      const page = await get(`/v1/disputes?status=${status}${cursor ? `&cursor=${cursor}` : ""}`);
+      const page = await get(`/v1/disputes?status=${status}${cursor ? `&cursor=${cursor}` : ""}`, options);
       found.push(...page.items);
       cursor = page.next;
     }
     // A game under way is read again, since its end allows a further outcome.
     const stale = [...new Set(found.map((one) => one.game_id))].filter((id) => !games.get(id)?.result);
-    await Promise.all(stale.map(async (id) => games.set(id, await loadGame(id))));
+    await Promise.all(stale.map(async (id) => games.set(id, await loadGame(id, options))));
+    for (const dispute of found) await learnNames(games.get(dispute.game_id), [dispute]);
     [disputes, more] = [found, Boolean(cursor)];
     draw();
   }
@@ -64,5 +66,5 @@ export async function queue({ root, query, signal }) {
   }
 
   await refresh();
-  poll(refresh, 15_000, signal);
+  keepFresh(refresh, 15_000, signal);
 }

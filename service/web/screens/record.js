@@ -1,13 +1,13 @@
 // A game's proof and its disputes.
 
-import { getAll, requestText } from "../client/api.js";
+import { requestText } from "../client/api.js";
 import { receiptsOf } from "../client/receipts.js";
 import { hasEnded } from "../client/stream.js";
 import { h, once, paint } from "../lib/dom.js";
 import { download } from "../lib/sharing.js";
-import { poll } from "../lib/time.js";
 import { some } from "../lib/words.js";
-import { disputeCard } from "../parts/disputes.js";
+import { keepFresh } from "../parts/connection.js";
+import { disputeCard, loadDisputes } from "../parts/disputes.js";
 import { gameHeading, loadGame } from "../parts/frame.js";
 import { audit, auditReport } from "../parts/report.js";
 
@@ -16,12 +16,9 @@ export async function record({ root, id, signal }) {
   const exportText = () => requestText("GET", `/v1/games/${id}/export`, { patience: 120_000 });
   let game, disputes, receipts, report;
 
-  async function refresh() {
-    [game, disputes, receipts] = await Promise.all([
-      loadGame(id),
-      getAll(`/v1/games/${id}/disputes`),
-      receiptsOf(id),
-    ]);
+  async function refresh(options) {
+    game = await loadGame(id, options);
+    [disputes, receipts] = await Promise.all([loadDisputes(game, options), receiptsOf(id)]);
     draw();
   }
 
@@ -81,5 +78,5 @@ export async function record({ root, id, signal }) {
   }
 
   await refresh();
-  poll(refresh, 5000, signal);
+  keepFresh(refresh, 5000, signal);
 }

@@ -1,19 +1,23 @@
 // Any moment of a game, through any eyes that the API allows.
 
 import { get, getAll } from "../client/api.js";
+import { pace, PACES } from "../client/pacer.js";
 import { me } from "../client/session.js";
 import { hasEnded } from "../client/stream.js";
-import { choice, field, h, paint } from "../lib/dom.js";
+import { ask } from "../lib/dialogs.js";
+import { choice, coalesced, field, h, paint } from "../lib/dom.js";
 import { shortcuts } from "../lib/keys.js";
-import { announce, ask, showError } from "../lib/messages.js";
-import { copy } from "../lib/sharing.js";
-import { when } from "../lib/time.js";
-import { nameOf, seqOf } from "../lib/words.js";
-import { disputesAbout } from "../parts/disputes.js";
+import { announce, showError } from "../lib/messages.js";
+import { sleep, when } from "../lib/time.js";
+import { seqOf } from "../lib/words.js";
+import { followGame } from "../parts/connection.js";
+import { disputesAbout, loadDisputes } from "../parts/disputes.js";
 import { felt } from "../parts/felt.js";
-import { gameHeading, linkTo, loadGame } from "../parts/frame.js";
+import { gameHeading, loadGame } from "../parts/frame.js";
 import { kindOf } from "../parts/kinds.js";
-import { describe } from "../parts/narration.js";
+import { share } from "../parts/links.js";
+import { learnNames, nameOf } from "../parts/names.js";
+import { describe, pauseAfter } from "../parts/narration.js";
 import { citedRules } from "../parts/rules.js";
 
 const WINDOW = 200;
@@ -21,14 +25,15 @@ const WINDOW = 200;
 export async function replay({ root, id, seq, query, signal }) {
   let game = await loadGame(id);
   if (seq < 1 || seq > game.seq) await get(`/v1/events/${id}.${seq}`); // for the API's own explanation
-  let [rulings, disputes] = await Promise.all([
+  let [log, rulings, disputes] = await Promise.all([
+    getAll(`/v1/games/${id}/events`),
     getAll(`/v1/games/${id}/rulings`),
-    getAll(`/v1/games/${id}/disputes`),
+    loadDisputes(game),
   ]);
   const ownEyes = game.you === null ? "spectator" : `seat:${game.you}`;
   const windows = new Map();
   let eyes = ownEyes;
-  let frame, addressing;
+  let frame, addressing, playing;
 
   /** A long game is fetched a window at a time, as the visitor gets there. */
   async function frameAt(wanted, as) {
@@ -41,21 +46,33 @@ export async function replay({ root, id, seq, query, signal }) {
       windows.set(key, page);
       page.catch(() => windows.delete(key));
     }
-    return (await windows.get(key)).items[wanted - 1 - start];
+    const { items } = await windows.get(key);
+    if (wanted <= start + items.length) return items[wanted - 1 - start];
+    // The game has gone on since this window was read.
+    const newer = await get(
+      `/v1/games/${id}/replay?limit=${WINDOW - items.length}&as=${as}&after=${items.at(-1).event.id}`,
+    );
+    for (const item of newer.items) items[item.event.seq - 1 - start] = item;
+    return items[wanted - 1 - start];
   }
 
   async function go(to) {
     const [wanted, as] = [(seq = Math.min(Math.max(to, 1), game.seq)), eyes];
     const found = await frameAt(wanted, as);
+    if (found.event.type === "seat_left")
+      await learnNames(found.game, [{ ...found.event, id: `${id}.${wanted - 1}` }]);
     if (signal.aborted || wanted !== seq || as !== eyes) return;
     frame = found;
-    announce(describe(frame.event, frame.game));
+    announce(sentenceOf(frame));
     draw();
     // Browsers limit how often the address may change, and a held key would pass that.
     clearTimeout(addressing);
     const address = `#/events/${id}.${seq}${eyes === ownEyes ? "" : `?as=${eyes}`}`;
     const here = location.hash; // A link that is followed meanwhile changes it before the signal fires.
-    addressing = setTimeout(() => location.hash === here && history.replaceState(null, "", address), 120);
+    addressing = setTimeout(
+      () => location.hash === here && history.replaceState(history.state, "", address),
+      120,
+    );
   }
 
   async function look(as) {
@@ -64,13 +81,31 @@ export async function replay({ root, id, seq, query, signal }) {
     if (!onRecord || (await ask("Look at hidden cards?", warning, "Look"))) eyes = as;
   }
 
-  async function reload() {
-    [game, disputes] = await Promise.all([loadGame(id), getAll(`/v1/games/${id}/disputes`)]);
-    rulings = await getAll(`/v1/games/${id}/rulings`);
-    windows.clear();
+  /** A visitor who is at the last event moves on with the game. Any other stays where they are. */
+  const reload = coalesced(async () => {
+    const base = `/v1/games/${id}`;
+    const fresh = await loadGame(id);
+    const newer = await getAll(`${base}/events`, { after: log.at(-1).id });
+    [rulings, disputes] = await Promise.all([getAll(`${base}/rulings`), loadDisputes(fresh)]);
+    const atEnd = seq === game.seq;
+    [game, log] = [fresh, [...log, ...newer]];
+    if (atEnd) await go(game.seq);
+    else draw();
+  });
+
+  async function togglePlay() {
+    const own = (playing = playing ? null : Symbol());
+    const goesOn = () => own && playing === own && !signal.aborted;
     draw();
+    while (goesOn() && seq < game.seq) {
+      await go(seq + 1);
+      await sleep(pauseAfter(frame.event, frame.game) * (PACES[pace()] || PACES.fast), signal);
+    }
+    if (goesOn()) togglePlay();
   }
 
+  const logSoFar = () => log.slice(0, frame.event.seq);
+  const sentenceOf = ({ event, game: then }) => describe(event, then, log);
   const rulingSeqs = () => rulings.map((ruling) => seqOf(ruling.event_id));
   const steps = {
     Home: ["First event", "|‹", () => 1],
@@ -97,6 +132,7 @@ export async function replay({ root, id, seq, query, signal }) {
     return h(
       "div.transport",
       h("div.steps", Object.entries(steps).map(button)),
+      h("button.primary.play", { onclick: togglePlay }, playing ? "Pause" : "Play"),
       h("input", {
         type: "range",
         min: 1,
@@ -113,7 +149,6 @@ export async function replay({ root, id, seq, query, signal }) {
     const ruling =
       rulings.find((one) => one.event_id === event.id) ?? rulings.find((one) => concerns(one, event.id));
     const evidence = ruling && kindOf(game.ruleset).evidence(ruling);
-    const link = linkTo(game, `/events/${event.id}`, hasEnded(game) ? { as: eyes } : {});
     const onchange = async ({ target }) => (await look(target.value), go(seq));
     return h(
       "aside.panel",
@@ -122,7 +157,7 @@ export async function replay({ root, id, seq, query, signal }) {
         "div.row",
         h(
           "button",
-          { onclick: () => copy(link, link.includes("invite=") ? "Link, with the invite," : "Link") },
+          { onclick: () => share(game, `/events/${event.id}`, hasEnded(game) ? { as: eyes } : {}) },
           "Copy link to this moment",
         ),
         h("small", when(event.at), event.by === "clock" && " · moved by the clock"),
@@ -136,11 +171,12 @@ export async function replay({ root, id, seq, query, signal }) {
           h("details", h("summary", "The rules behind it"), citedRules(game.ruleset, ruling.rules)),
         ),
       disputesAbout(game, event.id, sentence, disputes, reload),
+      kindOf(game.ruleset).sheet(frame.game, logSoFar()),
     );
   }
 
   function draw() {
-    const sentence = describe(frame.event, frame.game);
+    const sentence = sentenceOf(frame);
     const status = h("div.status", h("strong", sentence));
     paint(
       root,
@@ -148,7 +184,7 @@ export async function replay({ root, id, seq, query, signal }) {
       transport(),
       h(
         "div.beside",
-        felt({ game: { ...frame.game, legal: [] }, event: frame.event, status }),
+        felt({ game: { ...frame.game, legal: [] }, event: frame.event, log: logSoFar(), status }),
         sidebar(frame, sentence),
       ),
     );
@@ -159,6 +195,11 @@ export async function replay({ root, id, seq, query, signal }) {
   else if (asked)
     showError(new Error("This link asks for eyes that you may not use, so it opens with your own."));
   await go(seq);
+  if (signal.aborted) return;
+  // On a phone, the steps stay at the top and the table needs the rest.
+  const steering = root.querySelector(".transport");
+  if (getComputedStyle(steering).position === "sticky") steering.scrollIntoView();
+  followGame(game, () => reload().catch(() => {}), signal);
   shortcuts(
     Object.fromEntries(Object.entries(steps).map(([key, step]) => [key, () => go(step[2]())])),
     signal,

@@ -1,55 +1,63 @@
 // A game as it is being played.
 
-import { get, post } from "../client/api.js";
-import { Pacer, PACES, pace } from "../client/pacer.js";
+import { getAll, post } from "../client/api.js";
+import { Pacer, PACES, pace, resumePoint } from "../client/pacer.js";
 import { finishInterrupted, makeMove } from "../client/play.js";
 import { rulesetOf } from "../client/rulesets.js";
 import { me } from "../client/session.js";
 import { remember } from "../client/storage.js";
-import { follow } from "../client/stream.js";
+import { ask } from "../lib/dialogs.js";
 import { choice, h, paint } from "../lib/dom.js";
 import { shortcuts } from "../lib/keys.js";
-import { announce, ask, toast } from "../lib/messages.js";
-import { copy } from "../lib/sharing.js";
-import { duration, timeUntil } from "../lib/time.js";
-import { capital, nameOf } from "../lib/words.js";
+import { announce, toast } from "../lib/messages.js";
+import { settle } from "../lib/taps.js";
+import { capital } from "../lib/words.js";
+import { clock, clockNotice } from "../parts/clock.js";
+import { followGame } from "../parts/connection.js";
 import { felt } from "../parts/felt.js";
-import { gameHeading, linkTo, loadGame } from "../parts/frame.js";
+import { gameHeading, loadGame } from "../parts/frame.js";
 import { kindOf } from "../parts/kinds.js";
+import { invitationTo, share } from "../parts/links.js";
+import { logList } from "../parts/log.js";
+import { learnNames, nameOf } from "../parts/names.js";
 import { describe, pauseAfter } from "../parts/narration.js";
 import { showRules } from "../parts/rules.js";
 import { waitingRoom } from "../parts/waiting.js";
 
-const LOG_LENGTH = 40;
-const reloadedAt = performance.getEntriesByType("navigation")[0]?.type === "reload" ? location.hash : null;
-let greeted = false;
+const UNSENT = "Your last move never reached the table, and was not sent again. Choose it anew.";
+let reloadedAt = performance.getEntriesByType("navigation")[0]?.type === "reload" ? location.hash : null;
 
 export async function table({ root, id, signal, reopen }) {
   const first = await loadGame(id);
-  const after = first.seq > LOG_LENGTH ? `&after=${id}.${first.seq - LOG_LENGTH}` : "";
-  const recent = await get(`/v1/games/${id}/events?limit=${LOG_LENGTH}${after}`);
+  const [events, start] = await Promise.all([getAll(`/v1/games/${id}/events`), resumePoint(first)]);
   if (signal.aborted) return;
   const openedAs = me()?.id;
-  const pacer = new Pacer(first, { show, signal, pause: (event) => pauseAfter(event, pacer.shown) });
-  let [draft, sending, trouble, announced] = [{}, null, null, first.seq];
+  const pacer = new Pacer(start, { show, signal, pause: (event) => pauseAfter(event, pacer.shown) });
+  // `sending` and `unsent` are move numbers.
+  let [draft, sending, unsent, drawn] = [{}, null, null, start];
 
   function show() {
-    const news = pacer.history(4).filter(({ seq }) => seq > announced);
-    for (const event of news) announce(describe(event, pacer.shown));
-    if (news.length && !pacer.behind && pacer.shown.legal.length) announce("Your turn.");
-    announced = news.at(-1)?.seq ?? announced;
+    const [before, now, log] = [drawn, (drawn = pacer.shown), pacer.log()];
+    const news = log.slice(-4).filter(({ seq }) => seq > before.seq);
+    for (const event of news) announce(describe(event, now, log));
+    if (news.length && !pacer.behind && now.legal.length) announce("Your turn.");
+    const hadControls = before.status === "waiting" || (before.legal.length && sending !== before.turn.move);
+    if (news.length && hadControls) settle(root);
     draw();
+    if (before.status === now.status) return;
+    bringIntoView();
+    nameThoseWhoLeft();
   }
 
-  function report(text) {
-    trouble = text;
-    draw();
-  }
+  // On a phone the table needs the whole screen.
+  const bringIntoView = () =>
+    (root.querySelector(".result") ?? root.querySelector(".felt"))?.scrollIntoView({ block: "nearest" });
 
-  function onConnection(up) {
-    if (up) toast("Reconnected. Nothing was lost.");
-    report(up ? null : "The connection is lost. Reconnecting…");
-  }
+  const nameThoseWhoLeft = () =>
+    learnNames(
+      pacer.latest,
+      pacer.log(pacer.latest).filter(({ type }) => type === "seat_taken"),
+    ).then(draw);
 
   function changed(game) {
     const stoodUp = game.you === null && pacer.shown.you !== null;
@@ -61,10 +69,10 @@ export async function table({ root, id, signal, reopen }) {
 
   async function act(action) {
     if (sending === pacer.shown.turn?.move) return;
-    sending = pacer.shown.turn.move;
+    [sending, unsent] = [pacer.shown.turn.move, null];
     draw();
     try {
-      pacer.receive(await makeMove(pacer.shown, action));
+      pacer.receive(await makeMove(pacer.shown, action, signal));
     } catch (error) {
       sending = null;
       draw();
@@ -74,28 +82,31 @@ export async function table({ root, id, signal, reopen }) {
 
   async function resign() {
     const warning = h("p", "A bot plays your cards to the end, and you rank below all who stay.");
-    const game = await ask("Resign this game?", warning, "Resign now", () =>
-      post(`/v1/games/${id}/resignation`),
+    const game = await ask("Resign this game?", warning, "Resign now", (_, cancelled) =>
+      post(`/v1/games/${id}/resignation`, undefined, { signal: cancelled }),
     );
     if (game) pacer.receive({ game });
   }
 
-  function status(game, event) {
+  function status(game, event, log) {
     const { turn } = pacer.latest;
     const mine = game.legal.length > 0;
-    let text = game.result ? "The game is over." : event && describe(event, game);
+    const notice = turn?.move === unsent ? UNSENT : clockNotice(pacer.latest, pacer.log(pacer.latest));
+    let text = game.result ? "The game is over." : event && describe(event, game, log);
     if (turn && !pacer.behind) text = mine ? "Your turn" : `Waiting for ${nameOf(game, turn.seat)}`;
     if (turn && sending === turn.move) text = "Sending your move…";
-    return h(
-      "div.status",
-      { class: mine && "mine" },
-      h("strong", text),
-      turn && !pacer.behind && h("span.clock", { role: "timer" }, timeLeft()),
-      pacer.behind > 0 && h("button.skip", { onclick: () => pacer.skip(), "aria-keyshortcuts": "s" }, "Skip"),
-    );
+    return [
+      notice && h("p.notice", { role: "alert" }, notice),
+      h(
+        "div.status",
+        { class: mine && "mine" },
+        h("strong", text),
+        turn && !pacer.behind && h("span.time", clock(turn)),
+        pacer.behind > 0 &&
+          h("button.skip", { onclick: () => pacer.skip(), "aria-keyshortcuts": "s" }, "Skip"),
+      ),
+    ];
   }
-
-  const timeLeft = () => (pacer.latest.turn ? `${duration(timeUntil(pacer.latest.turn.deadline))} left` : "");
 
   function sidebar(game, log) {
     const playing =
@@ -103,7 +114,6 @@ export async function table({ root, id, signal, reopen }) {
     const paces = Object.keys(PACES).map((name) => [name, `${capital(name)} pace`]);
     return h(
       "aside.panel",
-      h("h2", "What happened"),
       h(
         "div.row",
         choice(
@@ -111,25 +121,12 @@ export async function table({ root, id, signal, reopen }) {
           paces,
           pace(),
         ),
-        h("button", { onclick: () => copy(linkTo(game, `/games/${id}`), "Link") }, "Share"),
+        h("button", { onclick: () => share(game, `/games/${id}`) }, "Share"),
         playing && h("button.danger", { onclick: resign }, "Resign"),
       ),
-      h(
-        "ol.log",
-        [...log]
-          .reverse()
-          .map((event) =>
-            h(
-              "li",
-              { key: event.seq },
-              h(
-                "a",
-                { href: `#/events/${event.id}` },
-                kindOf(game.ruleset).recalled(event, game, log) ?? describe(event, game),
-              ),
-            ),
-          ),
-      ),
+      kindOf(game.ruleset).sheet(game, log),
+      h("h2", "What happened"),
+      logList(game, log),
     );
   }
 
@@ -138,34 +135,37 @@ export async function table({ root, id, signal, reopen }) {
     const { shown, latest } = pacer;
     const game = pacer.behind || sending === shown.turn?.move ? { ...shown, legal: [] } : shown;
     if (draft.move !== latest.turn?.move) draft = { move: latest.turn?.move };
-    const log = pacer.history(LOG_LENGTH);
+    const log = pacer.log();
     const event = log.at(-1)?.seq === game.seq ? log.at(-1) : null;
     document.title = `${latest.legal.length ? "Your turn · " : ""}${rulesetOf(game.ruleset).title} · Croupier`;
     paint(
       root,
       gameHeading(game, "table"),
-      trouble && h("p.banner", { role: "alert" }, trouble),
       latest.status === "waiting"
         ? waitingRoom(game, changed)
         : h(
             "div.beside",
-            felt({ game, event, status: status(game, event), act, draft, redraw: draw }),
+            felt({ game, event, log, status: status(game, event, log), act, draft, redraw: draw }),
             sidebar(game, log),
           ),
     );
   }
 
-  const ticking = setInterval(() => root.querySelector(".clock")?.replaceChildren(timeLeft()), 500);
+  const ticking = setInterval(() => {
+    const face = root.querySelector(".time");
+    if (face && pacer.latest.turn) paint(face, clock(pacer.latest.turn));
+  }, 500);
   signal.addEventListener("abort", () => clearInterval(ticking));
   shortcuts({ s: () => pacer.skip(), "?": () => showRules(first.ruleset) }, signal);
-  pacer.receive({ events: recent.items, game: first });
-  // On a phone the table needs the whole screen.
-  if (first.status === "playing") root.querySelector(".felt").scrollIntoView({ block: "nearest" });
-  follow(first, { signal, onConnection, onMessage: (message) => pacer.receive(message) }).catch((error) =>
-    report(`This table no longer updates. ${error.message}`),
-  );
-  if (!greeted && reloadedAt === location.hash && first.status === "playing")
-    toast("Resumed where you left off.");
-  greeted = true;
-  await finishInterrupted(first);
+  pacer.receive({ events, game: first });
+  draw();
+  if (start.status !== "waiting") bringIntoView();
+  followGame(first, (message) => pacer.receive(message), signal);
+  if (reloadedAt === location.hash && start.status === "playing") toast("Resumed where you left off.");
+  reloadedAt = null;
+  // A host invites people with whatever the address bar holds.
+  if (first.status === "waiting" && first.invite)
+    history.replaceState(history.state, "", invitationTo(first));
+  unsent = await finishInterrupted(first);
+  await nameThoseWhoLeft();
 }

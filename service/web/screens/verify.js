@@ -2,57 +2,73 @@
 
 import { distinct, receiptsOf } from "../client/receipts.js";
 import { h, paint } from "../lib/dom.js";
+import { readJson } from "../lib/files.js";
 import { problem } from "../lib/messages.js";
-import { some } from "../lib/words.js";
-import { audit, auditReport } from "../parts/report.js";
-
-const LARGEST_FILE = 64 * 2 ** 20;
+import { clipped, tamed } from "../lib/user-text.js";
+import { audit, auditReport, withKeysChecked } from "../parts/report.js";
 
 export function verify({ root, signal }) {
-  let [exported, dropped, outcome, latest] = [null, [], null, null];
+  // The present attempt: its files, each `{name, kind, …}`, and what came of each export.
+  let [files, reports, turn] = [[], new Map(), Promise.resolve()];
+  const all = (kind) => files.filter((file) => file.kind === kind);
+  const hasExport = (receipt) => all("export").some(({ gameId }) => gameId === receipt.game_id);
+  const isWaiting = (file) => file.kind === "receipts" && !file.receipts.some(hasExport);
 
-  /** Files may come together or one by one, in any order. */
-  async function take(files) {
-    const attempt = (latest = Symbol());
-    const show = (make) => attempt === latest && ((outcome = make), draw());
-    show(() => h("p.empty", { role: "status" }, "Checking…"));
-    try {
-      for (const file of files) sort(file.name, await textOf(file));
-      if (!exported)
-        return show(() =>
-          h("p.empty", `${some(dropped.length, "receipt")} read. Now add the game's export.`),
-        );
-      const { name, gameId, text } = exported;
-      const own = dropped.filter((receipt) => receipt.game_id === gameId);
-      const report = await audit(text, distinct([...own, ...(await receiptsOf(gameId))]));
-      const others = dropped.length - own.length;
-      show(() => [
-        h("h2", name),
-        auditReport(report),
-        others > 0 && h("p.banner", `Not checked: ${some(others, "receipt")} of another game.`),
-      ]);
-    } catch (error) {
-      show(() => problem(error));
+  /** Files may come together or one by one. A further export begins a new attempt. */
+  async function take(dropped) {
+    const fresh = await Promise.all(dropped.map(sorted));
+    const again = all("export").length && fresh.some(({ kind }) => kind === "export");
+    const stays = (file) =>
+      !file.error && !fresh.some(({ name }) => name === file.name) && (!again || isWaiting(file));
+    [files, reports] = [[...files.filter(stays), ...fresh], new Map()];
+    draw();
+    for (const file of all("export")) {
+      reports.set(file, await check(file).catch((error) => error));
+      draw();
     }
   }
 
-  function sort(name, text) {
-    let content;
-    try {
-      content = JSON.parse(text);
-    } catch (error) {
-      throw new Error(`${name} is not whole JSON. ${error.message}`);
-    }
-    const receipts = [content].flat().map((one) => one?.receipt ?? one);
-    if (receipts.every((one) => one?.signature)) dropped = distinct([...dropped, ...receipts]);
-    else if (!content?.items?.[0]?.public_key) exported = { name, text, gameId: String(content?.game_id) }; // The service has its own keys.
+  async function check({ gameId, text, head }) {
+    const dropped = all("receipts").flatMap((file) => file.receipts);
+    const receipts = distinct([
+      ...dropped.filter((one) => one.game_id === gameId),
+      ...(await receiptsOf(gameId)),
+    ]);
+    const report = await audit(text, receipts);
+    const keys = all("keys").flatMap((file) => file.keys);
+    return keys.length ? withKeysChecked(report, [head, ...receipts], keys) : report;
+  }
+
+  const queue = (dropped) => (turn = turn.then(() => take(dropped)));
+
+  function listed(file) {
+    const strays = file.kind === "receipts" && all("export").length && !file.receipts.every(hasExport);
+    return h(
+      "li",
+      clipped(file.name),
+      h("span.tag", file.kind),
+      strays > 0 && h("span.tag.alert", "of another game: not checked"),
+    );
+  }
+
+  function outcome(file) {
+    const report = reports.get(file);
+    let body = h("p.empty", { role: "status" }, "Checking…");
+    if (report instanceof Error)
+      body = [
+        problem(report),
+        report.detail && h("details", h("summary", "The details"), tamed(report.detail)),
+      ];
+    else if (report) body = auditReport(report);
+    return h("section.stack", h("h2", clipped(file.name)), body);
   }
 
   function draw() {
     const onchange = ({ target }) => {
-      take([...target.files]);
+      queue([...target.files]);
       target.value = "";
     };
+    const read = files.filter((file) => !file.error);
     paint(
       root,
       h(
@@ -60,15 +76,21 @@ export function verify({ root, signal }) {
         h("h1", "Verify a game"),
         h(
           "p",
-          "The service redoes every shuffle and ruling from the file alone, and holds your receipts against it.",
+          "The service redoes every shuffle and ruling from the file alone, and holds your receipts against it. If you add a keys file, everything must be signed by a key in it.",
         ),
         h(
           "label.drop",
-          h("strong", "Drop an export here, with any receipts"),
+          h("strong", "Drop an export here, with any receipts and keys"),
           "or choose the files",
           h("input.unseen", { type: "file", multiple: true, onchange }),
         ),
-        outcome?.(),
+        files.map((file) => file.error && problem(file.error)),
+        read.length > 0 && [
+          h("ul.files", { "aria-label": "Files of this check" }, read.map(listed)),
+          h("div.row", h("button", { onclick: () => ((files = []), draw()) }, "Start again")),
+          !all("export").length && h("p.empty", "Now add the game's export."),
+        ],
+        all("export").map(outcome),
       ),
     );
   }
@@ -78,23 +100,25 @@ export function verify({ root, signal }) {
     "drop",
     (event) => {
       event.preventDefault();
-      take([...event.dataTransfer.files]);
+      queue([...event.dataTransfer.files]);
     },
     { signal },
   );
   draw();
 }
 
-/** Windows shells save UTF-16. JSON starts with an ASCII character, so a zero byte gives that away. */
-async function textOf(file) {
-  if (file.size > LARGEST_FILE) throw new Error(`${file.name} is over 64 MiB, more than any game's export.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  let encoding = "utf-8";
-  if (bytes[0] === 0xfe || bytes[0] === 0) encoding = "utf-16be";
-  else if (bytes[0] === 0xff || bytes[1] === 0) encoding = "utf-16le";
+/** What a file holds, told by its shape. */
+async function sorted(file) {
+  const { name } = file;
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${file.name} is not text.`);
+    const { text, content } = await readJson(file);
+    const items = [content?.items ?? content].flat();
+    const receipts = items.map((one) => one?.receipt ?? one);
+    if (items.length && items.every((one) => one?.public_key && !one.signature))
+      return { name, kind: "keys", keys: items };
+    if (receipts.every((one) => one?.signature)) return { name, kind: "receipts", receipts };
+    return { name, kind: "export", text, head: content?.head, gameId: String(content?.game_id) };
+  } catch (error) {
+    return { name, error };
   }
 }

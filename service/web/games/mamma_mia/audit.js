@@ -1,16 +1,18 @@
 // The oven audit: why each pizza was baked, or was not.
 
 import { getAll } from "../../client/api.js";
-import { follow } from "../../client/stream.js";
-import { h, icon, paint } from "../../lib/dom.js";
+import { coalesced, h, icon, paint } from "../../lib/dom.js";
 import { announce } from "../../lib/messages.js";
-import { copy } from "../../lib/sharing.js";
-import { nameOf, some, times } from "../../lib/words.js";
-import { disputesAbout } from "../../parts/disputes.js";
-import { gameHeading, linkTo, loadGame } from "../../parts/frame.js";
+import { some, times } from "../../lib/words.js";
+import { followGame } from "../../parts/connection.js";
+import { disputesAbout, loadDisputes } from "../../parts/disputes.js";
+import { gameHeading, loadGame } from "../../parts/frame.js";
+import { share } from "../../parts/links.js";
+import { nameOf, nameTag } from "../../parts/names.js";
 import { citedRules } from "../../parts/rules.js";
 import {
   amount,
+  caption,
   COLOURS,
   heap,
   INGREDIENTS,
@@ -35,14 +37,14 @@ export async function ovenAudit({ root, id, query, signal }) {
       getAll(`${base}/events`, events.length ? { after: events.at(-1).id } : {}),
     ]);
     events = [...events, ...newer.filter(({ seq }) => seq > events.length)];
-    const [rulings, opened] = await Promise.all([getAll(`${base}/rulings`), getAll(`${base}/disputes`)]);
+    const [rulings, opened] = await Promise.all([getAll(`${base}/rulings`), loadDisputes(fresh)]);
     [game, disputes, ovens] = [fresh, opened, ovensOf(events, rulings)];
     draw();
   }
 
   function pick(ruling) {
     pickedId = ruling.event_id;
-    history.replaceState(null, "", `#/games/${id}/oven?order=${pickedId}`);
+    history.replaceState(history.state, "", `#/games/${id}/oven?order=${pickedId}`);
     announce(ruling.summary);
     draw();
   }
@@ -51,7 +53,7 @@ export async function ovenAudit({ root, id, query, signal }) {
     h(
       "span.owner",
       { class: COLOURS[seat] },
-      seat === null ? "left over" : [icon(INGREDIENTS[seat]), h("span", nameOf(game, seat))],
+      seat === null ? "left over" : [icon(INGREDIENTS[seat]), nameTag(game, seat)],
     );
 
   const title = ({ seat, order: name }) => `${nameOf(game, seat)}'s ${orderTitle(name)}`;
@@ -190,7 +192,7 @@ export async function ovenAudit({ root, id, query, signal }) {
         h("a.button", { href: `#/events/${picked.event_id}` }, "Replay"),
         h(
           "button",
-          { onclick: () => copy(linkTo(game, `/games/${id}/oven`, { order: picked.event_id }), "Link") },
+          { onclick: () => share(game, `/games/${id}/oven`, { order: picked.event_id }) },
           "Copy link",
         ),
         disputesAbout(game, picked.event_id, picked.summary, disputes, load),
@@ -226,14 +228,8 @@ export async function ovenAudit({ root, id, query, signal }) {
 
   await load();
   root.querySelector(".picked")?.scrollIntoView({ block: "nearest" });
-  // One load at a time, however fast the bots play.
-  let [loading, wanted] = [Promise.resolve(), false];
-  const onMessage = () => {
-    if (wanted) return;
-    wanted = true;
-    loading = loading.then(() => ((wanted = false), load())).catch(() => {});
-  };
-  follow(game, { signal, onMessage });
+  const reload = coalesced(load);
+  followGame(game, () => reload().catch(() => {}), signal);
 }
 
 /** The cards that the table lacked: ghosts if the order failed, and the owner's own if it was baked. */
@@ -242,7 +238,7 @@ function lacking({ baked, from_hand: added, missing, missing_count: count }) {
   const kinds = oneByOne(baked ? added : missing);
   const slots = kinds.map((kind) => slot(ingredientCard(kind), baked ? "+" : "?"));
   if (!kinds.length && count)
-    slots.push(slot(h("span.card.ingredient", icon("any"), h("span.name", "any")), `×${count}`));
+    slots.push(slot(h("span.card.ingredient", icon("any"), caption("any")), `×${count}`));
   const label = baked
     ? `Added from hand: ${heap(added)}`
     : `Missing: ${kinds.length ? heap(missing) : some(count, "card")}`;

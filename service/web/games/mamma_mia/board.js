@@ -1,5 +1,6 @@
 import { h, icon } from "../../lib/dom.js";
-import { nameOf, some } from "../../lib/words.js";
+import { some } from "../../lib/words.js";
+import { nameOf } from "../../parts/names.js";
 import { figure, plate, seatsAround } from "../../parts/plate.js";
 import {
   anyCard,
@@ -26,8 +27,7 @@ export function board(scene) {
     ),
     centre?.(game, event),
     view.secrets && secrets(view.secrets),
-    status,
-    view.hand && !game.result && handAndChoices(scene),
+    h("div.controls", status, view.hand && !game.result && handAndChoices(scene)),
     game.you !== null && h("div.plates", seatPlate(game, game.you)),
   ];
 }
@@ -46,12 +46,18 @@ function seatPlate(game, seat) {
       h(
         "div.counts",
         h(
-          "span",
+          "span.held",
           { title: "In hand" },
           `${some(known.ingredients_in_hand, "ingredient")}, ${some(known.orders_in_hand, "order")}`,
         ),
         h("span.minor", `${known.order_pile} in pile`),
-        view.mamma_mia === seat && h("span.chip", icon("chef"), " Mamma Mia"),
+        view.mamma_mia === seat &&
+          h(
+            "span.chip",
+            { role: "img", "aria-label": "Holds the Mamma Mia card" },
+            icon("chef"),
+            h("span.minor", " Mamma Mia"),
+          ),
       ),
       hand && [
         h(
@@ -80,7 +86,7 @@ const pile = (size, label, note) =>
 function cooking({ view }) {
   const { size, top } = view.oven;
   return h(
-    "div.kitchen",
+    "div.centre.kitchen",
     pile(view.supply, "Supply", "Baking starts when it runs out"),
     h(
       "div.pile",
@@ -104,7 +110,7 @@ function verifying(game, event) {
   if (order) cameUp = orderCard(order.seat, order.order);
   else if (turned) cameUp = [ingredientCard(turned.ingredient), h("b.times", `×${turned.count}`)];
   return h(
-    "div.verification",
+    "div.centre.verification",
     h(
       "div.turning",
       pile(view.oven.size, "Oven", `Round ${view.round} of 3`),
@@ -145,7 +151,8 @@ function needs(game, order) {
     h("small", `Needs ${recipe(order.seat, order.order)}.`),
     order.missing_count > 0 &&
       h("p", order.choices.length > 1 ? "At best, it lacks " : "The table lacks ", lacking()),
-    order.type === "order_failed" && h("a", { href: `#/games/${game.id}/oven?order=${order.id}` }, "See why"),
+    order.type === "order_failed" &&
+      h("a.why", { href: `#/games/${game.id}/oven?order=${order.id}` }, "See why"),
   ];
 }
 

@@ -37,33 +37,32 @@ export function recipe(seat, order) {
   );
 }
 
+export const caption = (text) => h("span.name", h("span", text));
+
 export function ingredientCard(kind, more) {
   return h(
     "span.card.ingredient",
     { class: [kind, more], role: "img", "aria-label": kind },
     icon(kind),
-    h("span.name", kind),
+    caption(kind),
   );
 }
 
 export function orderCard(seat, order) {
   const part = (count, kind) => h("span.part", h("b", count), icon(kind));
+  const note = (long, short) => [h("span.note", long), short && h("span.note.brief", short)];
   const own = part(1, INGREDIENTS[seat]);
   const parts = {
     one_of_each: () => h("span.five", INGREDIENTS.map(icon)),
-    bombastica: () => [
-      h("span.part", h("b", "15+")),
-      h("span.part", icon("any")),
-      h("span.note", "takes all"),
-    ],
-    monotoni: () => [own, part(6, "any"), h("span.note", "of a kind")],
-    minimale: () => [own, part(3, "any"), h("span.note", "scarcest")],
-  }[order]?.() ?? [own, part(4, order.replace("four_", "")), h("span.note", order.replace("four_", ""))];
+    bombastica: () => [h("span.part", h("b", "15+")), h("span.part", icon("any")), note("takes all", "all")],
+    monotoni: () => [own, part(6, "any"), note("of a kind", "alike")],
+    minimale: () => [own, part(3, "any"), note("scarcest", "rarest")],
+  }[order]?.() ?? [own, part(4, order.replace("four_", "")), note(order.replace("four_", ""))];
   const label = `${COLOURS[seat]} order, ${orderTitle(order)}: ${recipe(seat, order)}`;
   return h(
     "span.card.order",
     { class: COLOURS[seat], role: "img", "aria-label": label, title: capital(label) },
-    h("span.name", SPECIALS[order] ?? "Pizza"),
+    caption(SPECIALS[order] ?? "Pizza"),
     h("span.recipe", parts),
   );
 }
@@ -73,7 +72,7 @@ export function mammaMiaCard() {
     "span.card.ingredient.chef",
     { role: "img", "aria-label": "the Mamma Mia card" },
     icon("chef"),
-    h("span.name", "Mamma!"),
+    caption("Mamma!"),
   );
 }
 

@@ -1,7 +1,9 @@
 // The hand, and the choices made with it. Every button sends one of the game's own `legal` actions.
 
 import { h } from "../../lib/dom.js";
+import { choiceGroup } from "../../lib/keys.js";
 import { some, times } from "../../lib/words.js";
+import { handLabel } from "../../parts/names.js";
 import { amount, heap, INGREDIENTS, ingredientCard, kindsIn, orderCard, orderTitle } from "./cards.js";
 
 const MOST_ANSWER_BUTTONS = 4;
@@ -15,7 +17,11 @@ export function handAndChoices(scene) {
   return [
     h("p.prompt", choices.prompt),
     hand(scene, choices),
-    h("div.actions.reserved", { "data-arrows": true }, choices.buttons),
+    h(
+      "div.actions.reserved",
+      choiceGroup("Your move", game.legal.length > 0 && !choices.mayPick),
+      choices.buttons,
+    ),
   ];
 }
 
@@ -28,7 +34,6 @@ function hand({ game, draft, redraw }, { mayPick, mayOrder, mixing }) {
         key,
         disabled: !enabled,
         "aria-pressed": enabled ? String(pressed) : null,
-        "data-next": true,
         onclick: () => (toggle(), redraw()),
       },
       card,
@@ -47,18 +52,14 @@ function hand({ game, draft, redraw }, { mayPick, mayOrder, mixing }) {
     });
   return h(
     "div.hand",
-    { role: "group", "aria-label": "Your hand", "data-arrows": true, class: mayPick && "choosing" },
+    { ...choiceGroup(handLabel(game), Boolean(mayPick)), class: mayPick && "choosing" },
     kindsIn(ingredients).map((kind) => times(ingredients[kind], (place) => ingredient(kind, place))),
     orders.map(order),
   );
 }
 
 const send = (act, action, label, style = "gold") =>
-  h(
-    "button",
-    { key: label, class: style, disabled: !action, "data-next": true, onclick: () => act(action) },
-    label,
-  );
+  h("button", { key: label, class: style, disabled: !action, onclick: () => act(action) }, label);
 
 function turn({ game, draft, act }) {
   const { legal, view } = game;

@@ -1,5 +1,6 @@
 import { choice, field, h } from "../../lib/dom.js";
-import { nameOf, some } from "../../lib/words.js";
+import { some } from "../../lib/words.js";
+import { nameOf } from "../../parts/names.js";
 import { ovenAudit } from "./audit.js";
 import { board } from "./board.js";
 import { amount, heap, ingredientCard, kindsIn, orderCard, orderTitle, recipe } from "./cards.js";

@@ -3,8 +3,9 @@
 import { post } from "../../client/api.js";
 import { loadRulesets } from "../../client/rulesets.js";
 import { recall, remember } from "../../client/storage.js";
+import { ask } from "../../lib/dialogs.js";
 import { choice, field, h, icon, paint } from "../../lib/dom.js";
-import { ask, problem } from "../../lib/messages.js";
+import { problem } from "../../lib/messages.js";
 import { capital, times } from "../../lib/words.js";
 import { citedRules } from "../../parts/rules.js";
 import {
@@ -102,10 +103,10 @@ export async function ovenCheck({ root }) {
             h(
               "button.pick",
               {
-                "aria-label": `Add the order ${orderTitle(order)}`,
                 onclick: () => change([...oven, { type: "order", colour: COLOURS[seat], order }]),
               },
-              orderCard(seat, order),
+              h("span.unseen", `Add the order ${orderTitle(order)}`),
+              h("span", { "aria-hidden": "true" }, orderCard(seat, order)),
             ),
           ),
         ),

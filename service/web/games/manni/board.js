@@ -1,31 +1,39 @@
 import { h, icon } from "../../lib/dom.js";
-import { capital, nameOf, some, times } from "../../lib/words.js";
+import { choiceGroup } from "../../lib/keys.js";
+import { capital, some, times } from "../../lib/words.js";
+import { handLabel, nameOf, nameTag } from "../../parts/names.js";
 import { figure, plate, seatsAround } from "../../parts/plate.js";
 import { cardName, playingCard, SUITS } from "./cards.js";
+import { scoreSheet } from "./sheet.js";
 
 const PLACES = ["left", "right", "near"];
 
-export function board({ game, event, status, act }) {
+export function board({ game, event, log, status, act }) {
   const { view } = game;
   const [left, right, near] = seatsAround(game);
   const over = view.phase === "over" && game.result;
   return [
     h("div.plates.apart", seatPlate(game, left), seatPlate(game, right)),
     !over &&
-      h(
-        "div.manni-centre",
-        trumps(game),
-        view.phase === "exchange" ? theManni(view) : trick(game, event),
-        lastTrick(game),
-      ),
+      (event?.type === "deal_scored"
+        ? h("div.centre.scored", scoreSheet(game, log, 2))
+        : h(
+            "div.centre.manni-centre",
+            trumps(game),
+            view.phase === "exchange" ? theManni(view) : trick(game, event),
+            lastTrick(game),
+          )),
     view.secrets &&
       h(
         "div.face-up",
         h("small", view.manni_taken_by === null ? "The Manni" : "Discarded"),
         smallCards(view.secrets.face_down),
       ),
-    status,
-    !over && view.hand && [h("p.prompt", prompt(game)), exchange(game, act), hand(game, act)],
+    h(
+      "div.controls",
+      status,
+      !over && view.hand && [h("p.prompt", prompt(game)), hand(game, act), exchange(game, act)],
+    ),
     h("div.plates", seatPlate(game, near)),
   ];
 }
@@ -82,14 +90,15 @@ function trick(game, event) {
         "div.played",
         { key: card, class: [PLACES[around.indexOf(seat)], seat === won?.winner && "winning"] },
         playingCard(card),
-        h("small", seat === won?.winner && "★ ", nameOf(game, seat)),
+        h("small", seat === won?.winner && "★", nameTag(game, seat)),
       ),
     ),
   );
 }
 
 function lastTrick(game) {
-  const last = game.view.last_trick;
+  // The view keeps the previous deal's last trick until this deal has one.
+  const last = game.view.tricks_won.some(Boolean) && game.view.last_trick;
   return h(
     "div.corner.last-trick",
     last && [
@@ -117,10 +126,8 @@ function exchange(game, act) {
     offered.length > 0 &&
     h(
       "div.actions",
-      { "data-arrows": true },
-      offered.map((action) =>
-        h("button.gold", { "data-next": true, onclick: () => act(action) }, labels[action.type]),
-      ),
+      choiceGroup("Keep or swap", true),
+      offered.map((action) => h("button.gold", { onclick: () => act(action) }, labels[action.type])),
     )
   );
 }
@@ -129,7 +136,7 @@ function hand(game, act) {
   const choosing = game.legal.some((action) => action.card);
   return h(
     "div.hand.overlapping",
-    { role: "group", "aria-label": "Your hand", "data-arrows": true, class: choosing && "choosing" },
+    { ...choiceGroup(handLabel(game), choosing), class: choosing && "choosing" },
     game.view.hand.map((card) => {
       const action = game.legal.find((one) => one.card === card);
       return h(
@@ -137,7 +144,6 @@ function hand(game, act) {
         {
           key: card,
           disabled: !action,
-          "data-next": true,
           "aria-label": cardName(card),
           onclick: () => act(action),
         },

@@ -1,9 +1,9 @@
 import { field, h } from "../../lib/dom.js";
-import { nameOf } from "../../lib/words.js";
+import { nameOf } from "../../parts/names.js";
 import { board } from "./board.js";
 import { cardName, playingCard } from "./cards.js";
+import { scoreSheet, signed } from "./sheet.js";
 
-const signed = (points) => (points > 0 ? `+${points}` : points);
 const example = (cards, caption) =>
   h("figure", h("div.samples", cards.map(playingCard)), h("figcaption", caption));
 
@@ -12,6 +12,7 @@ export const manni = {
   blurb: "Iceland's trick-taking game for three. Keep your hand, or gamble on the one that nobody has seen.",
   emblem: () => ["TC", "QD", "KS", "AH"].map(playingCard),
   board,
+  sheet: scoreSheet,
   optionFields: {
     target_score: (name, value) =>
       field("Score to reach", h("input", { name, value, type: "number", min: 1, max: 20, required: true })),
@@ -42,7 +43,7 @@ export const manni = {
     card_played: (event, who) => `${who} plays the ${cardName(event.card)}.`,
     trick_won: (event, who) => `${who} wins trick ${event.trick} with the ${cardName(event.card)}.`,
     deal_scored: (event, who, game) =>
-      `Deal ${event.deal} is scored: ${event.points.map((points, seat) => `${nameOf(game, seat)} ${signed(points)}`).join(", ")}.`,
+      `Deal ${event.deal} is scored: ${event.points.map((points, seat) => `${signed(points)} for ${nameOf(game, seat)}`).join(", ")}.`,
   },
   deeds: ["hand_kept", "card_played"],
   pauses: {

@@ -1,0 +1,43 @@
+// The API's problems, in words for a player.
+
+const PASSING = [0, 429, 502, 503, 504];
+const MOVED_ON = "The game had already moved on, so that move was not made.";
+const FIELDS = { move_seconds: "time for each move", target_score: "score to reach", note: "reasons" };
+
+// The other codes' details are fit to show as they are.
+const WORDS = {
+  game_not_found:
+    "There is no such game, or it is private. A private table opens only by the link with its invite: " +
+    "ask its host to use “Copy link” or “Share”.",
+  event_not_found: "The game has no such moment, or it is private and this link has no invite.",
+  dispute_not_found: "There is no such dispute.",
+  invalid_token: "That token does not work. It was mistyped or replaced, or its account was erased.",
+  token_required: "Sign in first.",
+  move_taken: MOVED_ON,
+  move_not_reached: MOVED_ON,
+  not_your_turn: MOVED_ON,
+  internal_error: "Something went wrong in the service. Try again.",
+};
+const FOR_DEVELOPERS = /`|\$\.|\/v1\/|[0-9a-f]{8}-[0-9a-f]{4}-/;
+
+function inWords(status, { code, detail }) {
+  if (code in WORDS) return WORDS[code];
+  if (detail && !FOR_DEVELOPERS.test(detail)) return detail;
+  if (code === "unreadable_document")
+    return "That is not an export, a receipt or a list of keys as Croupier writes them.";
+  const field = code === "invalid_body" && /.*(?:\.|^`)(\w+)`/.exec(detail)?.[1];
+  if (field)
+    return `Check the ${FIELDS[field] ?? field.replaceAll("_", " ")}: it is blank, or not within its limits.`;
+  return status >= 500 ? "The service cannot do that just now. Try again soon." : "The service refused that.";
+}
+
+/** A problem from the API. Status 0 means that no answer came. `detail` keeps the API's own words. */
+export class ApiError extends Error {
+  name = "ApiError";
+
+  constructor(status, problem, retryAfter = 0) {
+    super(inWords(status, problem));
+    const { code, detail, rule, index } = problem;
+    Object.assign(this, { status, code, detail, rule, index, retryAfter, passing: PASSING.includes(status) });
+  }
+}

@@ -1,0 +1,86 @@
+// Dialogs. Esc, their own Back and the browser's all cancel them.
+
+import { h, paint, valuesOf } from "./dom.js";
+import { problem, showError } from "./messages.js";
+
+const drafts = new Map();
+let spareEntry = null; // The address of the history entry that was added for a dialog, while it is the current one.
+
+export function dialog(title, ...content) {
+  const close = h("button.quiet", { "aria-label": "Close", onclick: () => node.close() }, "✕");
+  const node = h(
+    "dialog",
+    { "aria-label": title, onclose: () => node.remove() },
+    h("div.title", h("h2", title), close),
+    content,
+  );
+  document.body.append(node);
+  node.showModal();
+  if (!history.state?.dialog) history.pushState({ ...history.state, dialog: true }, "");
+  spareEntry = location.href;
+  return node;
+}
+
+// Closing a dialog leaves its entry, since taking it back would race with whatever the page opens next.
+addEventListener("popstate", () => {
+  const leftSpareEntry = spareEntry === location.href && !history.state?.dialog;
+  const shown = document.querySelectorAll("dialog[open]");
+  spareEntry = history.state?.dialog ? location.href : null;
+  for (const node of shown) node.close();
+  if (leftSpareEntry && !shown.length) history.back();
+});
+
+/**
+ * A form in a dialog. It gives what `submit(values, signal)` gave, or undefined if it was cancelled, which
+ * fires the signal. If `submit` fails, the dialog stays open with the explanation and all that was typed.
+ * With a `draft` name, a cancelled dialog's text is there again when it is next opened.
+ */
+export function ask(title, content, verb, submit = () => true, { draft } = {}) {
+  return new Promise((resolve) => {
+    const [cancelling, footer] = [new AbortController(), h("div.stack")];
+    let [busy, done] = [false, false];
+    const draw = (error) => {
+      form.ariaBusy = String(busy);
+      paint(
+        footer,
+        error && problem(error),
+        h(
+          "div.row",
+          h("button.primary", { class: busy && "busy", "aria-disabled": busy && "true" }, verb),
+          h("button", { type: "button", onclick: () => node.close() }, "Back"),
+          h("small", { role: "status" }, busy && "Working…"),
+        ),
+      );
+    };
+    const onsubmit = async (event) => {
+      if (busy) return;
+      busy = true;
+      draw();
+      try {
+        resolve(await submit(valuesOf(event), cancelling.signal));
+        done = true;
+        drafts.delete(draft);
+        node.close();
+      } catch (error) {
+        busy = false;
+        if (node.open) draw(error);
+        else if (error.name !== "AbortError") showError(error);
+      }
+    };
+    const form = h("form.stack", { onsubmit }, content, footer);
+    const texts = [...form.querySelectorAll("textarea")];
+    drafts.get(draft)?.forEach((text, place) => (texts[place].value = text));
+    draw();
+    const node = dialog(title, form);
+    node.addEventListener("close", () => {
+      if (done) return;
+      if (draft)
+        drafts.set(
+          draft,
+          texts.map((text) => text.value),
+        );
+      cancelling.abort();
+      resolve(undefined);
+    });
+  });
+}

@@ -1,0 +1,45 @@
+// Links for other people.
+
+import { inviteTo } from "../client/api.js";
+import { dialog } from "../lib/dialogs.js";
+import { h } from "../lib/dom.js";
+import { copy } from "../lib/sharing.js";
+
+const INSIDERS = "Only this game's players, its host and auditors can open it.";
+
+const linkTo = (path, query) => {
+  const search = String(new URLSearchParams(query));
+  return `${location.origin}/#${path}${search && `?${search}`}`;
+};
+
+/** The link that lets anyone in. An invite rides in the fragment, which browsers never send to a server. */
+export function invitationTo(game) {
+  const invite = game.private && inviteTo(game.id);
+  return linkTo(`/games/${game.id}`, invite ? { invite } : {});
+}
+
+export function whoCanOpen(game) {
+  if (!game.private) return "Anyone can open it.";
+  if (!inviteTo(game.id)) return INSIDERS;
+  return "Anyone who gets it can see this whole game, and pass the link on.";
+}
+
+/** Copy a link into a game. For a private one, the player chooses whether the invite goes with it. */
+export function share(game, path, query = {}) {
+  const invite = game.private && inviteTo(game.id);
+  if (!invite) return copy(linkTo(path, query), "Link", whoCanOpen(game));
+  const option = (label, link, audience) =>
+    h(
+      "div.option",
+      h("button", { onclick: async () => (await copy(link, "Link", audience)) && shown.close() }, label),
+      h("p.hint", audience),
+    );
+  const shown = dialog(
+    "This game is private",
+    h(
+      "div.stack",
+      option("Copy with the invite", linkTo(path, { ...query, invite }), whoCanOpen(game)),
+      option("Copy without it", linkTo(path, query), INSIDERS),
+    ),
+  );
+}

@@ -1,0 +1,21 @@
+// What has happened at a table, latest first.
+
+import { h } from "../lib/dom.js";
+import { kindOf } from "./kinds.js";
+import { describe } from "./narration.js";
+
+const LENGTH = 40;
+
+export function logList(game, log) {
+  const line = (event) =>
+    h(
+      "li",
+      { key: event.seq },
+      h(
+        "a",
+        { href: `#/events/${event.id}` },
+        kindOf(game.ruleset).recalled(event, game, log) ?? describe(event, game, log),
+      ),
+    );
+  return h("ol.log", log.slice(-LENGTH).reverse().map(line));
+}

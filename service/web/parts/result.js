@@ -1,0 +1,45 @@
+// How a game came out, and why.
+
+import { h } from "../lib/dom.js";
+import { resignationOf } from "./clock.js";
+import { kindOf } from "./kinds.js";
+import { nameOf } from "./names.js";
+import { outcome } from "./narration.js";
+
+export function result(game, log) {
+  const { ranks, scores } = game.result;
+  const seats = [...game.seats].sort((a, b) => ranks[a.seat] - ranks[b.seat]);
+  const stayed = seats.filter(({ resigned }) => !resigned).map(({ seat }) => seat);
+  const tied = stayed.some((a) => stayed.some((b) => scores[a] === scores[b] && ranks[a] !== ranks[b]));
+  const start = log.find((event) => event.type === "game_started")?.id ?? game.event_id;
+  const row = ({ seat, resigned }) =>
+    h(
+      "tr",
+      h("td", `${ranks[seat]}.`),
+      h("td", nameOf(game, seat), resigned && " (resigned)"),
+      h("td", scores[seat]),
+    );
+  const reason = ({ seat, resigned }) =>
+    resigned &&
+    h(
+      "p.hint",
+      `${nameOf(game, seat)} ${resignationOf(seat, log) ?? "resigned"}, and so ranks below all who stayed, whatever the score.`,
+    );
+  return h(
+    "section.result",
+    { "data-next": true, tabindex: -1, "aria-label": "The result" },
+    h("h2", outcome(game)),
+    h(
+      "table",
+      h("thead.unseen", h("tr", h("th", "Rank"), h("th", "Player"), h("th", "Score"))),
+      h("tbody", seats.map(row)),
+    ),
+    seats.map(reason),
+    tied && h("p.hint", kindOf(game.ruleset).tieBreak),
+    h(
+      "div.actions",
+      h("a.button.primary", { href: `#/events/${start}` }, "Watch the replay"),
+      h("a.button", { href: `#/games/${game.id}/record` }, "Check the record"),
+    ),
+  );
+}

@@ -1,0 +1,72 @@
+// A real player and a private game against bots, so that "Try it" has values that this service accepts.
+
+import { request } from "../client/api.js";
+
+const SETUP = { ruleset: "manni", options: { target_score: 1 }, private: true, move_seconds: 600 };
+const OTHER_SETUPS = { get_oven: { ruleset: "mamma_mia", options: {}, seats: 2 } };
+const STAGES = ["created", "seated", "playing", "finished", "disputed"];
+// How far the game must have come for each operation. Any other that names a game gets one in play.
+const NEEDS = {
+  cancel_game: "created",
+  take_seat: "created",
+  leave_seat: "seated",
+  seat_bots: "seated",
+  export_game: "finished",
+  audit_export: "finished",
+  get_ruling: "finished",
+  get_dispute: "disputed",
+  resolve_dispute: "disputed",
+};
+const forReading = new Map();
+let token = null;
+
+const call = (method, path, body) => request(method, path, { body, token });
+const stageFor = ({ operationId, path }) => NEEDS[operationId] ?? (path.includes("_id}") ? "playing" : null);
+
+export const needsPractice = (operation) => Boolean(stageFor(operation)) || operation.security?.length > 0;
+
+async function ensurePlayer() {
+  if (token && (await call("GET", "/v1/players/me").catch(() => null))) return;
+  token = null;
+  forReading.clear();
+  ({ token } = await call("POST", "/v1/players", { name: "Practice" }));
+}
+
+async function gameAt(stage, setup) {
+  const reaches = (one) => STAGES.indexOf(stage) >= STAGES.indexOf(one);
+  let game = await call("POST", "/v1/games", { ...SETUP, ...setup });
+  const path = `/v1/games/${game.id}`;
+  if (reaches("seated")) game = await call("POST", `${path}/seats`, {});
+  if (reaches("playing")) game = await call("POST", `${path}/bots`, {});
+  if (reaches("finished")) game = await call("POST", `${path}/resignation`);
+  while (game.status === "playing" && !game.legal.length) {
+    game = await call("GET", `${path}?after=${game.event_id}&wait=10`);
+  }
+  const dispute =
+    reaches("disputed") &&
+    (await call("POST", `/v1/events/${game.event_id}/disputes`, { claim: "For practice." }));
+  return { game, dispute };
+}
+
+/** Values for the operation's form, by field name. A write gets a game of its own, since it uses that game up. */
+export async function practiceValues(operation) {
+  await ensurePlayer();
+  const stage = stageFor(operation);
+  if (!stage) return { token };
+  const setup = OTHER_SETUPS[operation.operationId];
+  const reads = operation.method === "GET" && !setup;
+  const made = (reads && forReading.get(stage)) || (await gameAt(stage, setup));
+  if (reads) forReading.set(stage, made);
+  const { game, dispute } = made;
+  const values = {
+    token,
+    game_id: game.id,
+    event_id: game.event_id,
+    dispute_id: dispute.id,
+    move: game.turn?.move,
+  };
+  if (operation.operationId === "make_move") values.body = game.legal[0];
+  if (operation.operationId === "audit_export")
+    values.body = { export: await call("GET", `/v1/games/${game.id}/export`) };
+  return values;
+}

@@ -1,0 +1,119 @@
+"""Every screen suits a small phone either way up, and passes axe-core in both colour schemes."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.visitors import DESKTOP, LANDSCAPE, PHONE
+from tests.support.npm import node_modules
+
+SERIOUS = """async (options) => {
+  const { violations } = await axe.run({ preload: false, resultTypes: ["violations"], ...options });
+  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}`));
+}"""
+# A link within a sentence is as tall as its line, which WCAG 2.5.5 allows.
+TOO_SMALL = """() => {
+  const shown = [...document.querySelectorAll("body *")].filter(
+    (node) => node.checkVisibility() && !node.closest(".unseen, option"),
+  );
+  const size = (node) => parseFloat(getComputedStyle(node).fontSize) * Math.hypot(node.getCTM?.().a ?? 1);
+  const hasText = (node) => [...node.childNodes].some((child) => child.data?.trim());
+  const isTarget = (node) =>
+    node.matches("a, summary, .check, :enabled:not(option, fieldset, [type=checkbox])") &&
+    !node.matches(".link") && getComputedStyle(node).display !== "inline" && !node.closest(".names");
+  return [
+    ...shown.filter((node) => hasText(node) && size(node) < 11.95).map((node) => `text: ${node.outerHTML}`),
+    ...shown
+      .filter((node) => isTarget(node) && Math.min(node.offsetWidth, node.offsetHeight) < 44)
+      .map((node) => `target: ${node.outerHTML.slice(0, 120)}`),
+  ];
+}"""
+OUT_OF_REACH = """() => [...document.querySelectorAll(".controls:has(:enabled) > *, .result a")]
+  .filter((node) => {
+    const { top, left, bottom, right } = node.getBoundingClientRect();
+    return top < -0.5 || left < -0.5 || bottom > innerHeight + 0.5 || right > innerWidth + 0.5;
+  })
+  .map((node) => `out of reach: ${node.textContent}`)"""
+
+
+@pytest.fixture(scope="module")
+def screens(world, pizza_game):
+    """Each screen's address, and a selector that says it has been drawn."""
+    game_id, player, ruling = pizza_game
+    world.call("POST", f"/v1/events/{game_id}.2/disputes", player, {"claim": "I never sat down."})
+    tricks = world.table("manni", player)
+    world.play(tricks, player, lambda game: len(game["view"]["hand"]) == 11)
+    return {
+        "/#/": ".games",
+        f"/#/games/{world.table('mamma_mia', player, seats=5)}": ".kitchen",
+        f"/#/games/{world.table('manni', player)}": ".exchange",
+        f"/#/games/{tricks}": ".last-trick .card",
+        f"/#/games/{world.table('manni', player, bots=None)}": ".waiting",
+        f"/#/games/{world.resigned_game(player)}": ".result",
+        f"/#/events/{ruling['event_id']}?as=all": ".verification",
+        f"/#/games/{game_id}/oven?order={ruling['event_id']}": ".picked",
+        f"/#/games/{game_id}/record": ".dispute",
+        "/#/oven-check": ".palette",
+        "/#/verify": ".drop",
+        "/#/account": ".holder",
+        "/#/nowhere": ".problem",
+        "/docs#make_move": ".curl",
+        "/docs#": ".routes",
+    }
+
+
+def listing(faults):
+    return [f"{place}: {fault}" for place, found in faults.items() for fault in found]
+
+
+def tour(visitor, screens):
+    for path, sign in screens.items():
+        expect(visitor.go(path).find(sign).first).to_be_visible()
+        yield path
+    visitor.go("/#/")
+    for label in ("Rules", "Create a table"):
+        visitor.button(label).first.click()
+        expect(visitor.find("dialog")).to_be_visible()
+        yield label
+        visitor.page.keyboard.press("Escape")
+
+
+@pytest.mark.parametrize("viewport", [PHONE, LANDSCAPE], ids=["upright", "on its side"])
+def test_every_screen_suits_a_small_phone(visit, pizza_game, screens, viewport):
+    ada = visit("/#/verify", pizza_game[1], viewport=viewport)
+    faults = {}
+    for place in tour(ada, screens):
+        faults[place] = ada.page.evaluate(TOO_SMALL) + ada.page.evaluate(OUT_OF_REACH)
+        for size in (PHONE | {"width": 320}, PHONE) if viewport == PHONE else (viewport,):
+            ada.page.set_viewport_size(size)
+            faults[place] += [f"overflow at {size}"] if ada.overflow() else []
+    assert listing(faults) == []
+
+
+def test_axe_finds_nothing_serious_in_either_colour_scheme(visit, world, pizza_game, screens):
+    axe = node_modules(Path(__file__).parent) / "axe-core" / "axe.min.js"
+    ada = visit("/#/verify", pizza_game[1] | {"saved": False}, viewport=DESKTOP)
+    faults = {}
+
+    def check(visitor, place):
+        if not visitor.page.evaluate("'axe' in window"):
+            visitor.page.evaluate(f"{axe.read_text()}; 0")
+        visitor.page.emulate_media(color_scheme="light")
+        faults[place, "light"] = visitor.page.evaluate(SERIOUS, {})
+        visitor.page.emulate_media(color_scheme="dark")  # It changes colours alone.
+        faults[place, "dark"] = visitor.page.evaluate(
+            SERIOUS, {"runOnly": ["color-contrast", "link-in-text-block"]}
+        )
+
+    for place in tour(ada, screens):
+        check(ada, place)
+    ada.go("/#/verify").sees("Drop an export here")
+    ada.drop({"game.json": world.call("GET", f"/v1/games/{pizza_game[0]}/export")})
+    ada.sees("Valid")
+    check(ada, "a report")
+    judge = visit("/#/disputes", {"token": world.auditor_token(), "role": "auditor", "name": "Judge"})
+    judge.sees("I never sat down.")
+    check(judge, "the queue")
+    assert listing(faults) == []
