@@ -37,5 +37,9 @@ def overloaded() -> Unavailable:
     return Unavailable("overloaded", "The service has too much to do. Send the request again.")
 
 
+def shutting_down() -> Unavailable:
+    return Unavailable("shutting_down", "This node is shutting down. Send the request again.")
+
+
 def no_such_game(game_id: str) -> NotFound:
     return NotFound("game_not_found", f"There is no game {game_id}, or it is private.")

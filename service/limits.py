@@ -1,12 +1,14 @@
 """Counting what each caller uses of this process. A limit whose amount is None refuses nobody."""
 
+import asyncio
 import math
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from weakref import WeakValueDictionary
 
-from service.errors import OverLimit
+from service.errors import OverLimit, overloaded
 
 _SECOND = 10**9  # Whole nanoseconds add up exactly, where floats would lose the last request of a burst.
 _MOST_CALLERS = 100_000
@@ -22,14 +24,22 @@ class RateLimit:
         self._full_at: OrderedDict[str, int] = OrderedDict()
 
     def spend(self, caller: str) -> None:
+        self.require_credit(caller)
+        self.charge(caller, 1)
+
+    def require_credit(self, caller: str) -> None:
+        if self._cost is None:
+            return
+        excess = self._full_at.get(caller, 0) - time.monotonic_ns() + self._cost - self._span
+        if excess > 0:
+            raise OverLimit(*self._refusal, retry_after=math.ceil(excess / _SECOND))
+
+    def charge(self, caller: str, units: float) -> None:
+        """For what has been used already, so it may leave the caller in debt."""
         if self._cost is None:
             return
         now = time.monotonic_ns()
-        owed = max(self._full_at.get(caller, now) - now, 0) + self._cost
-        if owed > self._span:
-            raise OverLimit(*self._refusal, retry_after=math.ceil((owed - self._span) / _SECOND))
-        self._full_at[caller] = now + owed
-        self._full_at.move_to_end(caller)
+        self._full_at[caller] = max(self._full_at.pop(caller, now), now) + round(units * self._cost)
         if len(self._full_at) > _MOST_CALLERS:
             self._full_at.popitem(last=False)
 
@@ -53,3 +63,64 @@ class ConcurrencyLimit:
         finally:
             if held := self._held.pop(caller) - 1:
                 self._held[caller] = held
+
+
+class Capacity:
+    """Something of which the process has `total`, and a caller may hold `each`.
+
+    Its second half is only for callers who hold none, so that a few cannot shut the others out.
+    """
+
+    def __init__(self, each: int | None, total: int, code: str, detail: str) -> None:
+        self._each = each
+        self._total = total
+        self._refusal = code, detail
+        self._held: dict[str, int] = {}
+        self.used = 0
+
+    def require_within_limit(self, caller: str) -> None:
+        if self._each is not None and self._held.get(caller, 0) >= self._each:
+            raise OverLimit(*self._refusal)
+
+    def require_room(self, caller: str) -> None:
+        self.require_within_limit(caller)
+        if self.used >= (self._total // 2 if caller in self._held else self._total):
+            raise overloaded()
+
+    @contextmanager
+    def hold(self, caller: str, amount: int = 1) -> Iterator[None]:
+        self._add(caller, amount)
+        try:
+            yield
+        finally:
+            self._add(caller, -amount)
+
+    def _add(self, caller: str, amount: int) -> None:
+        self.used += amount
+        if held := self._held.pop(caller, 0) + amount:
+            self._held[caller] = held
+
+
+class FairQueue:
+    """Serves `width` callers at once, in turn. A caller's second request waits behind their first."""
+
+    def __init__(self, width: int, wait_seconds: float, code: str) -> None:
+        self._places = asyncio.Semaphore(width)
+        self._callers: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._wait_seconds = wait_seconds
+        self._code = code
+
+    @asynccontextmanager
+    async def turn(self, caller: str) -> AsyncIterator[None]:
+        async with AsyncExitStack() as held:
+            behind_own = True
+            try:
+                async with asyncio.timeout(self._wait_seconds):
+                    await held.enter_async_context(self._callers.setdefault(caller, asyncio.Lock()))
+                    behind_own = False
+                    await held.enter_async_context(self._places)
+            except TimeoutError:
+                if behind_own:
+                    raise OverLimit(self._code, "Your earlier requests are still being served.") from None
+                raise overloaded() from None
+            yield

@@ -5,10 +5,12 @@ import logging
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 
+from service.audit_process.parent import AuditProcesses
 from service.play.accounts import Accounts
 from service.play.chores import attempt, repeat
 from service.play.feed import Feed
 from service.play.games import Games
+from service.play.history import History
 from service.play.live import Hub
 from service.play.referee import Referee
 from service.play.relay import Relay
@@ -18,6 +20,7 @@ from service.play.timers import MOST_BOTS_AT_ONCE, Timers
 from service.play.worker_thread import WorkerThread
 from service.receipt_signer import Signer
 from service.settings import Settings
+from service.shares import Shares
 from service.store import health
 from service.store.database import Database
 
@@ -33,17 +36,19 @@ class Node:
         self.signer = Signer(self.database, settings.data_dir)
         self.hub = Hub(settings.max_streams)
         self.accounts = Accounts(self.database, self.hub)
-        self.games = Games(self.database, self.hub, settings.cache_games)
+        self.history = History(self.database)
+        self.games = Games(self.database, self.history, self.hub, settings.cache_games)
         self.snapshots = Snapshots(self.database, self.games)
         self.feed = Feed(self.database)
         self.referee = Referee(self.database, self.games, clock)
-        self.auditing = WorkerThread("audits", most_queued=8)
-        self.reading = WorkerThread("replays", most_queued=128)
+        self.shares = Shares(settings.limits)
+        self.audit_processes = AuditProcesses(settings.limits)
         self._bots = WorkerThread("bots", most_queued=MOST_BOTS_AT_ONCE)
         self._timers = Timers(self.database, self.games, self.referee, clock, self._bots)
         listen_url = settings.listen_url or settings.database_url
         self._relay = Relay(self.database, listen_url, self.games, self.hub, self.accounts)
         self.referee.after_commit += [self._relay.note, self._timers.note, self.snapshots.note]
+        self.referee.after_commit.append(lambda _: self.shares.pace.note_play())
         self.timekeeper.after_jump.append(self._timers.note_jump_in_time)
 
     @asynccontextmanager
@@ -60,8 +65,8 @@ class Node:
                 for chore in chores:
                     chore.cancel()
                 await asyncio.wait([*chores, asyncio.create_task(attempt(self.snapshots.flush()))], timeout=2)
-                for thread in (self.auditing, self.reading, self._bots):
-                    thread.close()
+                self.shares.close()
+                self._bots.close()
 
     def _chores(self) -> list[Coroutine[None, None, None]]:
         return [

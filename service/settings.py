@@ -20,6 +20,8 @@ class Limits(Struct, frozen=True, kw_only=True):
     """Open streams and long polls for each token, or each address without one."""
     audits: int = 60
     """Audits and disputes a minute for each token, or each address without one."""
+    work_ms: int = 250
+    """Milliseconds a second of work on logs for each token or address. 40 seconds' worth may come at once."""
 
 
 class Settings(Struct, frozen=True, kw_only=True):

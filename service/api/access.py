@@ -26,9 +26,10 @@ async def let_in(call: Call, access: Access) -> None:
     except Unauthenticated:
         call.limiter.anonymous.spend(call.address)
         raise
-    call.actor = Actor(caller, caller.id if caller else call.address, call.header(b"invite"))
+    account = caller.id if caller else call.address
+    call.actor = Actor(caller, account, call.use.shares.of(account), call.header(b"invite"))
     if caller is None:
-        call.limiter.anonymous.spend(call.actor.account)
+        call.limiter.anonymous.spend(account)
         return
     call.limiter.with_token.spend(caller.id)
     if access == "player" and caller.role != "player":

@@ -1,7 +1,7 @@
 """One request, as a route sees it."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import suppress
 from functools import partial
 
@@ -17,7 +17,6 @@ from service.usecases.catalogue import UseCases
 from service.usecases.watching import Patience
 
 _LONGEST_WAIT_SECONDS = 30
-_NOBODY = Actor(None, "")
 
 
 class Call:
@@ -29,7 +28,7 @@ class Call:
         self.scope = scope
         self.receive = receive
         self.headers = dict(scope["headers"])
-        self.actor = _NOBODY
+        self.actor = Actor(None, "", use.shares.of(""))
         """Set by `access.let_in`, before the route is called."""
 
     @property
@@ -43,17 +42,23 @@ class Call:
         return None if value is None else value.decode("latin-1")
 
     async def body(self, limit: int) -> bytes:
+        received = bytearray()
+        async for piece in self.upload(limit):
+            received += piece
+        return bytes(received)
+
+    async def upload(self, limit: int) -> AsyncGenerator[bytes, None]:
         """The limit holds both as sent and once unpacked. The server bounds how long a body may take."""
         if int(self.headers.get(b"content-length", 0)) > limit:
             raise _too_large(limit)
         bodies = self.limiter.bodies if limit <= LARGEST_BODY else self.limiter.large_bodies
-        coding, received = self.headers.get(b"content-encoding", b""), bytearray()
+        coding, size = self.headers.get(b"content-encoding", b""), 0
         with bodies.hold(self.actor.account):
             async for piece in compression.unpacked(self._as_sent(limit), coding):
-                received += piece
-                if len(received) > limit:
+                size += len(piece)
+                if size > limit:
                     raise _too_large(limit)
-        return bytes(received)
+                yield piece
 
     async def _as_sent(self, limit: int) -> AsyncIterator[bytes]:
         size = 0
@@ -73,6 +78,7 @@ class Call:
         return partial(self._wait, min(seconds, _LONGEST_WAIT_SECONDS))
 
     async def _wait(self, seconds: float) -> None:
+        await self.actor.share.release()
         with self.limiter.waiting(), suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await disconnection(self.receive)

@@ -1,4 +1,4 @@
-"""gzip, for replies and for bodies. Both go a slice at a time, so that other requests run in between."""
+"""gzip, for replies and for bodies. A body is unpacked by slices, so that other requests run in between."""
 
 import asyncio
 import re
@@ -29,12 +29,8 @@ def accepts_gzip(accept_encoding: bytes) -> bool:
     return wanted.get(b"gzip", wanted.get(b"*", False))
 
 
-async def packed(body: bytes) -> bytes:
-    packer, pieces = zlib.compressobj(_LEVEL, wbits=_GZIP), []
-    for start in range(0, len(body), _SLICE):
-        pieces.append(packer.compress(body[start : start + _SLICE]))
-        await asyncio.sleep(0)
-    return b"".join([*pieces, packer.flush()])
+def packed(body: bytes) -> bytes:
+    return zlib.compress(body, _LEVEL, _GZIP)
 
 
 def unpacked(pieces: AsyncIterator[bytes], content_encoding: bytes) -> AsyncIterator[bytes]:

@@ -3,6 +3,7 @@
 Litestar only routes the request. docs/architecture.md says why.
 """
 
+import asyncio
 import logging
 import time
 from collections.abc import Callable
@@ -21,8 +22,8 @@ from service.api.access import let_in
 from service.api.call import Call
 from service.api.limits import Limiter
 from service.api.operation import Operation
-from service.api.replies import Reply, json_reply
-from service.errors import overloaded
+from service.api.replies import Reply, encoded
+from service.errors import overloaded, shutting_down
 from service.usecases.catalogue import UseCases
 
 log = logging.getLogger("croupier.api")
@@ -55,27 +56,24 @@ class Endpoint:
         call = Call(self._use, self._limiter, scope, receive)
         request_id = logs.begin_request(call.headers.get(b"x-request-id"))
         reply = await self._reply(call)
-        if len(reply.body) >= compression.LARGE_REPLY and self._may_compress(call):
-            await reply.compress(call.headers.get(b"accept-encoding", b""))
         reply.headers.append((b"x-request-id", request_id))
         self._record(call, reply, time.perf_counter() - began)
-        await reply(scope, receive, send)
+        with call.actor.share.sending(len(reply.body)):
+            await reply(scope, receive, send)
 
     async def _reply(self, call: Call) -> Reply:
-        operation, limiter = self._operation, self._limiter
+        limiter = self._limiter
         limiter.room_for_requests -= 1
         try:
-            if limiter.room_for_requests < 0 and operation.access != "unchecked":
+            if limiter.room_for_requests < 0 and self._operation.access != "unchecked":
                 raise overloaded()
-            await let_in(call, operation.access)
-            result = await operation.route(call, **await self._arguments(call))
-            if isinstance(result, Reply):
-                return result
-            return Reply(204) if result is None else json_reply(result, operation.status)
+            return await self._answer(call)
         except Refusal as refusal:
             return problems.refused(refusal)
         except NewerLog:
             return problems.refused(await call.use.damage.newer_log(call.actor, _game_id(call.scope)))
+        except asyncio.CancelledError:  # Only the server cancels a request, when its time to drain is up.
+            return problems.refused(shutting_down())
         except Exception:
             log.exception("A request failed.")
             game_id = _game_id(call.scope)
@@ -83,6 +81,24 @@ class Endpoint:
             return problems.refused(damaged) if damaged else problems.internal_error()
         finally:
             limiter.room_for_requests += 1
+            await call.actor.share.release()
+
+    async def _answer(self, call: Call) -> Reply:
+        operation = self._operation
+        await let_in(call, operation.access)
+        share = call.actor.share
+        if operation.method == "GET" and operation.access != "unchecked":
+            share.require_replies_read()
+        result = await operation.route(call, **await self._arguments(call))
+        if result is None:
+            return Reply(204)
+        if isinstance(result, Reply):
+            reply = result
+        else:
+            reply = Reply(operation.status, b"application/json", await encoded(share, result))
+        if len(reply.body) >= compression.LARGE_REPLY and self._may_compress(call):
+            await share.finish(reply.compress, call.headers.get(b"accept-encoding", b""))
+        return reply
 
     async def _arguments(self, call: Call) -> dict[str, object]:
         scope = call.scope

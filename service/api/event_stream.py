@@ -5,8 +5,8 @@ import logging
 
 from litestar.types import Receive, Scope, Send
 
-from service.api.replies import Reply, disconnection, encode
-from service.errors import Unavailable
+from service.api.replies import Reply, disconnection, encoded, send_body
+from service.errors import TryLater
 from service.usecases.watching import Subscription
 
 log = logging.getLogger("croupier.api")
@@ -15,8 +15,7 @@ log = logging.getLogger("croupier.api")
 _LINE_ENDS = {end.encode(): b"\\u%04x" % ord(end) for end in "\x85\u2028\u2029"}
 
 
-def server_sent_event(event_id: str, message: object) -> bytes:
-    data = encode(message)
+def server_sent_event(event_id: str, data: bytes) -> bytes:
     if not data.isascii():
         for end, escape in _LINE_ENDS.items():
             data = data.replace(end, escape)
@@ -54,19 +53,25 @@ class EventStream(Reply):
                 self._heartbeat.cancel()
 
     async def _send_body(self, send: Send) -> None:
+        share = self._subscription.share
         try:
             async for message in self._subscription.messages:
                 if message is not None:
-                    lines = server_sent_event(message.game.event_id, message)
-                    await send({"type": "http.response.body", "body": lines, "more_body": True})
-                    del message, lines  # Thousands of streams sleep here, and need not each keep a view.
+                    lines = server_sent_event(message.game.event_id, await encoded(share, message))
+                    del message
+                    await share.release()
+                    with share.sending(len(lines)):
+                        await send_body(send, lines, more=True)
+                    del lines  # Thousands of streams sleep here, and need not each keep a message.
                 elif self._heartbeat_due:
                     await send({"type": "http.response.body", "body": b": heartbeat\n\n", "more_body": True})
                 self._heartbeat_due = False
-        except Unavailable:
+        except TryLater:
             pass  # The stream just ends, and the reader resumes from its last id.
         except Exception:
             log.exception("A stream failed.")
+        finally:
+            await share.release()
         await send({"type": "http.response.body", "body": b"", "more_body": False})
 
     def _beat(self) -> None:

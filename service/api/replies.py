@@ -2,10 +2,14 @@
 
 import msgspec
 from litestar.types import Receive, Scope, Send
+from msgspec import Raw, Struct
+from msgspec.structs import asdict, replace
 
 from service.api import compression
+from service.shares import Share
 
 encode = msgspec.json.Encoder().encode
+_SLICE = 64 * 1024
 
 
 class Reply:
@@ -19,17 +23,40 @@ class Reply:
             self.headers.append((b"content-type", content_type))
         self.problem_code: str | None = None
 
-    async def compress(self, accept_encoding: bytes) -> None:
+    def compress(self, accept_encoding: bytes) -> None:
         self.headers.append((b"vary", b"Accept-Encoding"))
         if compression.accepts_gzip(accept_encoding):
-            self.body = await compression.packed(self.body)
+            self.body = compression.packed(self.body)
             self.headers.append((b"content-encoding", b"gzip"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self.status != 204:
             self.headers.append((b"content-length", b"%d" % len(self.body)))
         await send({"type": "http.response.start", "status": self.status, "headers": self.headers})
-        await send({"type": "http.response.body", "body": self.body, "more_body": False})
+        await send_body(send, self.body, more=False)
+
+
+async def send_body(send: Send, body: bytes, more: bool) -> None:
+    """A large one goes by slices, each waiting for the last. So it has all but gone when this returns."""
+    if len(body) > _SLICE:
+        for start in range(0, len(body), _SLICE):
+            await send(
+                {"type": "http.response.body", "body": body[start : start + _SLICE], "more_body": True}
+            )
+        body = b""
+    await send({"type": "http.response.body", "body": body, "more_body": more})
+
+
+async def encoded(share: Share, value: object) -> bytes:
+    return await share.run(_encode_by_items, value) if share.admitted else encode(value)
+
+
+def _encode_by_items(value: object) -> bytes:
+    """A single call of the encoder would keep the interpreter from the event loop until it was done."""
+    if isinstance(value, Struct):
+        lists = {name: field for name, field in asdict(value).items() if isinstance(field, list)}
+        value = replace(value, **{name: [Raw(encode(item)) for item in lists[name]] for name in lists})
+    return encode(value)
 
 
 class PlainText(Reply):

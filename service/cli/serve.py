@@ -24,6 +24,7 @@ TUNING = {
     "open_games": "Waiting and playing games for each player.",
     "streams": "Open streams and long polls for each token, or each address without one.",
     "audits": "Audits and disputes a minute for each token, or each address without one.",
+    "work_ms": "Milliseconds a second of work on long reads for each token, or each address without one.",
     "pool_size": "Database connections for each worker.",
     "cache_games": "Games that each worker keeps in memory.",
     "max_requests": "Requests under way in each worker. Past it: 503.",
@@ -89,7 +90,7 @@ def _networks(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
     default="info",
     help="The least that is logged.",
 )
-@click.option("--no-rate-limit", is_flag=True, help="Lift the limits on callers: the next six options.")
+@click.option("--no-rate-limit", is_flag=True, help="Lift the limits on callers: the next seven options.")
 @_tuning_options
 def serve(
     host: str,

@@ -25,13 +25,13 @@ from domain.refusal import Refusal
 from domain.ruleset import ALL_SEEING, Action, GameTool, Notice, Ruleset, Ruling, Tool, View, Viewer
 from service import errors
 from service.api.routes import disputes, games, health, players, seats
+from service.audit_process.child import AuditRequest
 from service.contract.sample_game import ADA, BJORN, CLAIM, KEY, NAMES, NOTE, SEED, SampleGame, signed
 from service.ed25519 import check_signature
 from service.usecases.feed import FeedItem, FeedPage
 from service.usecases.moves import MoveReply
 from service.usecases.paging import Page
 from service.usecases.players import Player, PlayerWithToken
-from service.usecases.proofs import AuditRequest
 from service.usecases.replays import Replay
 from service.usecases.rulesets import RulesetView, shown
 from service.usecases.tables import SeatedGame

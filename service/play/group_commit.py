@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from service import metrics
+from service.errors import OverLimit
 from service.play.batcher import Batcher
 from service.play.game_locks import game_busy
 from service.store import appends
@@ -27,20 +28,23 @@ class GroupCommit:
     async def commit(self, append: Append) -> bool:
         """True once the append is durable; False if the log's head was not the expected one."""
         try:
-            return await self._batches.submit(append)
+            outcome = await self._batches.submit(append)
         except Exception as error:
             if is_outage(error):
                 raise
-        return await self._commit_alone(append)  # So the command at fault fails nobody else.
+            outcome = await self._commit_alone(append)  # So the command at fault fails nobody else.
+        if isinstance(outcome, OverLimit):
+            raise outcome
+        return outcome
 
-    async def _commit_batch(self, batch: list[Append]) -> list[bool]:
+    async def _commit_batch(self, batch: list[Append]) -> list[bool | OverLimit]:
         began = time.perf_counter()
         won = await appends.append(self._database, batch, _LOCK_WAIT_MS)
         metrics.COMMIT_SECONDS.observe(time.perf_counter() - began)
         metrics.BATCH_COMMANDS.observe(len(batch))
         return won
 
-    async def _commit_alone(self, append: Append) -> bool:
+    async def _commit_alone(self, append: Append) -> bool | OverLimit:
         give_up_at = time.monotonic() + _SINGLE_SECONDS
         while True:
             async with self._singles:

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from domain.game.log import Head
 from domain.game.log_format.record import Record
 from service import metrics
-from service.errors import Unavailable, overloaded
+from service.errors import overloaded, shutting_down
 from service.store.players import Caller
 
 
@@ -80,7 +80,7 @@ class Hub:
     @contextmanager
     def _join(self, channel: Channel, caller: Caller | None) -> Iterator[Watcher]:
         if self._closed:
-            raise Unavailable("shutting_down", "This node is shutting down. Send the request again.")
+            raise shutting_down()
         if not self._room:
             raise overloaded()
         watcher = Watcher(channel, caller)

@@ -18,8 +18,10 @@ from service.ed25519 import check_signature
 from service.play.game_locks import GameLocks, game_busy
 from service.play.games import Games
 from service.play.group_commit import GroupCommit
+from service.shares import Share
 from service.store.appends import Append
 from service.store.database import Database, is_outage
+from service.store.quotas import OpenGamesQuota
 from service.store.texts import Text
 
 Plan = Callable[[Game], Command]
@@ -36,21 +38,32 @@ class Referee:
         self._commits = GroupCommit(database)
         self._locks = GameLocks()
 
-    async def create(self, command: CreateGame) -> Head:
+    async def create(self, command: CreateGame, quota: OpenGamesQuota | None = None) -> Head:
         """The new game, or the one that already has this id."""
         transition = log.create(command, secrets.token_hex(SEED_BYTES), self._clock())
         await self._locks.acquire(command.game_id)
         try:
-            if await self._commit(Append(command.game_id, None, transition)):
+            if await self._commit(Append(command.game_id, None, transition, quota=quota)):
                 return transition.head
         finally:
             self._locks.release(command.game_id)
         return await self._games.read_for_play(command.game_id)
 
     async def submit(
-        self, game_id: str, plan: Plan, text: Text | None = None, not_before: int = 0
+        self,
+        game_id: str,
+        plan: Plan,
+        text: Text | None = None,
+        not_before: int = 0,
+        quota: OpenGamesQuota | None = None,
+        share: Share | None = None,
     ) -> Transition:
-        """Carries out a command durably, or raises its refusal. `not_before` is the earliest time to log."""
+        """Carries out a command durably, or raises its refusal. `not_before` is the earliest time to log.
+
+        `share` is the caller's, unless the service acts by itself.
+        """
+        if share is not None:
+            await self._games.load_for_play(share, game_id)
         await self._locks.acquire(game_id)
         try:
             head = self._games.cached(game_id)
@@ -61,7 +74,7 @@ class Referee:
                 try:
                     transition = await self._decide(head, plan(head.game), not_before)
                     if transition.records and await self._commit(
-                        Append(game_id, head.hash, transition, text)
+                        Append(game_id, head.hash, transition, text, quota)
                     ):
                         return transition
                     if fresh and not transition.records:

@@ -3,7 +3,6 @@
 A game that comes from here never enters the cache, so no command, replay or audit rests on a snapshot.
 """
 
-import asyncio
 from collections.abc import Coroutine, Sequence
 from itertools import islice
 
@@ -13,6 +12,7 @@ from domain.game.log_format.record import decoder
 from service.play import snapshot_codec
 from service.play.chores import repeat
 from service.play.games import Games
+from service.shares import STEP_EVENTS, VIEW, Share
 from service.store import events, snapshots
 from service.store.database import Database
 from service.store.lobby import Listed
@@ -50,23 +50,29 @@ class Snapshots:
             heads = [self._unwritten.pop(game_id) for game_id in list(islice(self._unwritten, _IN_A_WRITE))]
             await snapshots.write(self._database, [snapshot_codec.encode(head) for head in heads])
 
-    async def heads(self, listed: Sequence[Listed]) -> dict[str, Head]:
+    async def heads(self, share: Share, listed: Sequence[Listed]) -> dict[str, Head]:
         """Those of these games that can be had without reading a whole log."""
         cached = ((game, self._games.cached(game.id)) for game in listed)
         known = {game.id: head for game, head in cached if head and _is_near(head, game)}
         if wanted := {game.id: game for game in listed if game.id not in known}:
-            for snapshot in await snapshots.read(self._database, list(wanted)):
-                if (head := snapshot_codec.decode(snapshot)) and _is_near(head, wanted[snapshot.game_id]):
-                    known[snapshot.game_id] = head
-        if behind := [
-            known.pop(game.id) for game in listed if game.id in known and known[game.id].hash != game.hash
-        ]:
-            tails = await events.tails(self._database, [(head.game.id, head.game.seq) for head in behind])
-            for head, tail in zip(behind, tails, strict=True):
-                if present := _extended(head, tail):
-                    known[head.game.id] = present
-                await asyncio.sleep(0)  # A page of 100 would otherwise hold up every table at once.
+            stored = await snapshots.read(self._database, list(wanted))
+            for head in await share.map(snapshot_codec.decode, stored, VIEW):
+                if head and _is_near(head, wanted[head.game.id]):
+                    known[head.game.id] = head
+        behind = [game for game in listed if game.id in known and known[game.id].hash != game.hash]
+        while behind:
+            heads, size = [], 0
+            while behind and size + _LONGEST_TAIL < STEP_EVENTS:
+                game = behind.pop()
+                heads.append(known.pop(game.id))
+                size += max(game.seq - heads[-1].game.seq, 0) + 1
+            known |= {head.game.id: head for head in await self._caught_up(share, heads, size) if head}
         return known
+
+    async def _caught_up(self, share: Share, heads: Sequence[Head], size: int) -> list[Head | None]:
+        starts = [(head.game.id, head.game.seq) for head in heads]
+        tails = await share.read(lambda _: events.tails(self._database, starts), size, lambda _: size)
+        return await share.run(lambda: list(map(_extended, heads, tails)), size=size)
 
 
 def _is_near(head: Head, listed: Listed) -> bool:

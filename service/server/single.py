@@ -2,6 +2,7 @@
 
 import gc
 import socket
+import sys
 from collections.abc import Callable
 
 from service.api.app import create_app
@@ -11,12 +12,15 @@ from service.startup_error import StartupError
 
 _YOUNG_OBJECTS = 10_000
 """Enough for a few hundred requests to come and go without a collection, and still quick to collect."""
+_SWITCH_SECONDS = 0.0002
+"""While a thread computes, the event loop waits this long after each system call. Python's own is 5 ms."""
 
 
 def serve_here(settings: Settings, listener: socket.socket, on_ready: Callable[[], object]) -> None:
     """Serves until a signal asks it to stop."""
     server = HttpServer(create_app(settings), settings, on_ready)
     _calm_the_collector()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     try:
         server.run([listener])
     except SystemExit as error:  # how uvicorn reports that the application did not start

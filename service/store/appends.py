@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from domain.game.log import Transition
-from service.store import projections, texts
+from service.errors import OverLimit
+from service.store import projections, quotas, texts
 from service.store.database import Cursor, Database, StatementFailed
+from service.store.quotas import OpenGamesQuota
 from service.store.rows import insert
 from service.store.texts import Text
 
@@ -29,16 +31,27 @@ class Append(Struct, frozen=True):
     transition: Transition
     text: Text | None = None
     """The claim or note whose hash is in the last event."""
+    quota: OpenGamesQuota | None = None
+    """Of the player who creates the game, or sits down at it."""
 
 
-async def append(database: Database, batch: Sequence[Append], lock_wait_ms: int) -> list[bool]:
-    """Commits each append, one for each game, whose expected head is the stored one. Says which did."""
+async def append(database: Database, batch: Sequence[Append], lock_wait_ms: int) -> list[bool | OverLimit]:
+    """Commits each append, one for each game, whose expected head is the stored one. Says which did.
+
+    One that its quota has no room for gets its refusal instead.
+    """
     # All nodes lock head rows in the same order, and so never deadlock.
     ordered = sorted(batch, key=lambda one: one.game_id)
-    heads = [projections.head_row(one.transition.head, one.expected_head) for one in ordered]
+    heads = {one.game_id: projections.head_row(one.transition.head, one.expected_head) for one in ordered}
+    joining = {one.game_id: one.quota for one in ordered if one.quota}
 
-    async def work(cursor: Cursor) -> list[bool]:
-        won: dict[str, bool] = dict(await insert(cursor, _MOVE_HEADS, heads))
+    async def work(cursor: Cursor) -> list[bool | OverLimit]:
+        counted, refused = await quotas.admit(cursor, joining)
+        allowed = [row for game_id, row in heads.items() if game_id not in refused]
+        won: dict[str, bool] = dict(await insert(cursor, _MOVE_HEADS, allowed))
+        if refused and counted - won.keys():
+            # A command that lost its race was counted, and may have cost another its place. Each tries alone.
+            raise StatementFailed("database_busy", "Other work holds what this request needs. Send it again.")
         if any(won.values()):
             # A head row was inserted where one was expected, so the log may have been lost with it.
             raise StatementFailed(
@@ -53,6 +66,6 @@ async def append(database: Database, batch: Sequence[Append], lock_wait_ms: int)
         for one in winners:
             if one.text is not None:
                 await texts.add(cursor, one.game_id, one.transition.head.game.seq, one.text)
-        return [one.game_id in won for one in batch]
+        return [refused.get(one.game_id, one.game_id in won) for one in batch]
 
     return await database.transact(work, lock_wait_ms)

@@ -9,38 +9,41 @@ from service.store.database import Database
 END = 2**31 - 1
 
 
-async def read(database: Database, game_id: str, first: int = 1, last: int = END) -> list[Entry]:
+async def read(
+    database: Database, game_id: str, first: int = 1, last: int = END, most: int = END
+) -> list[Entry]:
     rows = await database.read(
-        "SELECT seq, body, hash FROM events WHERE game_id = $1 AND seq BETWEEN $2 AND $3 ORDER BY seq",
+        """SELECT seq, body, hash FROM events WHERE game_id = $1 AND seq BETWEEN $2 AND $3
+           ORDER BY seq LIMIT $4""",
         game_id,
         first,
         last,
+        most,
     )
     return list(starmap(Entry, rows))
 
 
-async def hashes(database: Database, game_id: str, first: int, last: int) -> list[bytes]:
-    rows = await database.read(
-        "SELECT hash FROM events WHERE game_id = $1 AND seq BETWEEN $2 AND $3 ORDER BY seq",
-        game_id,
-        first,
-        last,
-    )
-    return [digest for (digest,) in rows]
-
-
 async def tails(database: Database, starts: Sequence[tuple[str, int]]) -> list[list[Entry]]:
     """For each game and event number, that log from that event on."""
+    return await stretches(database, [(game_id, first, END) for game_id, first in starts])
+
+
+async def stretches(database: Database, wanted: Sequence[tuple[str, int, int]]) -> list[list[Entry]]:
+    """For each game and two event numbers, that log from the first to the last."""
     # Unlike a join, a list of conditions lets Citus ask only the shards of these games.
-    wanted = " OR ".join(f"(game_id = ${n} AND seq >= ${n + 1})" for n in range(1, 2 * len(starts), 2))
-    rows = await database.read(
-        f"SELECT game_id::text, seq, body, hash FROM events WHERE {wanted} ORDER BY seq",
-        *chain.from_iterable(starts),
+    conditions = " OR ".join(
+        f"(game_id = ${n} AND seq BETWEEN ${n + 1} AND ${n + 2})" for n in range(1, 3 * len(wanted), 3)
     )
-    found: dict[str, list[Entry]] = {game_id: [] for game_id, _ in starts}
+    rows = await database.read(
+        f"SELECT game_id::text, seq, body, hash FROM events WHERE {conditions} ORDER BY seq",
+        *chain.from_iterable(wanted),
+    )
+    found: dict[str, list[Entry]] = {game_id: [] for game_id, *_ in wanted}
     for game_id, *entry in rows:
         found[game_id].append(Entry(*entry))
-    return [[entry for entry in found[game_id] if entry.seq >= first] for game_id, first in starts]
+    return [
+        [entry for entry in found[game_id] if first <= entry.seq <= last] for game_id, first, last in wanted
+    ]
 
 
 async def heads(database: Database, game_ids: Sequence[str]) -> dict[str, bytes]:

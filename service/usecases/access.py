@@ -12,6 +12,7 @@ from service.errors import NotFound
 from service.play.accounts import Accounts
 from service.play.games import Games
 from service.play.referee import Referee
+from service.store.quotas import OpenGamesQuota
 from service.store.texts import Text
 from service.usecases.actor import Actor
 
@@ -24,18 +25,21 @@ class GameAccess:
 
     async def head(self, actor: Actor, game_id: str) -> Head:
         """The game as it is now, if the actor may see it."""
-        head = await self._games.read(game_id)
+        head = await self._games.read(actor.share, game_id)
         actor.admit_to(head.game)
         return head
 
     async def game(self, actor: Actor, game_id: str) -> Game:
         return (await self.head(actor, game_id)).game
 
+    async def head_with(self, actor: Actor, event: EventId) -> Head:
+        head = await self.head(actor, event.game_id)
+        if event.seq > (seq := head.game.seq):
+            raise NotFound("event_not_found", f"There is no event {event}: the log has {seq} so far.")
+        return head
+
     async def game_with(self, actor: Actor, event: EventId) -> Game:
-        game = await self.game(actor, event.game_id)
-        if event.seq > game.seq:
-            raise NotFound("event_not_found", f"There is no event {event}: the log has {game.seq} so far.")
-        return game
+        return (await self.head_with(actor, event)).game
 
     async def look(self, actor: Actor, game: Game, asked: str | None) -> tuple[Game, Perspective]:
         """The perspective that was asked for, and the game up to which it may look.
@@ -48,7 +52,12 @@ class GameAccess:
         return game, perspective
 
     async def submit(
-        self, actor: Actor, game_id: str, command: Command, text: Text | None = None
+        self,
+        actor: Actor,
+        game_id: str,
+        command: Command,
+        text: Text | None = None,
+        quota: OpenGamesQuota | None = None,
     ) -> Transition:
         """Carries out a command, in a game that the actor may see."""
 
@@ -56,7 +65,7 @@ class GameAccess:
             actor.admit_to(game)
             return actor.with_signature(command)
 
-        return await self._referee.submit(game_id, plan, text)
+        return await self._referee.submit(game_id, plan, text, quota=quota, share=actor.share)
 
     async def show(self, actor: Actor, head: Head, perspective: Perspective | None = None) -> GameView:
         """By default, as the actor sees it."""

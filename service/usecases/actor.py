@@ -7,6 +7,7 @@ from domain.game.log_format.commands import Command, Signable, Signed
 from domain.game.state import Game
 from domain.game.views.perspective import is_open_to
 from service.errors import no_such_game
+from service.shares import Share
 from service.store.players import Caller
 
 
@@ -15,6 +16,8 @@ class Actor(Struct, frozen=True):
     """The holder of the token, or None for an anonymous spectator."""
     account: str
     """Whose quotas are charged: the caller's id, or else their network address."""
+    share: Share
+    """Does whatever work of this request grows with a log."""
     invite: str | None = None
     signature: Signed | None = None
     """What they sent as their signature on this request's command (G-5)."""

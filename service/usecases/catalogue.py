@@ -22,22 +22,23 @@ from service.usecases.watching import Watching
 
 class UseCases:
     def __init__(self, node: Node) -> None:
-        database, games, accounts = node.database, node.games, node.accounts
+        database, games, history, accounts = node.database, node.games, node.history, node.accounts
         access = GameAccess(games, node.referee, accounts)
-        quotas = Quotas(database, node.settings.limits)
-        repeats = Repeats(database)
+        quotas = Quotas(node.settings.limits)
+        repeats = Repeats(history)
         receipts = Receipts(repeats, node.signer)
 
+        self.shares = node.shares
         self.players = Players(database, accounts, quotas)
-        self.rulesets = Rulesets(node.reading)
+        self.rulesets = Rulesets()
         self.lobby = Lobby(database, games, node.snapshots, accounts)
         self.tables = Tables(access, node.referee, quotas, receipts)
         self.moves = Moves(node.referee, repeats, accounts, node.signer)
-        self.watching = Watching(access, games, accounts, node.hub, quotas)
+        self.watching = Watching(access, games, history, accounts, node.hub, quotas)
         self.feed = FeedReading(database, node.feed, accounts, node.hub, quotas)
-        self.replays = Replays(access, games, accounts, node.reading)
-        self.transcripts = Transcripts(database, access, games, accounts, node.reading)
-        self.disputes = Disputes(database, access, quotas, receipts, node.auditing, node.reading)
-        self.proofs = Proofs(database, access, accounts, quotas, node.signer, node.auditing, node.reading)
-        self.damage = Damage(database, node.auditing)
+        self.replays = Replays(access, history, accounts)
+        self.transcripts = Transcripts(database, access, history, accounts)
+        self.disputes = Disputes(database, access, quotas, receipts, history)
+        self.proofs = Proofs(database, access, accounts, quotas, node.signer, history, node.audit_processes)
+        self.damage = Damage(database, history)
         self.monitoring = Monitoring(database, node.timekeeper)

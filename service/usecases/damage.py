@@ -12,8 +12,8 @@ from domain.game.log_format.record import NewerLog
 from domain.game.reading import invite_of
 from domain.refusal import Conflict, Refusal
 from service.errors import TryLater, Unavailable, no_such_game
-from service.play.worker_thread import WorkerThread
-from service.store import audience, events
+from service.play.history import History
+from service.store import audience
 from service.store.database import Database
 from service.usecases.actor import Actor
 
@@ -36,7 +36,7 @@ def left_out_if_unreadable(game_id: str) -> Iterator[None]:
 @dataclass
 class Damage:
     _database: Database
-    _auditing: WorkerThread
+    _history: History
 
     async def newer_log(self, actor: Actor, game_id: str | None) -> Refusal:
         """What to tell an actor who met a `NewerLog`. With no id, it is a game of their own making."""
@@ -53,8 +53,8 @@ class Damage:
         try:
             if not await self._may_see(actor, game_id):
                 return no_such_game(game_id)
-            entries = await events.read(self._database, game_id)
-            fault = await self._auditing.run(first_fault, entries) if entries else None
+            entries = await self._history.entries(actor.share, game_id)
+            fault = await actor.share.run(first_fault, entries) if entries else None
         except Refusal as refusal:
             return refusal
         if fault is None:
@@ -70,6 +70,6 @@ class Damage:
         """The log cannot say, so this goes by the projections, which whoever wrote the log also wrote."""
         if actor.is_auditor or await audience.is_open_to(self._database, game_id, actor.player_id):
             return True
-        first = await events.read(self._database, game_id, last=1) if actor.invite else []
+        first = await self._history.entries(actor.share, game_id, last=1) if actor.invite else []
         invite = invite_of(first[0]) if first else None
         return invite is not None and hmac.compare_digest(invite.encode(), (actor.invite or "").encode())

@@ -17,8 +17,8 @@ from domain.game.views.disputes import DisputeView, show_disputes
 from domain.refusal import Conflict
 from service.ed25519 import check_signature
 from service.errors import Malformed, NotFound
-from service.play.worker_thread import WorkerThread
-from service.store import disputes, events, texts
+from service.play.history import History
+from service.store import disputes, texts
 from service.store.database import Database
 from service.store.texts import Text
 from service.usecases.access import GameAccess
@@ -35,8 +35,7 @@ class Disputes:
     _access: GameAccess
     _quotas: Quotas
     _receipts: Receipts
-    _auditing: WorkerThread
-    _reading: WorkerThread
+    _history: History
 
     async def open(self, actor: Actor, disputed: EventId, claim: str, salt: bytes | None) -> DisputeView:
         """A player who signs chooses the `salt`, since they sign the claim by its salted hash."""
@@ -47,10 +46,8 @@ class Disputes:
         if dispute_by(game, me, disputed.seq) is None:
             game.own_seat(me)  # Nobody else sets off the work.
             self._quotas.audits.spend(me)
-            entries = await events.read(self._database, game.id, last=game.seq)
-            first_bad = await self._auditing.run(
-                first_bad_seq, game.id, entries, disputed.seq, check_signature
-            )
+            entries = await self._history.entries(actor.share, game.id, last=game.seq)
+            first_bad = await actor.share.run(first_bad_seq, game.id, entries, disputed.seq, check_signature)
         text = _salted(me, claim, salt)
         command = OpenDispute(me, disputed.seq, text_hash(text.salt, claim), first_bad)
         transition = await self._access.submit(actor, game.id, command, text)
@@ -62,6 +59,7 @@ class Disputes:
             detail = f"You have disputed this event with another claim, in {shown.id}."
             raise Conflict("already_disputed", detail)
         receipt = await self._receipts.for_command(
+            actor,
             transition,
             lambda c: isinstance(c, OpenDispute) and (c.player_id, c.disputed_seq) == (me, disputed.seq),
         )
@@ -79,7 +77,7 @@ class Disputes:
             detail = "The dispute was resolved with another note, and that is final."
             raise Conflict("already_resolved", detail, "G-4")
         receipt = await self._receipts.for_command(
-            transition, lambda c: isinstance(c, ResolveDispute) and c.dispute_seq == dispute_id.seq
+            actor, transition, lambda c: isinstance(c, ResolveDispute) and c.dispute_seq == dispute_id.seq
         )
         return replace(shown, receipt=receipt)
 
@@ -113,8 +111,8 @@ class Disputes:
     async def _show(self, actor: Actor, game: Game, some: Sequence[Dispute]) -> list[DisputeView]:
         if not some:
             return []
-        entries = await events.read(self._database, game.id, last=max(dispute.seq for dispute in some))
-        found, _ = await self._reading.run(legible_rulings, entries)
+        entries = await self._history.entries(actor.share, game.id, last=max(dispute.seq for dispute in some))
+        found, _ = await actor.share.run(legible_rulings, entries)
         words = {seq: text.words for seq, text in (await texts.of_game(self._database, game.id)).items()}
         return show_disputes(game, some, found, words, actor.player_id, actor.is_auditor)
 

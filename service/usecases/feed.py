@@ -105,7 +105,7 @@ class FeedReading:
         except PositionLost:
             detail = "The database was restored to before this cursor. Read the feed from its beginning."
             raise Conflict("cursor_lost", detail) from None
-        return FeedPage([item(entry) for entry in entries], cursors.write(reached) if entries else cursor)
+        return FeedPage(await actor.share.map(item, entries), cursors.write(reached) if entries else cursor)
 
     async def cursors(self) -> Cursors:
         self._cursors = self._cursors or Cursors(await feed.cursor_key(self._database))

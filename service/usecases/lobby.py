@@ -11,6 +11,7 @@ from service.errors import Malformed, Unauthenticated
 from service.play.accounts import Accounts
 from service.play.games import Games
 from service.play.snapshots import Snapshots
+from service.shares import VIEW, Share
 from service.store import lobby
 from service.store.database import Database
 from service.store.lobby import GameFilter, Listed
@@ -37,20 +38,23 @@ class Lobby:
         before = read_time_cursor(page.cursor)[:2] if page.cursor else None
         found = await lobby.games(self._database, actor.caller, wanted, before, page.limit + 1)
         listed = found[: page.limit]
-        heads = [head for head in await self._heads(listed) if actor.may_see(head.game)]
+        heads = [head for head in await self._heads(actor.share, listed) if actor.may_see(head.game)]
         names, items = await self._accounts.names(*(head.game for head in heads)), []
-        for head in heads:
+
+        def add(head: Head) -> None:
             with left_out_if_unreadable(head.game.id):
                 items.append(show(head.game, head.hash, Perspective(actor.player_id), names))
+
+        await actor.share.map(add, heads, VIEW)
         return Page(
             items, time_cursor(listed[-1].created_at, listed[-1].id) if len(found) > page.limit else None
         )
 
-    async def _heads(self, listed: Sequence[Listed]) -> list[Head]:
-        heads = await self._snapshots.heads(listed)
+    async def _heads(self, share: Share, listed: Sequence[Listed]) -> list[Head]:
+        heads = await self._snapshots.heads(share, listed)
         for game in listed:
             if game.id not in heads:
                 with left_out_if_unreadable(game.id):
-                    heads[game.id] = await self._games.read(game.id)
+                    heads[game.id] = await self._games.read(share, game.id)
                     self._snapshots.keep(heads[game.id])
         return [heads[game.id] for game in listed if game.id in heads]

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from domain.audit.receipt import Receipt
-from domain.game.log import Transition
+from domain.game.log import Head, Transition
 from domain.game.log_format.commands import Command, MakeMove
 from domain.game.state import Game
 from domain.game.views.game import GameView, show
@@ -52,10 +52,10 @@ class Moves:
                 MakeMove(move, game.own_seat(me), "player", action_under(game.ruleset))
             )
 
-        transition = await self._referee.submit(game_id, plan)
+        transition = await self._referee.submit(game_id, plan, share=actor.share)
         if not transition.records:
-            now = transition.head.game
-            transition = await self._repeated(now, me, move, action_under(now.ruleset))
+            now = transition.head
+            transition = await self._repeated(actor, now, move, action_under(now.game.ruleset))
         game, perspective = transition.head.game, Perspective(me)
         viewer = perspective.viewer(game)
         return MoveReply(
@@ -64,15 +64,15 @@ class Moves:
             await self._signer.sign(transition.head, transition.records[0].command),
         )
 
-    async def _repeated(self, game: Game, player_id: str, move: int, action: Action) -> Transition:
+    async def _repeated(self, actor: Actor, head: Head, move: int, action: Action) -> Transition:
         """The move that has been made under this number, if this request repeats it."""
         transition = await self._repeats.first_time(
-            game, lambda c: isinstance(c, MakeMove) and c.move == move
+            actor, head, lambda c: isinstance(c, MakeMove) and c.move == move
         )
         assert transition is not None
         made = transition.records[0].command
         assert isinstance(made, MakeMove)
-        if made.seat != game.seat_of(player_id):
+        if made.seat != head.game.seat_of(actor.me.id):
             cause = f"by seat {made.seat}"
         elif made.by != "player":
             cause = f"for you by the {made.by}"

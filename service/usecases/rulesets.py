@@ -1,6 +1,5 @@
 """The games on offer, their rules, and the tools that each brings."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from msgspec import Struct
@@ -9,7 +8,7 @@ from domain import registry
 from domain.game.rulebook import RULES
 from domain.ruleset import Options, Rule, Ruleset, Tool
 from service.errors import NotFound
-from service.play.worker_thread import WorkerThread
+from service.usecases.actor import Actor
 from service.usecases.paging import Page, PageRequest, page_of
 
 
@@ -30,10 +29,7 @@ class RulesetView(Struct, frozen=True):
     """Its rules, then those of every game."""
 
 
-@dataclass
 class Rulesets:
-    _reading: WorkerThread
-
     def listed(self, page: PageRequest) -> Page[RulesetView]:
         return page_of(
             [shown(ruleset) for ruleset in registry.current().values()], page, lambda each: each.id
@@ -45,8 +41,8 @@ class Rulesets:
             raise NotFound("unknown_ruleset", unknown_ruleset(ruleset_id))
         return shown(ruleset)
 
-    async def use(self, tool: Tool, question: Struct) -> Struct:
-        return await self._reading.run(tool.answer, question)
+    async def use(self, actor: Actor, tool: Tool, question: Struct) -> Struct:
+        return await actor.share.run(tool.answer, question)
 
 
 def unknown_ruleset(asked: str) -> str:

@@ -77,9 +77,9 @@ class Tables:
             raise Malformed("invalid_body", f"`options` does not fit {ruleset.title}: {error}.") from None
         me = actor.me.id
         game_id = _game_id(me, idempotency_key)
-        await self._quotas.require_room_for_game(me, game_id)
         table = (settings.seat_count, options, settings.private, settings.move_seconds)
-        head = await self._referee.create(CreateGame(game_id, me, ruleset.id, ruleset.version, *table))
+        command = CreateGame(game_id, me, ruleset.id, ruleset.version, *table)
+        head = await self._referee.create(command, self._quotas.open_games(me))
         if not _has_settings(head.game, settings):
             raise Illegal("idempotency_key_reused", "You have used this Idempotency-Key with another body.")
         return await self._access.show(actor, head)
@@ -89,11 +89,11 @@ class Tables:
 
     async def sit_down(self, actor: Actor, game_id: str, sitting: Sitting) -> SeatedGame:
         me = actor.me.id
-        await self._quotas.require_room_for_game(me, game_id)
         command = TakeSeat(
             me, sitting.seat, sitting.seed, sitting.public_key or UNSET, sitting.seed_hash or UNSET
         )
-        return SeatedGame(**asdict(await self._command(actor, game_id, command)))
+        transition = await self._access.submit(actor, game_id, command, quota=self._quotas.open_games(me))
+        return SeatedGame(**asdict(await self._reply(actor, transition, command)))
 
     async def reveal_seed(self, actor: Actor, game_id: str, seed: str) -> GameView:
         return await self._command(actor, game_id, RevealSeed(actor.me.id, seed))
@@ -107,7 +107,7 @@ class Tables:
                 actor.admit_to(game)
             return actor.with_signature(command)
 
-        return await self._reply(actor, await self._referee.submit(game_id, plan), command)
+        return await self._reply(actor, await self._referee.submit(game_id, plan, share=actor.share), command)
 
     async def seat_bots(self, actor: Actor, game_id: str, level: BotLevel) -> GameView:
         return await self._command(actor, game_id, SeatBots(actor.me.id, level))
@@ -121,7 +121,7 @@ class Tables:
     async def _reply(self, actor: Actor, transition: Transition, command: PlayerCommand) -> GameView:
         """A repeat gives the game as it is now, with the first receipt."""
         receipt = await self._receipts.for_command(
-            transition, lambda c: isinstance(c, type(command)) and c.player_id == command.player_id
+            actor, transition, lambda c: isinstance(c, type(command)) and c.player_id == command.player_id
         )
         return replace(await self._access.show(actor, transition.head), receipt=receipt)
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from domain.game.state import Game
 from domain.game.views.transcript import Excerpt, transcript
 from service.play.accounts import Accounts
-from service.play.games import Games
-from service.play.worker_thread import WorkerThread
+from service.play.history import History
 from service.store import texts
 from service.store.database import Database
 from service.usecases.access import GameAccess
@@ -17,16 +16,15 @@ from service.usecases.actor import Actor
 class Transcripts:
     _database: Database
     _access: GameAccess
-    _games: Games
+    _history: History
     _accounts: Accounts
-    _reading: WorkerThread
 
     async def read(self, actor: Actor, game_id: str, as_: str | None, excerpt: Excerpt) -> str:
         game, perspective = await self._access.look(actor, await self._access.game(actor, game_id), as_)
         # The same names as in an export, so that both give the same transcript.
         names, written = await self._accounts.names(game), await self._readable_texts(actor, game)
-        records = await self._games.records(game)
-        lines = await self._reading.run(transcript, records, perspective, names, written, excerpt)
+        records = await self._history.records(actor.share, game)
+        lines = await actor.share.run(transcript, records, perspective, names, written, excerpt)
         return "\n".join([*lines, ""])
 
     async def _readable_texts(self, actor: Actor, game: Game) -> dict[int, str]:

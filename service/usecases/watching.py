@@ -19,13 +19,17 @@ from domain.refusal import Conflict
 from domain.ruleset import Notice
 from service.play.accounts import Accounts
 from service.play.games import Games
+from service.play.history import History
 from service.play.live import Hub, Watcher
+from service.shares import FREE_EVENTS, Share
 from service.usecases.access import GameAccess
 from service.usecases.actor import Actor
 from service.usecases.quotas import Quotas
 
 Patience = Callable[[], Coroutine[None, None, None]]
 """Returns once the actor will wait no longer, because their time is up or they have left."""
+_PASSES = 3
+"""An event that a stream has missed is read, decoded and announced."""
 
 
 class StreamMessage(Struct, frozen=True):
@@ -45,12 +49,15 @@ class Subscription:
     """None whenever it was woken with nothing new to say."""
     watcher: Watcher
     held: ExitStack
+    share: Share
+    """What the messages are made in. Whoever sends them releases it after each."""
 
 
 @dataclass
 class Watching:
     _access: GameAccess
     _games: Games
+    _history: History
     _accounts: Accounts
     _hub: Hub
     _quotas: Quotas
@@ -85,7 +92,11 @@ class Watching:
                 raise Conflict("event_not_reached", detail)
             if after == game.seq and game.ended:
                 return None
-            return Subscription(self._messages(actor, watcher, after, text), watcher, held.pop_all())
+            if after is not None and (game.seq - after) * _PASSES > FREE_EVENTS:
+                actor.share.require_room()  # Once the stream has begun, it could only break off.
+            return Subscription(
+                self._messages(actor, watcher, after, text), watcher, held.pop_all(), actor.share
+            )
 
     @contextmanager
     def _watch(self, actor: Actor, game_id: str) -> Iterator[Watcher]:
@@ -95,7 +106,7 @@ class Watching:
     async def _await_change(self, actor: Actor, game_id: str, after: int, patience: Patience) -> None:
         with self._watch(actor, game_id) as watcher:
             channel = watcher.channel
-            await self._games.read(game_id)
+            await self._games.read(actor.share, game_id)
             waiting = asyncio.create_task(patience())
             waiting.add_done_callback(lambda _: watcher.dismiss())
             try:
@@ -114,32 +125,30 @@ class Watching:
             head, game = channel.head, channel.head.game
             if not actor.may_see(game):  # The reader has stood up from a private game.
                 return
-            message = None
+            outbox = []  # Unlike a variable, it keeps no view while a slow reader takes the message.
             if sent_seq is None or game.seq > sent_seq:
                 first = (game.seq if sent_seq is None else sent_seq) + 1
-                message, sent_seq = await self._message(head, watcher, first, perspective, text), game.seq
+                outbox.append(await self._message(actor.share, head, watcher, first, perspective, text))
+                sent_seq = game.seq
                 if watcher.dismissed:
                     return
-            yield message
-            del message  # A sleeping stream keeps no view.
+            yield outbox.pop() if outbox else None
             if game.ended:
                 return
             await watcher.woken()
 
     async def _message(
-        self, head: Head, watcher: Watcher, first: int, perspective: Perspective, text: bool
+        self, share: Share, head: Head, watcher: Watcher, first: int, perspective: Perspective, text: bool
     ) -> StreamMessage:
         game, records = head.game, watcher.channel.records
         if records and records[0].seq <= first:
             records = records[first - records[0].seq :]
         else:
-            records = await self._games.records(game, first)
+            records = await self._history.records(share, game, first)
         viewer = perspective.viewer(game)
         names = await self._accounts.recent_names(game)
-        events = [notice(game, record, viewer) for record in records]
-        if text:
-            called = display_names(game, await self._with_former_players(game, records, names))
-            events = [with_text(event, called) for event in events]
+        called = display_names(game, await self._with_former_players(game, records, names)) if text else None
+        events = await share.map(lambda record: with_text(notice(game, record, viewer), called), records)
         return StreamMessage(events, show(game, head.hash, perspective, names))
 
     async def _with_former_players(self, game: Game, records: Sequence[Record], names: Names) -> Names:

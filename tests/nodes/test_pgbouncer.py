@@ -13,6 +13,7 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from service.private_postgres.account import Account
+from tests.nodes.test_open_games import assert_open_games_are_exact
 from tests.nodes.together import assert_verifies, play_across, started_together
 from tests.store.test_capacity import assert_gives_up_in_the_server_too
 from tests.support.api import Caller, HttpTable
@@ -103,3 +104,7 @@ def test_games_streams_and_the_feed_cross_between_nodes_with_and_without_a_liste
 
 def test_a_statement_that_is_given_up_ends_in_the_server_too(nodes, pooled_url, direct_url):
     asyncio.run(assert_gives_up_in_the_server_too(pooled_url, direct_url))
+
+
+def test_the_limit_on_open_games_is_exact(pooled_url):
+    assert_open_games_are_exact(pooled_url)

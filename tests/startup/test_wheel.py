@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support.servers import ROOT, Process
+from tests.support.servers import PATIENCE, ROOT, Process
 
 
 @pytest.fixture(scope="module")
@@ -67,3 +67,5 @@ def test_the_installed_command_migrates_and_serves(wheel, tmp_path):
     with Process(command=[home / "bin" / "croupier"], cwd=tmp_path, env={"PYTHONPATH": ""}) as server:
         for path in ("/readyz", "/", "/docs", "/openapi.json"):
             assert httpx.get(server.url + path).status_code == 200, path
+        audit = httpx.post(f"{server.url}/v1/audits", json={"export": {}}, timeout=PATIENCE)
+        assert audit.json()["code"] == "unreadable_document"  # The audit's own process said so.

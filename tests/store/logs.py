@@ -7,8 +7,10 @@ from domain.game import log
 from domain.game.log_format.commands import CreateGame, SeatBots, TakeSeat
 from domain.game.log_format.options import recorded_options
 from service.play.games import Games
+from service.play.history import History
 from service.play.live import Hub
 from service.play.referee import Referee
+from service.shares import Shares
 from service.store import appends, events
 from service.store.appends import Append
 
@@ -64,8 +66,15 @@ class CommandPath:
 
     def __init__(self, database):
         self.hub = Hub(most_watchers=10)
-        self.games = Games(database, self.hub, cache_size=100)
+        self.games = Games(database, History(database), self.hub, cache_size=100)
         self.referee = Referee(database, self.games, clock=lambda: 0)
+
+    async def read(self, game_id):
+        share = Shares(None).of("reader")
+        try:
+            return await self.games.read(share, game_id)
+        finally:
+            await share.release()
 
     async def submit(self, game_id, command):
         return await self.referee.submit(game_id, lambda _: command)

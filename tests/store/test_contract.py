@@ -101,14 +101,14 @@ async def test_of_racing_batches_each_game_has_one_winner_and_none_deadlocks(dat
 async def test_losing_a_race_means_deciding_again(database, rival):
     here, there = CommandPath(database), CommandPath(rival)
     game_id = (await here.referee.create(creation())).game.id
-    await there.games.read(game_id)
+    await there.read(game_id)
 
     outcomes = await asyncio.gather(
         *(node.submit(game_id, sitting()) for node in [here, there] * 3), return_exceptions=True
     )
 
     assert sum(isinstance(outcome, Conflict) for outcome in outcomes) == 3
-    assert len((await here.games.read(game_id)).game.player_ids) == 3
+    assert len((await here.read(game_id)).game.player_ids) == 3
 
 
 def _unstorable(one):
@@ -166,7 +166,7 @@ async def test_a_warm_cache_gives_way_to_a_forked_log(database, first, stored_si
     with node.hub.watch(game_id, None) as watcher:
         node.games.remember(forgotten.transition.head, ())
         if first == "read":
-            assert await node.games.read(game_id) == history[-1].transition.head
+            assert await node.read(game_id) == history[-1].transition.head
         command = sitting(2)  # Only the cache holds that seat to be taken.
         await node.submit(game_id, command)
 
@@ -193,7 +193,7 @@ async def test_a_stale_cache_does_not_pass_a_write_off_as_a_repeat(database, riv
 
     assert (await here.submit(game_id, command)).records
 
-    assert command.player_id in (await there.games.read(game_id)).game.player_ids
+    assert command.player_id in (await there.read(game_id)).game.player_ids
 
 
 async def test_a_command_whose_commit_went_unanswered_takes_effect_once(url, database):

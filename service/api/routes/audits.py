@@ -1,5 +1,7 @@
 """Receipts, exports, their verification, and the keys that sign them."""
 
+from contextlib import aclosing
+
 from domain.audit.export import Export
 from domain.audit.receipt import PublicKey, Receipt
 from domain.audit.verify import (
@@ -9,8 +11,8 @@ from domain.audit.verify import (
 from service.api.call import Call
 from service.api.operation import operation
 from service.api.paging import LongPages
+from service.audit_process.child import AuditRequest
 from service.usecases.paging import Page
-from service.usecases.proofs import AuditRequest
 
 
 @operation("GET", "/v1/games/{game_id}/receipt")
@@ -35,7 +37,8 @@ async def audit_export(call: Call) -> AuditReport:
     The same report as `croupier verify`. It uses the document and this service's public keys, never a
     stored game.
     """
-    return await call.use.proofs.audit(call.actor, lambda: call.body(MAX_EXPORT_BYTES))
+    async with aclosing(call.upload(MAX_EXPORT_BYTES)) as upload:
+        return await call.use.proofs.audit(call.actor, upload)
 
 
 @operation("GET", "/v1/keys")

@@ -37,7 +37,7 @@ def tools() -> list[Operation]:
 
 def _on_rules(ruleset: Ruleset[Any], tool: Tool) -> Operation:
     async def route(call: Call, body: Struct) -> Struct:
-        return await call.use.rulesets.use(tool, body)
+        return await call.use.rulesets.use(call.actor, tool, body)
 
     question_type, answer_type = get_type_hints(tool.answer).values()
     route.__name__, route.__doc__ = tool.answer.__name__, tool.answer.__doc__

@@ -1,0 +1,91 @@
+"""Verifies one document: a pickled `Job` comes on standard input, and an `Outcome` goes out in JSON."""
+
+import os
+import pickle
+import resource
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from domain import registry
+from domain.audit.receipt import PublicKey
+from domain.audit.verify import AuditReport, UnreadableDocument, parse_document, verify_export
+from service.ed25519 import check_signature
+
+OUT_OF_TIME = signal.SIGPROF
+
+
+class AuditRequest(Struct, frozen=True, forbid_unknown_fields=True):
+    """An export to verify."""
+
+    export: dict[str, Any]
+    """The export, as it was downloaded."""
+    receipts: list[dict[str, Any]] | None = msgspec.field(default_factory=list)
+    """Receipts to hold against it."""
+
+
+class Bounds(Struct, frozen=True):
+    address_space: int = 576 * 2**20
+    """What `parse_document` may take, and the interpreter."""
+    cpu_seconds: float = 30
+
+
+class Job(Struct, frozen=True):
+    descriptor: int
+    """An open file that holds an `AuditRequest`, supposedly."""
+    trusted: Sequence[PublicKey]
+    pickled_rulesets: Sequence[bytes]
+    bounds: Bounds
+
+
+class Outcome(Struct, frozen=True):
+    """A report, or the problem with the document."""
+
+    report: AuditReport | None = None
+    detail: str = ""
+    misshapen: bool = False
+    """Whether it was read, but is no `AuditRequest`."""
+
+
+def main() -> None:
+    job: Job = pickle.load(sys.stdin.buffer)
+    for pickled in job.pickled_rulesets:
+        with suppress(AttributeError, ImportError):  # Only audits of that ruleset's games need it.
+            ruleset = pickle.loads(pickled)
+            if registry.find(ruleset.id, ruleset.version) is None:
+                registry.register(ruleset)
+    _confine(job.bounds)
+    sys.stdout.buffer.write(msgspec.json.encode(_verify(job)))
+
+
+def _confine(bounds: Bounds) -> None:
+    os.nice(10)
+    signal.setitimer(signal.ITIMER_PROF, bounds.cpu_seconds)  # It ends an orphan too.
+    with suppress(ValueError, OSError):  # macOS has no such limit, and a lower one may be in force.
+        resource.setrlimit(resource.RLIMIT_AS, (bounds.address_space, bounds.address_space))
+
+
+def _verify(job: Job) -> Outcome:
+    try:
+        with open(job.descriptor, "rb") as file:
+            asked = msgspec.convert(parse_document(file.read()), AuditRequest)
+        return Outcome(
+            verify_export(
+                asked.export, receipts=asked.receipts or [], keys=job.trusted, check_signature=check_signature
+            )
+        )
+    except msgspec.ValidationError as error:
+        return Outcome(detail=f"The body does not fit: {error}.", misshapen=True)
+    except UnreadableDocument as error:
+        return Outcome(detail=str(error))
+    except MemoryError:
+        return Outcome(detail=f"The document needs over {job.bounds.address_space >> 20} MiB of memory.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""The serving process's side: it spools an upload to a nameless file, and never holds or parses it."""
+
+import asyncio
+import logging
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from typing import IO
+
+import msgspec
+
+from domain import registry
+from domain.audit.receipt import PublicKey
+from domain.audit.verify import AuditReport
+from service.audit_process import child
+from service.errors import Malformed, Unavailable, overloaded
+from service.limits import Capacity, FairQueue
+from service.settings import Limits
+
+_AUDITS_EACH, _AUDITS_IN_ALL = 4, 32
+_WAIT_SECONDS = 60
+
+log = logging.getLogger("croupier.audits")
+
+
+class AuditProcesses:
+    """One child runs at a time. An upload joins the queue only once it is whole."""
+
+    def __init__(self, limits: Limits | None) -> None:
+        self.bounds = child.Bounds()
+        self._room = Capacity(
+            _AUDITS_EACH if limits else None,
+            _AUDITS_IN_ALL,
+            "too_many_audits",
+            f"A caller may have {_AUDITS_EACH} audits under way at once.",
+        )
+        self._queue = FairQueue(1, _WAIT_SECONDS, "too_many_audits")
+
+    async def verify(
+        self, account: str, upload: AsyncIterator[bytes], trusted: Sequence[PublicKey]
+    ) -> AuditReport:
+        self._room.require_room(account)
+        try:
+            with self._room.hold(account), tempfile.TemporaryFile(prefix="croupier-audit-") as file:
+                async for piece in upload:
+                    file.write(piece)
+                file.seek(0)
+                async with self._queue.turn(account):
+                    outcome = await self._run_child(file, trusted)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            log.warning("An audit could not be run: %s", error)
+            raise overloaded() from None
+        if outcome.misshapen:
+            raise Malformed("invalid_body", outcome.detail)
+        if outcome.report is None:
+            raise Malformed("unreadable_document", outcome.detail)
+        return outcome.report
+
+    async def _run_child(self, file: IO[bytes], trusted: Sequence[PublicKey]) -> child.Outcome:
+        job = child.Job(file.fileno(), trusted, _pickled_rulesets(), self.bounds)
+        # Unlike uvloop's subprocesses, Popen does not copy the serving process's page tables.
+        process = subprocess.Popen(  # noqa: ASYNC220
+            [sys.executable, "-P", "-m", child.__name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            pass_fds=[job.descriptor],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            process_group=0,  # Ctrl-C is for the server, which lets an audit finish if it can.
+        )
+        try:
+            output, errors = await asyncio.to_thread(process.communicate, pickle.dumps(job), _WAIT_SECONDS)
+        finally:
+            process.kill()
+            process.wait()
+        if process.returncode == -child.OUT_OF_TIME:
+            seconds = self.bounds.cpu_seconds
+            return child.Outcome(detail=f"The document takes over {seconds:g} seconds to verify.")
+        if process.returncode < 0:
+            raise Unavailable("overloaded", "The audit was stopped before its end. Send the request again.")
+        if process.returncode:
+            raise RuntimeError(f"The audit's process failed:\n{errors.decode(errors='replace')}")
+        return msgspec.json.decode(output, type=child.Outcome)
+
+
+def _pickled_rulesets() -> list[bytes]:
+    """The child must also know those that a program has registered for itself."""
+    pickled = []
+    for ruleset in registry.every_version():
+        with suppress(pickle.PicklingError, AttributeError, TypeError):
+            pickled.append(pickle.dumps(ruleset))
+    return pickled

@@ -1,0 +1,93 @@
+"""A stranger's document is verified in a bounded process of its own, which never outlives the request."""
+
+import json
+import signal
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from domain.audit import document
+from service.audit_process.child import Bounds
+from service.settings import Limits
+from tests.api.helpers import meanwhile, players, raw_request
+from tests.support.api import Caller, HttpTable, ok, problem
+from tests.support.servers import PATIENCE, Process, wait_until
+
+
+def short_export(server):
+    table = HttpTable(server, seated=1)
+    ok(table.players[0].post(f"{table.path}/cancellation"))
+    return {"export": ok(table.players[0].get(f"{table.path}/export"))}
+
+
+def audit_process(server):
+    def found():
+        below = psutil.Process(server.pid).children(recursive=True)
+        return next((one for one in below if "service.audit_process.child" in one.cmdline()), None)
+
+    return wait_until(found)
+
+
+def test_the_serving_process_parses_nothing(serve, monkeypatch):
+    server = serve()
+    monkeypatch.setattr(document, "_parsed", None)
+    assert ok(Caller(server).post("/v1/audits", short_export(server)))["valid"]
+
+
+@pytest.mark.parametrize(
+    ("bounds", "cause"),
+    [(Bounds(address_space=64 * 2**20), "64 MiB of memory"), (Bounds(cpu_seconds=0.01), "0.01 seconds")],
+)
+def test_a_document_past_a_bound_is_refused_with_the_cause(serve, bounds, cause):
+    server = serve()
+    anyone, processes = Caller(server), server.app.state.node.audit_processes
+    processes.bounds = bounds
+    large = json.dumps({"export": {"events": [[]] * 900_000}}).encode()
+    assert cause in problem(anyone.post("/v1/audits", content=large), 400, "unreadable_document")["detail"]
+    processes.bounds = Bounds()
+    assert ok(anyone.post("/v1/audits", short_export(server)))["valid"]
+
+
+def test_unfinished_uploads_do_not_stop_the_audits_of_others(serve):
+    server = serve(limits=Limits())
+    *hogs, honest = players(server, 4)
+    room = server.app.state.node.audit_processes._room
+    with ExitStack() as held:
+        for hog in hogs * 2:
+            held.enter_context(raw_request(hog, "POST /v1/audits", "Content-Length: 1000000")).sendall(b"{")
+        wait_until(lambda: room.used == 6)
+        assert ok(honest.post("/v1/audits", short_export(server)))["valid"]
+    wait_until(lambda: room.used == 0)
+
+
+@pytest.mark.parametrize(("workers", "in_time"), [(1, True), (2, False)])
+def test_sigterm_during_an_audit_gives_the_answer_or_503_and_leaves_nothing(
+    database_url, tmp_path, workers, in_time
+):
+    with Process(database_url, flags=["--workers", workers], env={"TMPDIR": str(tmp_path)}) as server:
+        with meanwhile(Caller(server).post, "/v1/audits", short_export(server)) as reply:
+            child = audit_process(server)
+            child.suspend()
+            with meanwhile(server.stop) as status:
+                if in_time:
+                    wait_until(lambda: not listens(server))
+                    child.resume()
+                    assert ok(reply.result(PATIENCE))["valid"]
+                else:
+                    problem(reply.result(PATIENCE), 503, "shutting_down")
+                assert status.result(PATIENCE) == 0
+        assert not child.is_running()
+        assert not list(tmp_path.iterdir())
+        assert "Traceback" not in server.output
+
+
+def test_an_audit_whose_process_is_ended_gives_503(server):
+    """As when a service manager signals every process of the service."""
+    with meanwhile(Caller(server).post, "/v1/audits", short_export(server)) as reply:
+        audit_process(server).send_signal(signal.SIGTERM)
+        problem(reply.result(PATIENCE), 503)
+
+
+def listens(server):
+    return any(one.status == psutil.CONN_LISTEN for one in psutil.Process(server.pid).net_connections())

@@ -1,0 +1,288 @@
+"""Work that grows with a log goes through the caller's share, and costs what the page holds."""
+
+import asyncio
+import random
+import re
+import sys
+from collections import Counter
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from threading import Event
+from types import SimpleNamespace
+
+import pytest
+
+from benchmarks.games import store
+from benchmarks.longest_game import finished, long_manni
+from domain.game.fold import evolve
+from domain.game.views.game import show
+from domain.game.views.notices import notice
+from service import limits, shares
+from service.api.routes import operations
+from service.errors import OverLimit, Unavailable
+from service.play.history import CHECKPOINT_STRIDE
+from service.settings import Limits
+from service.shares import FREE_EVENTS, STEP_EVENTS, Share, Shares
+from service.store import database
+from service.usecases.replays import Replays
+from tests.api.helpers import first, new_auditor, players, raw_request
+from tests.support.api import HttpTable, ok, problem
+from tests.support.servers import PATIENCE, wait_until
+
+DEALS = 20
+
+
+@pytest.fixture
+def long_game(serve, clock):
+    """`long_game(**settings)` starts a node that has a game of a thousand events, and has not read it yet."""
+
+    def start(ended=False, **settings):
+        server = serve(**settings)
+        seated = players(server, 3)
+        played = long_manni(random.Random(1), [one.id for one in seated], clock.now, DEALS)
+        played = finished(random.Random(1), played) if ended else played
+        store(server.database_url, [played])
+        game = played.head.game
+        path = f"/v1/games/{game.id}"
+        return SimpleNamespace(server=server, players=seated, id=game.id, seq=game.seq, path=path)
+
+    return start
+
+
+def on_loop(server, call):
+    async def run():
+        return call()
+
+    return asyncio.run_coroutine_threadsafe(run(), server.loop).result(PATIENCE)
+
+
+def shares_of(server):
+    return server.app.state.node.shares
+
+
+@contextmanager
+def metered(server):
+    """Counts rows of logs, in and outside shares, and the events that the event loop itself handles."""
+    meter, in_share = Counter(), []
+    handlers = {evolve.__code__, notice.__code__, show.__code__}
+    real_rows, real_read = database._rows, Share.read
+
+    async def rows(cursor):
+        found = await real_rows(cursor)
+        if any(column.name == "body" for column in cursor.description or ()):
+            meter["rows in a share" if in_share else "other rows"] += len(found)
+            meter["largest read"] = max(meter["largest read"], len(found))
+        return found
+
+    async def read(*arguments):
+        in_share.append(arguments)
+        try:
+            return await real_read(*arguments)
+        finally:
+            in_share.pop()
+
+    def profile(frame, event, _):
+        if event == "call" and frame.f_code in handlers:
+            meter["handled on the loop"] += 1
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(database, "_rows", rows)
+        patch.setattr(Share, "read", read)
+        on_loop(server, partial(sys.setprofile, profile))
+        try:
+            yield meter
+        finally:
+            on_loop(server, partial(sys.setprofile, None))
+
+
+def keeps_to_its_share(meter):
+    return (
+        meter["other rows"] <= FREE_EVENTS
+        and meter["largest read"] <= STEP_EVENTS
+        and meter["handled on the loop"]
+        <= 2 * FREE_EVENTS  # A replayed event is folded, announced and shown.
+    )
+
+
+def test_no_route_reads_a_long_log_outside_a_share(long_game):
+    """The routes come from the table of operations, so a new one is tested unasked."""
+    game = long_game(ended=True, cache_games=1)
+    player, auditor, late = game.players[0], new_auditor(game.server), f"{game.id}.{game.seq - 2}"
+    dispute = ok(player.post(f"/v1/events/{late}/disputes", {"claim": "No."}), 201)
+    other_game = HttpTable(game.server, seated=0)
+    requests = [
+        (player, "PUT", f"{game.path}/moves/1", {"type": "keep_hand"}),
+        (player, "POST", f"/v1/events/{game.id}.{game.seq - 3}/disputes", {"claim": "No."}),
+        (auditor, "PUT", f"/v1/disputes/{dispute['id']}/resolution", {"outcome": "dismissed", "note": ""}),
+    ]
+    for operation in operations():
+        if operation.method == "GET" and (not operation.path.endswith("/stream") or "_id}" in operation.path):
+            known = {
+                "game_id": game.id,
+                "event_id": late,
+                "dispute_id": dispute["id"],
+                "player_id": player.id,
+            }
+            path = re.sub(r"\{(\w+)\}", lambda name, known=known: known.get(name[1], "1"), operation.path)
+            requests.append((auditor if operation.access == "auditor" else player, "GET", path, None))
+
+    read_the_log = set()
+    for caller, method, path, body in requests:
+        if method == "GET":
+            other_game.game()  # It takes the cache's one place, so each read is a cold one.
+        with metered(game.server) as meter:
+            reply = caller.request(method, path, body, headers={"Last-Event-ID": f"{game.id}.1"})
+        assert reply.status_code < 500, (path, reply.text)
+        assert keeps_to_its_share(meter), (method, path, meter)
+        if meter["rows in a share"] >= game.seq / 2:
+            read_the_log.add(path.rpartition("/")[2])
+    assert read_the_log >= {"1", "disputes", "resolution", "export", "stream", "rulings"}
+
+
+def test_that_check_catches_a_use_case_that_goes_round(long_game, monkeypatch):
+    game = long_game()
+    game.players[0].get(game.path)
+
+    async def inline(self, work, items, weight=1):
+        return list(map(work, items))
+
+    async def straight_from_the_store(self, actor, game_id, *_):
+        await game.server.app.state.node.database.read("SELECT body FROM events LIMIT 200")
+        return []
+
+    for planted in ((Share, "map", inline), (Replays, "events", straight_from_the_store)):
+        with monkeypatch.context() as patch, metered(game.server) as meter:
+            patch.setattr(*planted)
+            ok(game.players[0].get(f"{game.path}/events", limit=1000))
+        assert not keeps_to_its_share(meter)
+
+
+def test_pages_and_steps_cost_what_they_hold_and_agree_with_a_fold_from_the_start(long_game, serve):
+    game = long_game(limits=Limits(token_rate=10_000))
+    player = game.players[0]
+    ok(player.get(game.path))
+    with metered(game.server) as meter:
+        paged = player.all(f"{game.path}/replay", limit=100)
+    assert meter["rows in a share"] < 1.5 * game.seq
+    whole = ok(player.at(serve()).get(f"{game.path}/replay", limit=1000))["items"]
+    assert (len(paged), paged[:1000]) == (game.seq, whole)
+
+    for seq in [1, 2, *range(31, 35), *random.Random(2).sample(range(1, game.seq + 1), 10), game.seq]:
+        with metered(game.server) as meter:
+            assert ok(player.get(f"/v1/events/{game.id}.{seq}/replay")) == paged[seq - 1]
+        assert meter["rows in a share"] <= CHECKPOINT_STRIDE + 2
+
+    with metered(game.server) as meter:
+        assert len(player.all(f"{game.path}/rulings", limit=20)) == DEALS * 13
+    assert meter["rows in a share"] < 1.1 * game.seq
+
+
+def test_a_checkpoint_of_another_history_is_not_used(long_game):
+    game = long_game()
+    step = partial(game.players[0].get, f"/v1/events/{game.id}.100/replay")
+    true_one = ok(step())
+    kept = game.server.app.state.node.history._checkpoints
+    other_history = long_manni(random.Random(2), ["a", "b", "c"], 0, deals=1).head
+    on_loop(game.server, lambda: kept.put((game.id, 96), other_history))
+    assert ok(step()) == true_one
+
+
+def test_past_its_allowance_a_caller_is_refused_long_reads_and_nothing_else(long_game, clock, monkeypatch):
+    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic_ns=lambda: clock.now * 10**6))
+    game = long_game(limits=Limits(work_ms=1))
+    hog, other, _ = game.players
+    page = partial(hog.get, f"{game.path}/replay", limit=1000)
+    refusal = wait_until(lambda: (reply := page()).status_code != 200 and reply)
+    problem(refusal, 429, "too_many_long_reads")
+    from_the_start = hog.request("GET", f"{game.path}/stream", headers={"Last-Event-ID": f"{game.id}.1"})
+    problem(from_the_start, 429, "too_many_long_reads")
+
+    ok(other.get(f"{game.path}/replay", limit=1000))
+    ok(hog.get(f"{game.path}/events", limit=20))
+    with hog.stream(game.id, f"{game.id}.{game.seq - 5}") as messages:
+        assert len(first(messages)["events"]) == 5
+    turn = ok(hog.get(game.path))["turn"]
+    mover = game.players[turn["seat"]]
+    for _ in range(2):
+        ok(mover.put(f"{game.path}/moves/{turn['move']}", {"type": "keep_hand"}))
+
+    clock.advance(int(refusal.headers["retry-after"]))
+    ok(page())
+
+
+@pytest.mark.parametrize("path", ["replay?limit=1000", "stream"])
+def test_a_reply_counts_against_its_caller_until_it_has_gone(long_game, monkeypatch, path):
+    monkeypatch.setattr(shares, "_UNSENT_EACH", 100_000)
+    monkeypatch.setattr("service.server.listener.SEND_BUFFER", 4096)
+    game = long_game(limits=Limits())
+    hog, other, _ = game.players
+    with raw_request(hog, f"GET {game.path}/{path}", f"Last-Event-ID: {game.id}.1", receive_buffer=1024):
+        wait_until(lambda: shares_of(game.server).unsent.used > 100_000)
+        problem(hog.get(game.path), 429, "too_many_unread_bytes")
+        ok(other.get(f"{game.path}/replay", limit=1000))
+        ok(hog.post(f"{game.path}/resignation"))
+    wait_until(lambda: shares_of(game.server).unsent.used == 0)
+    ok(hog.get(game.path))
+
+
+def test_a_long_poll_gives_up_its_turn_while_it_waits(long_game):
+    game = long_game()
+    player = game.players[0]
+    with raw_request(player, f"GET {game.path}?after={game.id}.{game.seq}&wait=30"):
+        wait_until(lambda: game.server.app.state.node.hub.channels)
+        wait_until(lambda: shares_of(game.server).requests.used == 0, seconds=10)
+
+
+def test_callers_take_turns_and_a_long_queue_is_refused_at_once():
+    async def scene():
+        pool, done, go_on = Shares(Limits()), [], Event()
+
+        async def request(account):
+            share = pool.of(account)
+            try:
+                await share.run(go_on.wait, PATIENCE)
+                done.append(account)
+            finally:
+                await share.release()
+
+        hogs = [asyncio.create_task(request(f"hog {n}")) for n in range(5) for _ in range(16)]
+        await asyncio.sleep(0)
+        with pytest.raises(OverLimit):
+            await request("hog 0")
+        hogs.pop().cancel()
+        go_on.set()
+        await asyncio.gather(request("newcomer"), *hogs)
+        assert done.index("newcomer") <= 5
+        assert (len(done), pool.requests.used) == (80, 0)
+
+    asyncio.run(scene())
+
+
+def test_the_second_half_of_a_capacity_is_for_callers_who_hold_none():
+    capacity = limits.Capacity(None, 100, "code", "Detail.")
+    with ExitStack() as held:
+        held.enter_context(capacity.hold("hog", 50))
+        with pytest.raises(Unavailable):
+            capacity.require_room("hog")
+        capacity.require_room("newcomer")
+        held.enter_context(capacity.hold("newcomer", 50))
+        with pytest.raises(Unavailable):
+            capacity.require_room("third")
+    capacity.require_room("hog")
+
+
+@pytest.mark.parametrize(("playing", "rests"), [(True, [0.55]), (False, [])])
+def test_work_rests_three_times_its_length_during_play_only(monkeypatch, playing, rests):
+    slept = []
+
+    async def sleep(seconds):
+        slept.append(seconds)
+
+    monkeypatch.setattr(shares, "time", SimpleNamespace(monotonic=lambda: 100.0))
+    monkeypatch.setattr(shares, "asyncio", SimpleNamespace(sleep=sleep))
+    pace = shares.Pace()
+    if playing:
+        pace.note_play()
+    pace.note_work(0.2)
+    asyncio.run(pace.rest())
+    assert slept == pytest.approx(rests)
