@@ -4,10 +4,22 @@ import argparse
 import os
 import platform
 
-from benchmarks import bots, folding, growth, lists, memory, overdue, versus
+from benchmarks import bots, folding, growth, lists, memory, neighbours, overdue, versus
 from benchmarks.rig import rig
 
-PARTS = ("versus", "signing", "workers", "fold", "streams", "long-run", "growth", "lists", "overdue", "bots")
+PARTS = (
+    "versus",
+    "signing",
+    "workers",
+    "fold",
+    "streams",
+    "long-run",
+    "growth",
+    "lists",
+    "overdue",
+    "neighbours",
+    "bots",
+)
 
 
 def main() -> None:
@@ -35,6 +47,7 @@ def main() -> None:
             "growth": lambda: growth.measure(bench, asked.rounds, asked.seconds, asked.events),
             "lists": lambda: lists.measure(bench),
             "overdue": lambda: overdue.measure(bench, asked.rounds),
+            "neighbours": lambda: neighbours.measure(bench),
             "bots": bots.measure,
         }
         for part in asked.parts or PARTS:

@@ -8,6 +8,12 @@ from typing import Any
 from benchmarks.rig import Server
 
 
+class Refused(SystemExit):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class Client:
     def __init__(self, server: Server) -> None:
         self._connection = HTTPConnection("127.0.0.1", server.port, timeout=60)
@@ -21,5 +27,5 @@ class Client:
         content = reply.read()
         self.last_ms = (time.perf_counter() - began) * 1000
         if reply.status >= 300:
-            raise SystemExit(f"{method} {path} failed: {content.decode()}")
+            raise Refused(reply.status, f"{method} {path} failed: {content.decode()}")
         return json.loads(content)

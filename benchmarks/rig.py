@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -54,13 +54,22 @@ class Rig:
         finally:
             sql(self._url, f"DROP DATABASE {name} WITH (FORCE)")
 
-    @contextmanager
-    def croupier(self, database_url: str, *flags: str) -> Iterator[Server]:
+    def croupier(self, database_url: str, *flags: str) -> AbstractContextManager[Server]:
         """Everything is on: tokens, chain, receipts, metrics, logs and limits, which are only raised."""
+        raised = ["--token-rate", "1000000", "--anonymous-rate", "1000000", "--registrations", "1000000"]
+        return self._croupier(database_url, [*flags, *raised])
+
+    def croupier_as_shipped(self, database_url: str, descriptors: int) -> AbstractContextManager[Server]:
+        """With its default limits, and so many file descriptors."""
+        return self._croupier(database_url, [], ["sh", "-c", f'ulimit -n {descriptors} && exec "$@"', "sh"])
+
+    @contextmanager
+    def _croupier(
+        self, database_url: str, flags: Sequence[str], shell: Sequence[str] = ()
+    ) -> Iterator[Server]:
         port = _free_port()
-        command = [sys.executable, "-m", "service", "serve", "--port", str(port), *flags]
+        command = [*shell, sys.executable, "-m", "service", "serve", "--port", str(port), *flags]
         command += ["--database-url", database_url, "--data-dir", str(self._folder / "croupier")]
-        command += ["--token-rate", "1000000", "--anonymous-rate", "1000000", "--registrations", "1000000"]
         with self._running(command, port) as process:
             yield Server("croupier", port, process, database_url)
 
