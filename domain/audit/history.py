@@ -23,7 +23,9 @@ class History:
         bodies = [entry.body for entry in entries[: _before(underived)]]
         records = decode_log(bodies) if bodies else []
         self.rule_fault = role_fault(records) or underived
-        self.records = records[: _before(self.rule_fault)][: _before(self.chain_fault)]
+        faults = filter(None, (self.rule_fault, self.chain_fault))
+        self.first_fault = min(faults, key=lambda fault: fault.seq, default=None)
+        self.records = records[: _before(self.first_fault)]
         self.games = list(moments(self.records)) if self.records else []
         """The game after each of those records."""
 
@@ -32,7 +34,7 @@ class History:
 
     @property
     def whole(self) -> bool:
-        return not (self.chain_fault or self.rule_fault)
+        return self.first_fault is None
 
     @cached_property
     def ending_seq(self) -> int | None:

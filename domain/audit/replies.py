@@ -59,7 +59,7 @@ def _false_parts(
         perspective = Perspective(seat=int(game["you"]))  # The receipt does not say whose reply it is.
     true = history.shown_at(seq, perspective)
     for field in _COMPARED:
-        if field in game and hasattr(true, field):
+        if field in game:
             yield from _differences(field, game[field], getattr(true, field))
     if "events" in reply:
         notices = [notice(state, record, perspective.viewer(state)) for record in history.command_up_to(seq)]

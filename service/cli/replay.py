@@ -77,6 +77,7 @@ def replay(
     from domain.refusal import Refusal
     from service.cli.documents import UnreadableFile, opened
     from service.cli.remote import Service, ServiceError
+    from service.ed25519 import check_signature
 
     is_file = source == "-" or (os.path.exists(source) and not os.path.isdir(source))
     try:
@@ -93,7 +94,7 @@ def replay(
             with opened(source) as document:
                 export, entries = read_export(document)
             excerpt = _excerpt(export.game_id, first, last, state)
-            lines, fault = transcript_of_export(export, entries, eyes, excerpt)
+            lines, fault = transcript_of_export(export, entries, eyes, excerpt, check_signature)
     except (UnreadableFile, ServiceError, Refusal) as error:
         hint = "" if url or is_file else " To replay a game or an event by its id, give --url."
         say(f"{error}{hint}", err=True)

@@ -13,6 +13,7 @@ from domain.game.log_format.commands import OpenDispute
 from domain.game.views.transcript import Excerpt
 from domain.manni.cards import names_of
 from domain.wording import as_text
+from service.ed25519 import check_signature
 from tests.audit.house import (
     CLAIM,
     NOTE,
@@ -25,10 +26,12 @@ from tests.audit.house import (
     export_of,
     parsed,
     receipts_of,
+    rehashed,
     short_game,
 )
 from tests.support.play import play, player
 from tests.support.servers import croupier
+from tests.support.signing import SigningTable
 
 NAMES = {player(0): "Ann", player(1): "Björn", player(2): "Chidi"}
 EXPORT = export_of(short_game(), names=NAMES)
@@ -37,7 +40,7 @@ SPELT_OUT = r"\x1b[2J\x9b1m[bold red]\u202eevil\r\nVALID."
 
 
 def told(export, eyes=None):
-    return transcript_of_export(*read_export(export), eyes, Excerpt())[0]
+    return transcript_of_export(*read_export(export), eyes, Excerpt(), check_signature)[0]
 
 
 @pytest.fixture
@@ -155,6 +158,13 @@ def test_a_transcript_stops_before_a_bad_event(save):
     assert done.stdout.splitlines()[0].endswith("as seat:2")
     assert done.stdout.splitlines()[-1].startswith("    7")
     assert "the export is invalid. Event 8" in done.stderr
+
+
+def test_a_transcript_stops_before_a_forged_signature():
+    export = export_of(SigningTable(options={"target_score": 1}).start().play())
+    forged = rehashed(changed(export, ("events", 1, "record", "command", "signed", "signature"), "0" * 128))
+    done = croupier("replay", "-", input=json.dumps(forged))
+    assert (done.returncode, "the export is invalid. Event 2" in done.stderr) == (1, True)
 
 
 @pytest.mark.parametrize(

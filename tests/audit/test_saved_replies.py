@@ -8,7 +8,8 @@ from domain.audit.reading import read_keys
 from tests.audit.house import another, audit, changed, failures, paths
 from tests.promises.freeze import RELEASES, read
 from tests.support.api import Caller, HttpTable, add_auditor, ok
-from tests.support.servers import croupier
+from tests.support.servers import croupier, wait_until
+from tests.support.signing import SigningHttpTable
 
 
 class Saved:
@@ -99,6 +100,22 @@ def test_the_command_and_the_service_compare_replies_too(saved, server, tmp_path
     assert (done.returncode, "Receipt 2 holds, but the reply" in done.stdout) == (1, True)
     report = ok(Caller(server).post("/v1/audits", {"export": saved.export, "receipts": [false]}))
     assert (report["valid"], report["blame"]) == (False, "unproved")
+
+
+def test_a_signing_players_replies_of_every_kind_prove_the_claim(server):
+    table = SigningHttpTable(server, signing=[0], seated=0, options={"target_score": 1})
+    me, replies = table.players[0], []
+    for command in (me.sit, me.stand_up, me.sit, me.seat_bots, me.reveal, me.resign):
+        replies.append(ok(command(table.game())))
+    replies.append(ok(me.dispute(table.game(), 2, "Why?"), 201))
+    wait_until(lambda: table.game()["status"] == "finished")
+    export, keys = ok(me.get(f"{table.path}/export")), read_keys(ok(me.get("/v1/keys")))
+    report = audit(export, replies, keys, player_keys=[me.key.public_key])
+    assert (failures(report), report.notes, report.uncovered) == ({}, [], [])
+    assert (report.seats[0].signed, report.seats[0].sealed, report.seats[0].resigned) == (True, True, True)
+    assert sum(check.detail.endswith("the reply around it.") for check in report.checks) == 6
+    another_key = changed(replies[0], ("seats", 0, "public_key"), "0" * 64)
+    assert "`seats[0].public_key`" in failures(audit(export, [another_key], keys))["receipt"]
 
 
 def test_the_games_that_every_release_showed_agree_with_its_logs():

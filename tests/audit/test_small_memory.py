@@ -63,7 +63,7 @@ def test_running_out_of_memory_gives_no_verdict(tmp_path):
 
 @pytest.mark.parametrize(
     ("place", "error"),
-    [(f"{log.__name__}.append", MemoryError), ("domain.audit.verify.chain_fault", KeyError)],
+    [(f"{log.__name__}.append", MemoryError), ("domain.audit.history.chain_fault", KeyError)],
 )
 def test_a_crash_of_the_verifier_gives_no_verdict(place, error, monkeypatch):
     def crash(*_, **__):
