@@ -87,7 +87,7 @@ def test_the_reference_links_unions_and_sends_requests(visit):
 
 def test_every_operation_accepts_what_try_it_is_filled_with(visit):
     reader = visit("/docs")
-    reader.tolerate("status of 40")
+    reader.tolerate("status of 4")  # Every status is asserted below.
     expect(reader.find(".routes a").first).to_be_visible()
     statuses = reader.page.evaluate("""async () => {
       const { operations } = await import("/static/reference/contract.js");
