@@ -12,7 +12,7 @@ from domain.game.log_format.novelty import fits_format_1
 EXPORT_FORMAT: Literal["croupier-export-1"] = "croupier-export-1"
 EXPORT_FORMATS = (EXPORT_FORMAT, "croupier-export-2")
 SALT_BYTES = 32
-"""The length of the salt in the hash of a claim or a note."""
+"""The length of the salt in the hash of a claim, a comment or a note."""
 
 
 class ExportedEvent(Struct, frozen=True):
@@ -25,7 +25,7 @@ class ExportedEvent(Struct, frozen=True):
 
 
 class ExportedText(Struct, frozen=True):
-    """A claim or a note that has not been erased."""
+    """A claim, a comment or a note that has not been erased."""
 
     seq: int
     """The event that holds its hash."""
@@ -51,7 +51,7 @@ class Export(Struct, frozen=True):
     names: dict[str, str]
     """The players' names by id, unless erased. They lie outside the chain, and are not proved."""
     texts: Sequence[ExportedText]
-    """The disputes' claims and notes, unless erased."""
+    """The disputes' claims, comments and notes, unless erased."""
 
 
 def export_format(entries: Sequence[Entry]) -> Literal["croupier-export-1", "croupier-export-2"]:

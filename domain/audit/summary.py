@@ -9,8 +9,8 @@ def result_summary(history: History) -> str:
     if not history:
         return "No result: the log's first event does not hold."
     game, sentences = history.games[-1], [_ending(history)]
-    if game.voided:
-        void = history.records[next(one.seq for one in history.games if one.voided) - 1]
+    if game.voiding:
+        void = history.records[game.voiding.seq - 1]
         sentences = [f"VOID, so nobody wins: voided at event {void.seq} by {_actor(void.command)}."]
         sentences.append(f"Until then: {_ending(history)}")
     if waiting := sum(dispute.status == "open" for dispute in game.disputes):

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from domain.by_seat import with_entry
 from domain.fairness import seeds
+from domain.game.dispute_state import Closing, Dispute, LoggedComment, Voiding
 from domain.game.log_format import events
-from domain.game.log_format.commands import MakeMove, Signable, Signed
+from domain.game.log_format.commands import AuditorComment, Comment, MakeMove, Signable, Signed
 from domain.game.log_format.record import Record, UnreadableLog, rules_of
 from domain.game.signatures import author
-from domain.game.state import Dispute, Game, PlayerKey, Seat
+from domain.game.state import Game, PlayerKey, Seat
 
 
 def begin(first: Record) -> Game:
@@ -128,14 +129,18 @@ def _at_table(game: Game, event: events.TableEvent, record: Record) -> Game:
             return replace(game, status="finished", finish=event)
         case events.DisputeOpened():
             return replace(game, disputes=(*game.disputes, Dispute(record.seq, event, record.at)))
-        case events.DisputeResolved():
-            disputes = tuple(
-                replace(dispute, resolved=event, resolved_seq=record.seq, resolved_at=record.at)
-                if dispute.seq == event.dispute_seq
-                else dispute
-                for dispute in game.disputes
+        case events.DisputeCommented():
+            return _commented(game, event, record)
+        case events.DisputeWithdrawn():
+            return _closed(
+                game, event.dispute_seq, Closing(record.seq, record.at, event.player_id, "withdrawn")
             )
-            return replace(game, disputes=disputes)
+        case events.DisputeResolved():
+            return _closed(
+                game, event.dispute_seq, Closing(record.seq, record.at, event.auditor_id, event.outcome)
+            )
+        case events.GameVoided():
+            return replace(game, voiding=game.voiding or Voiding(record.seq, record.at, event.auditor_id))
         case events.SecretsViewed():
             return replace(game, auditors_who_looked=(*game.auditors_who_looked, event.auditor_id))
     raise UnreadableLog(f"Event {record.seq} cannot follow the first event.")
@@ -143,3 +148,23 @@ def _at_table(game: Game, event: events.TableEvent, record: Record) -> Game:
 
 def _seated(game: Game, number: int, seat: Seat | None) -> Game:
     return replace(game, seats=with_entry(game.seats, number, seat))
+
+
+def _commented(game: Game, event: events.DisputeCommented, record: Record) -> Game:
+    command = record.command
+    key = command.idempotency_hash if isinstance(command, Comment | AuditorComment) else None
+    comment = LoggedComment(record.seq, record.at, event, key or None)
+    disputes = tuple(
+        replace(one, comments=(*one.comments, comment)) if one.seq == event.dispute_seq else one
+        for one in game.disputes
+    )
+    return replace(game, disputes=disputes)
+
+
+def _closed(game: Game, dispute_seq: int, closing: Closing) -> Game:
+    if closing.outcome == "voided" and not game.voided:
+        game = replace(game, voiding=Voiding(closing.seq, closing.at, closing.closed_by, dispute_seq))
+    disputes = tuple(
+        replace(one, closing=closing) if one.seq == dispute_seq else one for one in game.disputes
+    )
+    return replace(game, disputes=disputes)

@@ -47,12 +47,11 @@ def milestones(game: Game, records: Iterable[Record]) -> Iterator[Milestone]:
                 yield Milestone("game_cancelled", seq, at)
             case events.DisputeOpened():
                 yield Milestone("dispute_opened", seq, at, seq)
+            case events.DisputeCommented(dispute_seq=dispute_seq):
+                yield Milestone("dispute_commented", seq, at, dispute_seq)
+            case events.DisputeWithdrawn(dispute_seq=dispute_seq):
+                yield Milestone("dispute_withdrawn", seq, at, dispute_seq)
             case events.DisputeResolved(dispute_seq=dispute_seq):
                 yield Milestone("dispute_resolved", seq, at, dispute_seq)
-        if seq == _voided_by(game):
+        if game.voiding and game.voiding.seq == seq:
             yield Milestone("game_voided", seq, at)
-
-
-def _voided_by(game: Game) -> int | None:
-    """The first event that voided the game. Later ones change nothing."""
-    return min((one.resolved_seq for one in game.disputes if one.status == "voided"), default=None)

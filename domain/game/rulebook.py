@@ -13,6 +13,7 @@ SHORTEST_REVEAL_SECONDS = 60
 MOST_SEATS_LEFT = 50
 MOST_DISPUTES_PER_PLAYER = 10
 MOST_DISPUTES_WHILE_WAITING = 10
+MOST_COMMENTS_PER_SIDE = 20
 MOST_AUDITOR_LOOKS = 100
 
 RULES = (
@@ -58,5 +59,16 @@ RULES = (
         "(R) Seeds are due within the game's move time of the closing, or one minute if that is longer, "
         "with G-1's grace after an outage. A seed is never left out: if one is overdue, the game is "
         "cancelled, and the log names the seat. G-3 does not apply to a closed table.",
+    ),
+    Rule(
+        "G-9",
+        "(R) While a dispute is open, its author and auditors may comment on it, and its author may "
+        "withdraw it, which is final. On one player's disputes in a game, that player may write 20 "
+        "comments, and auditors 20. Until the game ends, nobody else can read them.",
+    ),
+    Rule(
+        "G-10",
+        "(R) An auditor may void an ended game without a dispute, once, and that is final. While a "
+        "dispute is open, or if a resolution has already voided the game, they may not.",
     ),
 )

@@ -4,16 +4,15 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from domain.game.dispute_state import Dispute, Voiding
 from domain.game.log_format.commands import BotLevel
-from domain.game.log_format.events import DisputeOpened, DisputeResolved, GameCreated, GameFinished
+from domain.game.log_format.events import GameCreated, GameFinished
 from domain.game.rulebook import SHORTEST_REVEAL_SECONDS
 from domain.refusal import Forbidden
 from domain.ruleset import Options, Ruleset
 
 Status = Literal["waiting", "playing", "finished", "cancelled"]
 """Where a game stands."""
-DisputeStatus = Literal["open", "dismissed", "upheld", "voided"]
-"""`open`, or the resolution's outcome."""
 
 
 class Seat(Struct, frozen=True):
@@ -39,19 +38,6 @@ class PlayerKey(Struct, frozen=True):
     """The earliest event that their next signature may cover (G-6)."""
     spent: tuple[str, ...] = ()
     """The signatures of their once-only commands."""
-
-
-class Dispute(Struct, frozen=True):
-    seq: int
-    opened: DisputeOpened
-    opened_at: int
-    resolved: DisputeResolved | None = None
-    resolved_seq: int = 0
-    resolved_at: int = 0
-
-    @property
-    def status(self) -> DisputeStatus:
-        return self.resolved.outcome if self.resolved else "open"
 
 
 class Game(Struct, frozen=True):
@@ -81,6 +67,7 @@ class Game(Struct, frozen=True):
     finish: GameFinished | None = None
     stood_up: tuple[str, ...] = ()
     disputes: tuple[Dispute, ...] = ()
+    voiding: Voiding | None = None
     auditors_who_looked: tuple[str, ...] = ()
 
     @property
@@ -93,7 +80,7 @@ class Game(Struct, frozen=True):
 
     @property
     def voided(self) -> bool:
-        return any(dispute.status == "voided" for dispute in self.disputes)
+        return self.voiding is not None
 
     @property
     def to_move(self) -> int | None:

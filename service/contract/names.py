@@ -8,6 +8,7 @@ from domain.ruleset import Ruleset
 from service.contract import docstrings
 
 _RENAMED = {
+    "CommentView": "DisputeComment",
     "DisputeView": "Dispute",
     "GameView": "Game",
     "Notice": "Event",
@@ -17,7 +18,9 @@ _RENAMED = {
     "ResolutionView": "Resolution",
     "RulesetView": "Ruleset",
     "SeatView": "Seat",
+    "Side": "DisputeSide",
     "Status": "GameStatus",
+    "VoidingView": "Voiding",
 }
 
 

@@ -39,6 +39,8 @@ ADA, BJORN, AUDITOR = _id("Ada"), _id("Björn"), _id("auditor")
 NAMES = {ADA: "Ada", BJORN: "Björn"}
 SEED = made_up("Ada's seed").hex()
 CLAIM, NOTE = "I think that this was judged wrongly.", "The ruling follows from the cards that were played."
+QUESTION, ANSWER = "Which card do you mean?", "The last one that I played."
+VOID_NOTE = "One person held two seats."
 
 _START = 1_800_000_000_000
 _SALT = made_up("salt")
@@ -108,9 +110,23 @@ class SampleGame:
             self.do(move, game.deadline if by == "clock" else None)
             if by == "clock" and not self.game.ended:
                 self.do(commands.Resign(BJORN))
-        self.do(commands.OpenDispute(ADA, rulings(self.records)[0].seq, text_hash(_SALT, CLAIM), None))
-        self.texts = {self.game.seq: CLAIM, self.game.seq + 1: NOTE}
-        return self.do(commands.ResolveDispute(AUDITOR, self.game.seq, "dismissed", text_hash(_SALT, NOTE)))
+        opened = self._dispute(rulings(self.records)[0].seq)
+        self.do(commands.AuditorComment(AUDITOR, opened, self._write(QUESTION)))
+        self.do(commands.Comment(ADA, opened, self._write(ANSWER)))
+        return self.do(commands.ResolveDispute(AUDITOR, opened, "dismissed", self._write(NOTE)))
+
+    def void(self) -> "SampleGame":
+        """Ada thinks better of a dispute, and an auditor voids the ended game all the same."""
+        self.do(commands.WithdrawDispute(ADA, self._dispute(1)))
+        return self.do(commands.VoidGame(AUDITOR, self._write(VOID_NOTE)))
+
+    def _dispute(self, disputed_seq: int) -> int:
+        return self.do(commands.OpenDispute(ADA, disputed_seq, self._write(CLAIM), None)).game.seq
+
+    def _write(self, words: str) -> str:
+        """The hash of a text that the next event will stand for."""
+        self.texts[self.game.seq + 1] = words
+        return text_hash(_SALT, words)
 
     def export(self) -> Export:
         entries = [entry for step in self.steps for entry in step.entries]

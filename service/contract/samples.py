@@ -51,6 +51,8 @@ def samples() -> Iterator[tuple[Any, object]]:
     for number in range(_GAMES_OF_EACH):
         for ruleset in registry.current().values():
             yield from _from_play(SampleGame(ruleset, number).play())
+    for ruleset in registry.current().values():
+        yield from _from_voiding(_voided(ruleset))
 
 
 def replies() -> dict[str, object]:
@@ -105,6 +107,15 @@ def _receipt(step: Transition) -> Receipt:
     return signed(step.head, step.records[0].command)
 
 
+def _voided(ruleset: Ruleset[Any]) -> SampleGame:
+    return SampleGame(ruleset).do(commands.TakeSeat(ADA, None, None)).do(commands.CancelGame(ADA)).void()
+
+
+def _from_voiding(sample: SampleGame) -> Iterator[tuple[Any, object]]:
+    yield Export, sample.export()
+    yield from ((Notice, notice(sample.game, record, Viewer())) for record in sample.records)
+
+
 def _apart_from_play() -> Iterator[object]:
     yield players.NewPlayer("Ada")
     yield Player(ADA, "Ada", "player")
@@ -157,7 +168,10 @@ def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:
         (Ruling, found[0]),
         (Replay, Replay(told[-1], _seen(move))),
         (RulesetView, shown(ruleset)),
-        *((type(each), each) for each in show_disputes(game, game.disputes, found, sample.texts, ADA, False)),
+        *(
+            (type(each), each)
+            for each in show_disputes(game, game.disputes, found, sample.texts, NAMES, ADA, False)
+        ),
         (type(KEY), KEY),
     ):
         page: Any = Page

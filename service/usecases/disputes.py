@@ -10,9 +10,10 @@ from domain.audit.export import SALT_BYTES
 from domain.audit.finding import first_bad_seq, legible_rulings
 from domain.fairness.chain import text_hash
 from domain.game.decisions.disputes import dispute_by
+from domain.game.dispute_state import Dispute, DisputeStatus
 from domain.game.ids import EventId, event_id
 from domain.game.log_format.commands import OpenDispute, Resolution, ResolveDispute
-from domain.game.state import Dispute, DisputeStatus, Game
+from domain.game.state import Game
 from domain.game.views.disputes import DisputeView, show_disputes
 from domain.refusal import Conflict
 from service.ed25519 import check_signature
@@ -114,7 +115,7 @@ class Disputes:
         entries = await self._history.entries(actor.share, game.id, last=max(dispute.seq for dispute in some))
         found, _ = await actor.share.run(legible_rulings, entries)
         words = {seq: text.words for seq, text in (await texts.of_game(self._database, game.id)).items()}
-        return show_disputes(game, some, found, words, actor.player_id, actor.is_auditor)
+        return show_disputes(game, some, found, words, {}, actor.player_id, actor.is_auditor)
 
 
 def _salted(author_id: str, words: str, salt: bytes | None = None) -> Text:

@@ -30,6 +30,12 @@ def decide(game: Game, command: commands.Command, at: int, shuffle: Shuffle | No
             return disputes.open_dispute(game, command)
         case commands.ResolveDispute():
             return disputes.resolve_dispute(game, command)
+        case commands.Comment() | commands.AuditorComment():
+            return disputes.comment(game, command)
+        case commands.WithdrawDispute():
+            return disputes.withdraw_dispute(game, command)
+        case commands.VoidGame():
+            return disputes.void_game(game, command)
         case commands.ViewSecrets():
             return disputes.view_secrets(game, command)
     raise Conflict("already_created", "The game has already been created.")

@@ -1,14 +1,36 @@
-"""Disputes, their resolutions, and auditors' looks at hidden cards (G-4).
+"""Disputes from opening to closing, voiding, and auditors' looks at hidden cards (G-4, G-9, G-10).
 
 No events in reply means that the command's effect already holds. Texts are hashed with a fresh salt
 each time, so whether a repeat has the same words is for the keeper of the texts to say.
 """
 
-from domain.game.log_format.commands import OpenDispute, ResolveDispute, ViewSecrets
-from domain.game.log_format.events import DisputeOpened, DisputeResolved, SecretsViewed
-from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_PLAYER, MOST_DISPUTES_WHILE_WAITING
-from domain.game.state import Dispute, Game
-from domain.refusal import Conflict
+from domain.game.dispute_state import Dispute, DisputeEnding, LoggedComment
+from domain.game.log_format.commands import (
+    AuditorComment,
+    Comment,
+    OpenDispute,
+    ResolveDispute,
+    ViewSecrets,
+    VoidGame,
+    WithdrawDispute,
+)
+from domain.game.log_format.events import (
+    DisputeCommented,
+    DisputeOpened,
+    DisputeResolved,
+    DisputeWithdrawn,
+    GameVoided,
+    SecretsViewed,
+    Side,
+)
+from domain.game.rulebook import (
+    MOST_AUDITOR_LOOKS,
+    MOST_COMMENTS_PER_SIDE,
+    MOST_DISPUTES_PER_PLAYER,
+    MOST_DISPUTES_WHILE_WAITING,
+)
+from domain.game.state import Game
+from domain.refusal import Conflict, Forbidden
 from domain.ruleset import Event
 
 
@@ -40,18 +62,67 @@ def open_dispute(game: Game, command: OpenDispute) -> list[Event]:
     ]
 
 
-def resolve_dispute(game: Game, command: ResolveDispute) -> list[Event]:
-    dispute = game.dispute_at(command.dispute_seq)
-    if dispute is None:
-        raise Conflict("no_such_dispute", f"Event {command.dispute_seq} opened no dispute.")
-    if dispute.resolved is not None:
-        if dispute.resolved.outcome != command.outcome:
-            detail = f"The dispute was {dispute.resolved.outcome}, and a resolution is final."
-            raise Conflict("already_resolved", detail, "G-4")
+def logged_comment(dispute: Dispute, command: Comment | AuditorComment) -> LoggedComment | None:
+    """The comment that this command made, or repeats: its author's, with the same hash or the same key."""
+    author_id, _ = _commenter(command)
+    for earlier in dispute.comments:
+        same_key = (
+            earlier.idempotency_hash is not None and earlier.idempotency_hash == command.idempotency_hash
+        )
+        if earlier.event.author_id == author_id and (
+            same_key or earlier.event.text_hash == command.text_hash
+        ):
+            return earlier
+    return None
+
+
+def comment(game: Game, command: Comment | AuditorComment) -> list[Event]:
+    dispute = _dispute(game, command.dispute_seq)
+    author_id, side = _commenter(command)
+    if side == "author":
+        _require_author(dispute, author_id, "Only a dispute's author and auditors may comment on it.")
+    if logged_comment(dispute, command):
         return []
-    if command.outcome == "voided" and not game.ended:
-        raise Conflict("game_not_ended", "Only an ended game can be voided.", "G-4")
+    if dispute.closing:
+        detail = f"The dispute was {dispute.closing.outcome}, and takes no more comments."
+        raise Conflict("dispute_closed", detail, "G-9")
+    # Counted by side and by disputing player, so that nobody can use up another's comments.
+    of_player = (one for one in game.disputes if one.opened.player_id == dispute.opened.player_id)
+    if sum(said.event.side == side for one in of_player for said in one.comments) >= MOST_COMMENTS_PER_SIDE:
+        who = "you" if side == "author" else "auditors"
+        detail = f"Each side may write {MOST_COMMENTS_PER_SIDE} comments on one player's disputes in a game"
+        raise Conflict("too_many_comments", f"{detail}, and {who} have.", "G-9")
+    return [DisputeCommented(dispute.seq, author_id, side, command.text_hash)]
+
+
+def withdraw_dispute(game: Game, command: WithdrawDispute) -> list[Event]:
+    dispute = _dispute(game, command.dispute_seq)
+    _require_author(dispute, command.player_id, "Only a dispute's author may withdraw it.")
+    if _is_closed_as(dispute, "withdrawn"):
+        return []
+    return [DisputeWithdrawn(dispute.seq, command.player_id)]
+
+
+def resolve_dispute(game: Game, command: ResolveDispute) -> list[Event]:
+    if _is_closed_as(_dispute(game, command.dispute_seq), command.outcome):
+        return []
+    if command.outcome == "voided":
+        _require_ended(game)
     return [DisputeResolved(command.dispute_seq, command.auditor_id, command.outcome, command.note_hash)]
+
+
+def void_game(game: Game, command: VoidGame) -> list[Event]:
+    _require_ended(game)
+    if game.voiding and game.voiding.dispute_seq is not None:
+        detail = f"The game is already void, by the resolution in event {game.voiding.seq}."
+        raise Conflict("already_voided", detail, "G-10")
+    if game.voiding:
+        return []
+    # A closed dispute does not count, or a player could prevent a voiding by withdrawing one.
+    if waiting := next((one for one in game.disputes if one.closing is None), None):
+        detail = f"The dispute that event {waiting.seq} opened is still open. Resolve it, as voided or not."
+        raise Conflict("game_disputed", detail, "G-10")
+    return [GameVoided(command.auditor_id, command.note_hash)]
 
 
 def view_secrets(game: Game, command: ViewSecrets) -> list[Event]:
@@ -62,3 +133,32 @@ def view_secrets(game: Game, command: ViewSecrets) -> list[Event]:
         detail = f"{MOST_AUDITOR_LOOKS} auditors have looked into this game. Others must wait for its end."
         raise Conflict("too_many_auditors", detail)
     return [SecretsViewed(command.auditor_id)]
+
+
+def _dispute(game: Game, seq: int) -> Dispute:
+    dispute = game.dispute_at(seq)
+    if dispute is None:
+        raise Conflict("no_such_dispute", f"Event {seq} opened no dispute.")
+    return dispute
+
+
+def _commenter(command: Comment | AuditorComment) -> tuple[str, Side]:
+    return (command.player_id, "author") if isinstance(command, Comment) else (command.auditor_id, "auditor")
+
+
+def _require_author(dispute: Dispute, player_id: str, detail: str) -> None:
+    if player_id != dispute.opened.player_id:
+        raise Forbidden("not_your_dispute", detail, "G-9")
+
+
+def _is_closed_as(dispute: Dispute, outcome: DisputeEnding) -> bool:
+    """Refuses if it was closed in any other way."""
+    if dispute.closing and dispute.closing.outcome != outcome:
+        detail = f"The dispute was {dispute.closing.outcome}, and that is final."
+        raise Conflict("already_resolved", detail, "G-9" if dispute.withdrawn else "G-4")
+    return dispute.closing is not None
+
+
+def _require_ended(game: Game) -> None:
+    if not game.ended:
+        raise Conflict("game_not_ended", "Only an ended game can be voided.", "G-4")

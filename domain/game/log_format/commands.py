@@ -166,6 +166,51 @@ class ResolveDispute(Command, frozen=True, tag="resolve_dispute"):
     """The salted hash of the note."""
 
 
+class Comment(PlayerCommand, frozen=True, tag="comment"):
+    """A player adds to the dispute that they opened at `dispute_seq` (G-9)."""
+
+    dispute_seq: int
+    """The number of the event that opened the dispute."""
+    text_hash: str
+    """The salted hash of the comment."""
+    idempotency_hash: Hex32 | UnsetType = UNSET
+    """Stands for the request's Idempotency-Key, if it had one."""
+
+    once_only = True
+    unsigned_fields = ("idempotency_hash",)
+
+
+class AuditorComment(Command, frozen=True, tag="auditor_comment"):
+    """An auditor adds to the dispute that was opened at `dispute_seq` (G-9)."""
+
+    auditor_id: str
+    """The auditor who asks."""
+    dispute_seq: int
+    """The number of the event that opened the dispute."""
+    text_hash: str
+    """The salted hash of the comment."""
+    idempotency_hash: Hex32 | UnsetType = UNSET
+    """Stands for the request's Idempotency-Key, if it had one."""
+
+
+class WithdrawDispute(PlayerCommand, frozen=True, tag="withdraw_dispute"):
+    """A player takes back the dispute that they opened at `dispute_seq` (G-9)."""
+
+    dispute_seq: int
+    """The number of the event that opened the dispute."""
+
+    once_only = True
+
+
+class VoidGame(Command, frozen=True, tag="void_game"):
+    """An auditor voids an ended game, without a dispute (G-10)."""
+
+    auditor_id: str
+    """The auditor who asks."""
+    note_hash: str
+    """The salted hash of the note."""
+
+
 class ViewSecrets(Command, frozen=True, tag="view_secrets"):
     """An auditor asks to see hidden cards."""
 
@@ -184,5 +229,9 @@ OFF_TURN_COMMANDS = (
     Resign,
     OpenDispute,
     ResolveDispute,
+    Comment,
+    AuditorComment,
+    WithdrawDispute,
+    VoidGame,
     ViewSecrets,
 )

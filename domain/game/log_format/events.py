@@ -10,6 +10,9 @@ from msgspec import UNSET, UnsetType
 from domain.game.log_format.commands import BotLevel, OptionValues, Resolution
 from domain.ruleset import Event
 
+Side = Literal["author", "auditor"]
+"""Who speaks in a dispute: the player who opened it, or an auditor."""
+
 
 class TableEvent(Event, frozen=True):
     """An event of the table rather than of the cards."""
@@ -132,6 +135,34 @@ class DisputeResolved(TableEvent, frozen=True, tag="dispute_resolved"):
     """The salted hash of the note."""
 
 
+class DisputeCommented(TableEvent, frozen=True, tag="dispute_commented"):
+    """A dispute's author or an auditor added to it. The comment itself lies outside the log."""
+
+    dispute_seq: int
+    """The number of the event that opened the dispute."""
+    author_id: str
+    """Who wrote the comment."""
+    side: Side
+    text_hash: str
+    """The salted hash of the comment."""
+
+
+class DisputeWithdrawn(TableEvent, frozen=True, tag="dispute_withdrawn"):
+    """A player took back their dispute."""
+
+    dispute_seq: int
+    """The number of the event that opened the dispute."""
+    player_id: str
+
+
+class GameVoided(TableEvent, frozen=True, tag="game_voided"):
+    """An auditor voided the game, without a dispute. The note itself lies outside the log."""
+
+    auditor_id: str
+    note_hash: str
+    """The salted hash of the note."""
+
+
 class SecretsViewed(TableEvent, frozen=True, tag="secrets_viewed"):
     """An auditor first looked at hidden cards while the game was being played."""
 
@@ -152,5 +183,8 @@ TABLE_EVENTS = (
     GameFinished,
     DisputeOpened,
     DisputeResolved,
+    DisputeCommented,
+    DisputeWithdrawn,
+    GameVoided,
     SecretsViewed,
 )

@@ -5,11 +5,14 @@ from datetime import datetime
 
 from msgspec import UNSET, Struct, UnsetType
 
+from domain.game.dispute_state import Dispute, DisputeStatus
 from domain.game.ids import event_id, moment
 from domain.game.log_format.commands import Resolution
-from domain.game.state import Dispute, DisputeStatus, Game
+from domain.game.log_format.events import Side
+from domain.game.state import Game
+from domain.game.views.game import Names
 from domain.game.views.receipt import Receipt
-from domain.game.views.rulings import ruling_on
+from domain.game.views.rulings import ResultRuling, result_ruling, ruling_on
 from domain.ruleset import Ruling
 
 
@@ -25,20 +28,50 @@ class Finding(Struct, frozen=True):
     summary: str
     """The finding in words."""
     ruling: Ruling | None
-    """The ruling on the disputed event, if there was one by then."""
+    """The ruling on the disputed event, as it stood then, if there was one."""
 
 
 class ResolutionView(Struct, frozen=True):
-    """An auditor's final word on a dispute."""
+    """An auditor's final word on a dispute, or its author's withdrawal."""
 
     event_id: str
     """The event that records it."""
     outcome: Resolution
     """`voided` is upheld, and the game's result does not stand."""
     auditor_id: str
-    """Who resolved it."""
+    """Who resolved it. For a withdrawal, the dispute's author."""
     note: str | None
-    """Their reasons. Null once erased, and for all but auditors until the game has ended."""
+    """Their reasons. Null for a withdrawal, once erased, and for all but auditors until the game ends."""
+    at: datetime
+    """When."""
+
+
+class CommentView(Struct, frozen=True):
+    """What a dispute's author or an auditor added to it (G-9)."""
+
+    event_id: str
+    """The event that records it."""
+    author_id: str
+    """Who wrote it."""
+    side: Side
+    """Whether that is the dispute's author, or an auditor."""
+    text: str | None
+    """Null once erased, and for all but the dispute's author and auditors until the game has ended."""
+    at: datetime
+    """When."""
+
+
+class VoidingView(Struct, frozen=True):
+    """An auditor's ruling that a game's result does not stand (G-4, G-10)."""
+
+    event_id: str
+    """The event that records it."""
+    auditor_id: str
+    """Who voided the game."""
+    note: str | None
+    """Their reasons. Null once erased."""
+    dispute_id: str | None
+    """The dispute whose resolution this is, or null if the auditor acted without one."""
     at: datetime
     """When."""
 
@@ -56,12 +89,18 @@ class DisputeView(Struct, frozen=True):
     """The seat that disputes it."""
     player_id: str
     """That seat's player."""
+    name: str | None
+    """Their name, or null if they have erased it."""
     status: DisputeStatus
     """`open`, or the resolution's outcome."""
+    withdrawn: bool
+    """Whether its author took it back. Its `status` is then `dismissed` (G-9)."""
     claim: str | None
     """The player's words. Null once erased, and for all but them and auditors until the game has ended."""
     finding: Finding
     """The referee's own check."""
+    comments: Sequence[CommentView]
+    """Oldest first."""
     resolution: ResolutionView | None
     """Null while it is open."""
     opened_at: datetime
@@ -70,42 +109,88 @@ class DisputeView(Struct, frozen=True):
     """In the reply to a command: covers it, and the log up to it. Keep it."""
 
 
+def readable_texts(
+    game: Game, texts: Mapping[int, str], player_id: str | None, auditor: bool
+) -> Mapping[int, str]:
+    """The claims, comments and notes that a caller may read, by event number.
+
+    While a game goes on, words could pass cards to a partner. So a player reads only the claims and
+    comments of their own disputes.
+    """
+    if auditor or game.ended:
+        return texts
+    own = [dispute for dispute in game.disputes if dispute.opened.player_id == player_id]
+    seqs = [*(dispute.seq for dispute in own), *(one.seq for dispute in own for one in dispute.comments)]
+    return {seq: texts[seq] for seq in seqs if seq in texts}
+
+
 def show_disputes(
     game: Game,
     disputes: Sequence[Dispute],
     found: Sequence[Ruling],
     texts: Mapping[int, str],
+    names: Names,
     player_id: str | None,
     auditor: bool,
 ) -> list[DisputeView]:
-    """`found` has the rulings, and `texts` the claims and notes, which could pass cards to a partner."""
-    reads_all = auditor or game.ended
-    shown = []
-    for dispute in disputes:
-        opened, resolution = dispute.opened, None
-        if resolved := dispute.resolved:
-            resolution = ResolutionView(
-                event_id=event_id(game.id, dispute.resolved_seq),
-                outcome=resolved.outcome,
-                auditor_id=resolved.auditor_id,
-                note=texts.get(dispute.resolved_seq) if reads_all else None,
-                at=moment(dispute.resolved_at),
-            )
-        shown.append(
-            DisputeView(
-                id=event_id(game.id, dispute.seq),
-                game_id=game.id,
-                event_id=event_id(game.id, opened.disputed_seq),
-                seat=opened.seat,
-                player_id=opened.player_id,
-                status=dispute.status,
-                claim=texts.get(dispute.seq) if reads_all or opened.player_id == player_id else None,
-                finding=_finding(game, dispute, found),
-                resolution=resolution,
-                opened_at=moment(dispute.opened_at),
-            )
+    """`found` has the rulings up to the last of these disputes, and `texts` all that was written."""
+    readable = readable_texts(game, texts, player_id, auditor)
+    return [
+        DisputeView(
+            id=event_id(game.id, dispute.seq),
+            game_id=game.id,
+            event_id=event_id(game.id, dispute.opened.disputed_seq),
+            seat=dispute.opened.seat,
+            player_id=dispute.opened.player_id,
+            name=names.get(dispute.opened.player_id),
+            status=dispute.status,
+            withdrawn=dispute.withdrawn,
+            claim=readable.get(dispute.seq),
+            finding=_finding(game, dispute, found),
+            comments=_comments(game, dispute, readable),
+            resolution=_resolution(game, dispute, readable),
+            opened_at=moment(dispute.opened_at),
         )
-    return shown
+        for dispute in disputes
+    ]
+
+
+def show_voiding(game: Game, texts: Mapping[int, str]) -> VoidingView | None:
+    """Only an ended game is void, so whoever sees the game may read the note."""
+    if (voiding := game.voiding) is None:
+        return None
+    return VoidingView(
+        event_id=event_id(game.id, voiding.seq),
+        auditor_id=voiding.auditor_id,
+        note=texts.get(voiding.seq),
+        dispute_id=event_id(game.id, voiding.dispute_seq) if voiding.dispute_seq else None,
+        at=moment(voiding.at),
+    )
+
+
+def _comments(game: Game, dispute: Dispute, texts: Mapping[int, str]) -> list[CommentView]:
+    return [
+        CommentView(
+            event_id(game.id, one.seq),
+            one.event.author_id,
+            one.event.side,
+            texts.get(one.seq),
+            moment(one.at),
+        )
+        for one in dispute.comments
+    ]
+
+
+def _resolution(game: Game, dispute: Dispute, texts: Mapping[int, str]) -> ResolutionView | None:
+    if (closing := dispute.closing) is None:
+        return None
+    return ResolutionView(
+        event_id=event_id(game.id, closing.seq),
+        outcome=closing.resolution,
+        auditor_id=closing.closed_by,
+        note=texts.get(closing.seq),
+        at=moment(closing.at),
+    )
 
 
 def _finding(game: Game, dispute: Dispute, found: Sequence[Ruling]) -> Finding:
@@ -113,6 +198,8 @@ def _finding(game: Game, dispute: Dispute, found: Sequence[Ruling]) -> Finding:
     ruling = ruling_on(found, event_id(game.id, opened.disputed_seq))
     if ruling is not None and ruling.seq > dispute.seq:
         ruling = None
+    if isinstance(ruling, ResultRuling) and game.voiding:  # `found` may reach past this dispute.
+        ruling = result_ruling(game, ruling.seq, voided=game.voiding.seq < dispute.seq)
     rules, bad = ruling.rules if ruling else (), opened.first_bad_seq
     derived = "Derived again from the seeds and the moves, the game"
     if bad is not None:

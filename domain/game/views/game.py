@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import UNSET, Struct, UnsetType
 
 from domain.fairness import seeds
+from domain.game.dispute_state import DisputeEnding
 from domain.game.ids import event_id, moment
 from domain.game.log_format.commands import BotLevel
 from domain.game.state import Game, Status
@@ -108,6 +109,10 @@ class GameView(Struct, frozen=True, kw_only=True):
     """The cards, or null before the start."""
     result: Result | None
     """Null until the game has finished."""
+    open_disputes: int
+    """How many of its disputes are open."""
+    dispute_outcome: DisputeEnding | None
+    """The outcome of the dispute that closed last, or null if none has."""
     receipt: Receipt | UnsetType = UNSET
     """In the reply to a command: covers it, and the log up to it. Keep it."""
 
@@ -142,6 +147,8 @@ def show(game: Game, head: bytes, perspective: Perspective, names: Names) -> Gam
         legal=game.ruleset.legal(game.cards) if own_turn else (),
         view=None if game.cards is None else game.ruleset.view(game.cards, viewer),
         result=_result(game),
+        open_disputes=sum(one.closing is None for one in game.disputes) if game.disputes else 0,
+        dispute_outcome=_last_outcome(game) if game.disputes else None,
     )
 
 
@@ -165,3 +172,8 @@ def _result(game: Game) -> Result | None:
         return None
     voided = game.voided
     return Result(() if voided else game.finish.winners, game.finish.scores, game.finish.ranks, voided)
+
+
+def _last_outcome(game: Game) -> DisputeEnding | None:
+    closings = [dispute.closing for dispute in game.disputes if dispute.closing]
+    return max(closings, key=lambda closing: closing.seq).outcome if closings else None

@@ -8,7 +8,7 @@ from domain.game.log_format import events
 from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.record import Record
 from domain.game.state import Game
-from domain.game.views import table_notices
+from domain.game.views import dispute_notices, table_notices
 from domain.ruleset import Notice, Viewer
 
 
@@ -61,10 +61,17 @@ def _announce(game: Game, event: events.TableEvent, at: int) -> Notice:
         case events.GameFinished():
             return table_notices.GameFinished(event.winners, event.scores, event.ranks, server_seed)
         case events.DisputeOpened():
-            return table_notices.DisputeOpened(event.seat, event_id(game.id, event.disputed_seq))
+            return dispute_notices.DisputeOpened(event.seat, event_id(game.id, event.disputed_seq))
         case events.DisputeResolved():
             dispute_id = event_id(game.id, event.dispute_seq)
-            return table_notices.DisputeResolved(dispute_id, event.auditor_id, event.outcome)
+            return dispute_notices.DisputeResolved(dispute_id, event.auditor_id, event.outcome)
+        case events.DisputeCommented():
+            dispute_id = event_id(game.id, event.dispute_seq)
+            return dispute_notices.DisputeCommented(dispute_id, event.author_id, event.side)
+        case events.DisputeWithdrawn():
+            return dispute_notices.DisputeWithdrawn(event_id(game.id, event.dispute_seq), event.player_id)
+        case events.GameVoided():
+            return dispute_notices.GameVoided(event.auditor_id)
         case events.SecretsViewed():
             return table_notices.SecretsViewed(event.auditor_id)
     raise TypeError(f"{type(event).__name__} has no notice.")

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from domain.game.fold import fold
 from domain.game.ids import event_id
 from domain.game.log_format.events import GameFinished
@@ -12,16 +14,18 @@ from domain.ruleset import SPECTATOR, Ruling
 
 
 class ResultRuling(Ruling, frozen=True, tag="result"):
-    """Who won the game, and why. Whether an auditor voided it later is in the game's `result`."""
+    """Who won the game, and why."""
 
     winners: tuple[int, ...]
-    """The winning seats."""
+    """The winning seats: none if all resigned, or if the game was voided."""
     scores: tuple[int, ...]
     """Each seat's score."""
     ranks: tuple[int, ...]
     """Each seat's rank, from 1."""
     resigned: tuple[int, ...]
     """The seats that had resigned."""
+    voided: bool
+    """Whether an auditor has since ruled that the result does not stand (G-4)."""
 
 
 def rulings(records: Sequence[Record]) -> list[Ruling]:
@@ -30,7 +34,7 @@ def rulings(records: Sequence[Record]) -> list[Ruling]:
     found = list(game.ruleset.rulings([notice(game, record, SPECTATOR) for record in records]))
     for record in records:
         if isinstance(record.event, GameFinished):
-            found.append(_result(game, record.event, record.seq))
+            found.append(result_ruling(game, record.seq, game.voided))
     return found
 
 
@@ -38,8 +42,10 @@ def ruling_on(found: Iterable[Ruling], asked_id: str) -> Ruling | None:
     return next((ruling for ruling in found if ruling.concerns(asked_id)), None)
 
 
-def _result(game: Game, finish: GameFinished, seq: int) -> ResultRuling:
-    outcome = game.ruleset.outcome(game.cards)
+def result_ruling(game: Game, seq: int, voided: bool) -> ResultRuling:
+    """The ruling on a finished game, as it stands before or after a voiding."""
+    finish, outcome = game.finish, game.ruleset.outcome(game.cards)
+    assert finish is not None
     assert outcome is not None
     resigned = tuple(number for number, seat in enumerate(game.seats) if seat and seat.resigned)
     if not finish.winners:
@@ -48,7 +54,7 @@ def _result(game: Game, finish: GameFinished, seq: int) -> ResultRuling:
         verdict = f"{_seats(finish.winners)} {'wins' if len(finish.winners) == 1 else 'share the win'}."
         if resigned:
             verdict = f"{_seats(resigned)} resigned, which ranks below every seat that did not. {verdict}"
-    return ResultRuling(
+    ruling = ResultRuling(
         event_id=event_id(game.id, seq),
         rules=(*outcome.rules, "G-2") if resigned else outcome.rules,
         summary=f"{outcome.summary} {verdict}",
@@ -56,7 +62,13 @@ def _result(game: Game, finish: GameFinished, seq: int) -> ResultRuling:
         scores=finish.scores,
         ranks=finish.ranks,
         resigned=resigned,
+        voided=False,
     )
+    if not voided:
+        return ruling
+    # The ruleset's own summary may name the winner too.
+    summary = "An auditor voided this game, so its result does not stand."
+    return replace(ruling, rules=(*ruling.rules, "G-4"), summary=summary, winners=(), voided=True)
 
 
 def _seats(numbers: Sequence[int]) -> str:

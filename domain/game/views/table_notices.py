@@ -6,7 +6,8 @@ from typing import Literal
 from msgspec import UNSET, UnsetType
 
 from domain import registry
-from domain.game.log_format.commands import BotLevel, Resolution
+from domain.game.log_format.commands import BotLevel
+from domain.game.views.dispute_notices import DISPUTE_NOTICES
 from domain.ruleset import Notice, Options
 from domain.wording import DisplayNames, listed
 
@@ -172,33 +173,6 @@ class GameFinished(Notice, frozen=True, tag="game_finished"):
         return f"The game is over. {winners} {verb}. {scores}."
 
 
-class DisputeOpened(Notice, frozen=True, tag="dispute_opened"):
-    """A player disputed an event. This event's id is the dispute's."""
-
-    seat: int
-    """That player's seat."""
-    disputed_event_id: str
-    """The event in dispute."""
-
-    def describe(self, names: DisplayNames) -> str:
-        return f"{names.seat(self.seat)} disputes event {self.disputed_event_id.rpartition('.')[2]}."
-
-
-class DisputeResolved(Notice, frozen=True, tag="dispute_resolved"):
-    """An auditor ruled on a dispute (G-4)."""
-
-    dispute_id: str
-    """The dispute."""
-    auditor_id: str
-    """The auditor."""
-    outcome: Resolution
-    """The ruling. `voided` is upheld, and the game's result does not stand."""
-
-    def describe(self, names: DisplayNames) -> str:
-        opened = self.dispute_id.rpartition(".")[2]
-        return f"An auditor resolves the dispute that event {opened} opened: {self.outcome}."
-
-
 class SecretsViewed(Notice, frozen=True, tag="secrets_viewed"):
     """An auditor first looked at hidden cards while the game was being played."""
 
@@ -221,7 +195,6 @@ TABLE_NOTICES = (
     DeadlineMissed,
     SeatResigned,
     GameFinished,
-    DisputeOpened,
-    DisputeResolved,
+    *DISPUTE_NOTICES,
     SecretsViewed,
 )

@@ -4,9 +4,9 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
+from domain.game.dispute_state import DisputeStatus
 from domain.game.ids import EventId
 from domain.game.log_format.commands import Resolution
-from domain.game.state import DisputeStatus
 from domain.game.views.disputes import DisputeView
 from service.api import inputs
 from service.api.call import Call
