@@ -45,8 +45,8 @@ RULES = (
         "G-6",
         "(R) A signature covers the hash of an event. That event is no earlier than the end of the "
         "player's previous signed command; for a move, also than the end of the move before it, or of the "
-        "deal; for a reveal, also than the closing. A dispute neither needs nor advances this floor, and "
-        "can be logged only once.",
+        "deal; for a reveal, also than the closing. A dispute, a comment or a withdrawal neither needs "
+        "nor advances this floor, and can be logged only once.",
     ),
     Rule(
         "G-7",
