@@ -13,6 +13,7 @@ from domain.game.state import Game
 from domain.game.views.game import GameView, show
 from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
+from domain.game.views.sentences import display_names, with_text
 from domain.refusal import Conflict
 from domain.ruleset import Action, Notice, Ruleset
 from service.play.accounts import Accounts
@@ -43,7 +44,9 @@ class Moves:
     _accounts: Accounts
     _signer: Signer
 
-    async def make(self, actor: Actor, game_id: str, move: int, action_under: ActionReader) -> MoveReply:
+    async def make(
+        self, actor: Actor, game_id: str, move: int, action_under: ActionReader, text: bool = False
+    ) -> MoveReply:
         me = actor.me.id
 
         def plan(game: Game) -> Command:
@@ -58,9 +61,14 @@ class Moves:
             transition = await self._repeated(actor, now, move, action_under(now.game.ruleset))
         game, perspective = transition.head.game, Perspective(me)
         viewer = perspective.viewer(game)
+        names = await self._accounts.recent_names(game)
+        events = [notice(game, record, viewer) for record in transition.records]
+        if text:
+            called = display_names(game, {player_id: names.get(player_id) for player_id in game.player_ids})
+            events = [with_text(event, called) for event in events]
         return MoveReply(
-            show(game, transition.head.hash, perspective, await self._accounts.recent_names(game)),
-            [notice(game, record, viewer) for record in transition.records],
+            show(game, transition.head.hash, perspective, names),
+            events,
             await self._signer.sign(transition.head, transition.records[0].command),
         )
 

@@ -12,6 +12,12 @@ def test_text_is_there_only_when_asked_for_and_is_the_same_on_every_route(node):
     name = ok(first.get("/v1/players/me"))["name"]
     ok(first.delete(f"{table.path}/seats/me"))
     table.sit(0), table.sit(1), table.sit(2)
+    action = table.game(0)["legal"][0]
+    moved, plain = (
+        ok(first.put(f"{table.path}/moves/1{query}", action))["events"] for query in ("?text=true", "")
+    )
+    assert moved[0].pop("text").startswith(name)
+    assert moved == plain
     table.play()
 
     events, rulings = (anyone.all(f"{table.path}/{each}", text=True) for each in ("events", "rulings"))
