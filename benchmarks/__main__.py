@@ -4,7 +4,7 @@ import argparse
 import os
 import platform
 
-from benchmarks import bots, folding, growth, lists, memory, neighbours, overdue, versus
+from benchmarks import bots, feed, folding, growth, lists, memory, neighbours, overdue, versus
 from benchmarks.rig import rig
 
 PARTS = (
@@ -16,6 +16,7 @@ PARTS = (
     "long-run",
     "growth",
     "lists",
+    "feed",
     "overdue",
     "neighbours",
     "bots",
@@ -46,6 +47,7 @@ def main() -> None:
             "long-run": lambda: memory.long_run(bench, asked.seconds * 4),
             "growth": lambda: growth.measure(bench, asked.rounds, asked.seconds, asked.events),
             "lists": lambda: lists.measure(bench),
+            "feed": lambda: feed.measure(bench, asked.rounds, asked.events),
             "overdue": lambda: overdue.measure(bench, asked.rounds),
             "neighbours": lambda: neighbours.measure(bench),
             "bots": bots.measure,

@@ -6,14 +6,14 @@ from domain import registry
 from domain.audit.export import Export, ExportedEvent
 from domain.audit.receipt import Receipt
 from domain.game.log_format.record import RecordOf
-from domain.ruleset import Options, Ruleset
+from domain.ruleset import Action, Options, Ruleset
 from service import ids
 from service.api import paging
 from service.api.routes.disputes import NewDispute, NewResolution
 from service.api.routes.events import LogQuery
 from service.api.routes.games import GameQuery, GameSearch, NewGame
 from service.api.routes.players import NewPlayer
-from service.api.routes.replays import TranscriptQuery
+from service.api.routes.replays import TranscriptQuery, WhatIfRequest
 from service.audit_process.child import AuditRequest
 from service.usecases.paging import TIME_CURSOR
 
@@ -26,6 +26,7 @@ _POSITION = {"pattern": ids.in_either_case(f"^({POSITION})$")}
 _TYPES: dict[tuple[type, str], Any] = {
     (ExportedEvent, "record"): RecordOf,
     (NewGame, "options"): Options,
+    (WhatIfRequest, "action"): Action,
     # A forged document need not fit the schema to get its report.
     (AuditRequest, "export"): Export | dict[str, Any],
     (AuditRequest, "receipts"): list[Receipt | dict[str, Any]],

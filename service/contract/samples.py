@@ -21,10 +21,12 @@ from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
 from domain.game.views.rulings import rulings
 from domain.game.views.transcript import Excerpt, transcript
+from domain.game.what_if.branch import branch
+from domain.game.what_if.report import Change, WhatIf, report
 from domain.refusal import Refusal
 from domain.ruleset import ALL_SEEING, Action, GameTool, Notice, Ruleset, Ruling, Tool, View, Viewer
 from service import errors
-from service.api.routes import disputes, games, health, players, seats
+from service.api.routes import disputes, games, health, players, replays, seats
 from service.audit_process.child import AuditRequest
 from service.contract.sample_game import ADA, BJORN, CLAIM, KEY, NAMES, NOTE, SEED, SampleGame, signed
 from service.ed25519 import check_signature
@@ -177,6 +179,7 @@ def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:
         page: Any = Page
         yield page[item], Page([value])
 
+    yield from _what_if(sample)
     yield GameView, _seen(sample.steps[-1])
     yield Export, sample.export()
     yield from ((Ruling, ruling) for ruling in found)
@@ -195,3 +198,16 @@ def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:
     expired.do(commands.ExpireGame(), expired.game.at + WAITING_MS)
     yield Export, expired.export()
     yield Notice, notice(expired.game, expired.records[-1], Viewer())
+
+
+def _what_if(sample: SampleGame) -> Iterator[tuple[Any, object]]:
+    """The last move again, which makes the shortest answer."""
+    entries = [entry for step in sample.steps for entry in step.entries]
+    last = next(
+        record for record in reversed(sample.records) if isinstance(record.command, commands.MakeMove)
+    )
+    assert isinstance(last.command, commands.MakeMove)
+    answer = report(sample.game, branch(entries, sample.records, last.seq, last.command.action), NAMES, None)
+    yield replays.WhatIfRequest, {"action": last.command.action}
+    yield WhatIf, answer
+    yield Change, Change(answer.rulings[0], None)

@@ -18,6 +18,7 @@ from service.usecases.rulesets import Rulesets
 from service.usecases.tables import Tables
 from service.usecases.transcripts import Transcripts
 from service.usecases.watching import Watching
+from service.usecases.what_ifs import WhatIfs
 
 
 class UseCases:
@@ -37,6 +38,7 @@ class UseCases:
         self.watching = Watching(access, games, history, accounts, node.hub, quotas)
         self.feed = FeedReading(database, node.feed, accounts, node.hub, quotas)
         self.replays = Replays(access, history, accounts)
+        self.what_ifs = WhatIfs(access, history, accounts)
         self.transcripts = Transcripts(database, access, history, accounts)
         self.disputes = Disputes(database, access, quotas, receipts, history)
         self.proofs = Proofs(database, access, accounts, quotas, node.signer, history, node.audit_processes)

@@ -12,6 +12,7 @@ CHECKED = [operation for operation in operations() if operation.access != "unche
 ABOUT_A_GAME = [operation for operation in operations() if "_id}" in operation.path]
 BODIES = {
     "make_move": {"type": "keep_hand"},
+    "ask_what_if": {"action": {"type": "keep_hand"}},
     "reveal_seed": {"seed": "00" * 32},
     "open_dispute": {"claim": "That is wrong."},
     "resolve_dispute": {"outcome": "dismissed", "note": ""},

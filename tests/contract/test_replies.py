@@ -45,6 +45,8 @@ def play_dispute_and_audit(server, auditor, ruleset, seed):
     for each in ("rulings?text=true", "transcript", "ovens/1"):
         host.get(f"{path}/{each}")
     assert feed_of(host)
+    made = table.receipts[-1]
+    ok(host.post(f"/v1/events/{table.id}.{made['seq']}/what-if", {"action": made["action"]}))
     last = host.all(f"{path}/events")[-1]["id"]
     assert host.request("GET", f"{path}/stream", headers={"Last-Event-ID": "0"}).status_code == 200
     assert host.request("GET", f"{path}/stream", headers={"Last-Event-ID": last}).status_code == 204

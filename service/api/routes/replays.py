@@ -1,15 +1,17 @@
 """Any game at any event."""
 
-from msgspec import field
+from msgspec import Raw, field
 
 from domain.game.ids import EventId
 from domain.game.views.transcript import Excerpt
+from domain.game.what_if.report import WhatIf
 from service.api import inputs
+from service.api.actions import SentAction
 from service.api.call import Call
 from service.api.inputs import As, Request
 from service.api.operation import operation
 from service.api.replies import PlainText
-from service.api.routes.events import LogQuery, PerspectiveQuery
+from service.api.routes.events import LogQuery, PerspectiveQuery, TextQuery
 from service.usecases.paging import Page
 from service.usecases.replays import Replay
 
@@ -27,6 +29,13 @@ class TranscriptQuery(Request, frozen=True):
     def excerpt(self, game_id: str) -> Excerpt:
         last = None if self.last is None else inputs.position(self.last, game_id, "to")
         return Excerpt(inputs.position(self.first, game_id, "from") or 1, last, self.state)
+
+
+class WhatIfRequest(Request, frozen=True):
+    """Another move."""
+
+    action: Raw
+    """What the seat does instead: one of `legal` in the replay of the event before its move."""
 
 
 @operation("GET", "/v1/events/{event_id}/replay", refusals=(403, 409, 422))
@@ -48,6 +57,17 @@ async def replay_game(call: Call, game_id: str, query: LogQuery) -> Page[Replay]
     return await call.use.replays.moments(
         call.actor, game_id, query.perspective, query.stretch(game_id), query.text
     )
+
+
+@operation("POST", "/v1/events/{event_id}/what-if", refusals=(403, 409, 422))
+async def ask_what_if(call: Call, event_id: EventId, query: TextQuery, body: WhatIfRequest) -> WhatIf:
+    """Ask what another move would have led to
+
+    Makes `action` in place of the move that caused this event, and plays on to the end of that round or
+    deal. Each later move is repeated where it is still legal, and is otherwise the standard bot's. It
+    stores nothing. It shows every card, so it is for whoever may use `as=all`, on the same terms.
+    """
+    return await call.use.what_ifs.ask(call.actor, event_id, SentAction(bytes(body.action)).under, query.text)
 
 
 @operation("GET", "/v1/games/{game_id}/transcript", refusals=(403, 409, 422))
