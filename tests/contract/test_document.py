@@ -74,7 +74,12 @@ def test_every_union_of_objects_is_told_apart_by_a_tag():
         assert mapping == {resolved(member)["properties"][tag]["const"]: member["$ref"] for member in known}
 
 
-MAY_BE_ABSENT = {"FeedItem": {"dispute_id"}, "Problem": {"rule", "index"}, "OvenReport": {"oven", "stopped"}}
+MAY_BE_ABSENT = {
+    "Health": {"warnings"},
+    "FeedItem": {"dispute_id"},
+    "Problem": {"rule", "index"},
+    "OvenReport": {"oven", "stopped"},
+}
 
 
 def test_only_what_clients_send_is_closed_and_replies_are_complete():
