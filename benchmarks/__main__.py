@@ -9,6 +9,7 @@ from benchmarks.rig import rig
 
 PARTS = (
     "versus",
+    "release",
     "signing",
     "workers",
     "fold",
@@ -40,6 +41,7 @@ def main() -> None:
     with rig() as bench:
         parts = {
             "versus": lambda: versus.measure(bench, asked.rounds, asked.seconds),
+            "release": lambda: versus.release(bench, asked.rounds, asked.seconds / 3),
             "signing": lambda: versus.signing(bench, asked.rounds, asked.seconds / 3),
             "workers": lambda: versus.workers(bench, asked.rounds, asked.seconds / 3),
             "fold": lambda: folding.measure(asked.rounds),

@@ -20,6 +20,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from service.private_postgres import PrivatePostgres
 
 HERE = Path(__file__).parent
+ROOT = HERE.parent
 PEER = HERE / "peer"
 _START_SECONDS = 60
 
@@ -54,10 +55,10 @@ class Rig:
         finally:
             sql(self._url, f"DROP DATABASE {name} WITH (FORCE)")
 
-    def croupier(self, database_url: str, *flags: str) -> AbstractContextManager[Server]:
+    def croupier(self, database_url: str, *flags: str, source: Path = ROOT) -> AbstractContextManager[Server]:
         """Everything is on: tokens, chain, receipts, metrics, logs and limits, which are only raised."""
         raised = ["--token-rate", "1000000", "--anonymous-rate", "1000000", "--registrations", "1000000"]
-        return self._croupier(database_url, [*flags, *raised])
+        return self._croupier(database_url, [*flags, *raised], source=source)
 
     def croupier_as_shipped(self, database_url: str, descriptors: int) -> AbstractContextManager[Server]:
         """With its default limits, and so many file descriptors."""
@@ -65,12 +66,12 @@ class Rig:
 
     @contextmanager
     def _croupier(
-        self, database_url: str, flags: Sequence[str], shell: Sequence[str] = ()
+        self, database_url: str, flags: Sequence[str], shell: Sequence[str] = (), source: Path = ROOT
     ) -> Iterator[Server]:
         port = _free_port()
         command = [*shell, sys.executable, "-m", "service", "serve", "--port", str(port), *flags]
         command += ["--database-url", database_url, "--data-dir", str(self._folder / "croupier")]
-        with self._running(command, port) as process:
+        with self._running(command, port, source) as process:
             yield Server("croupier", port, process, database_url)
 
     @contextmanager
@@ -86,12 +87,12 @@ class Rig:
             yield Server("peer", port, process, database_url)
 
     @contextmanager
-    def _running(self, command: Sequence[str], port: int) -> Iterator[psutil.Process]:
+    def _running(self, command: Sequence[str], port: int, cwd: Path = ROOT) -> Iterator[psutil.Process]:
         log = self._folder / f"{port}.log"
         own = {name: value for name, value in os.environ.items() if not name.startswith("CROUPIER_")}
         with log.open("wb") as output:
             process = subprocess.Popen(
-                command, stdout=output, stderr=output, cwd=HERE.parent, env=own | {"NODE_ENV": "production"}
+                command, stdout=output, stderr=output, cwd=cwd, env=own | {"NODE_ENV": "production"}
             )
         try:
             give_up_at = time.monotonic() + _START_SECONDS

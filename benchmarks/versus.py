@@ -1,11 +1,15 @@
 """Two servers on the same work, in turns, each run on a new database and a new process."""
 
+import subprocess
+import tempfile
 import time
+from pathlib import Path
 
 from benchmarks.load import Run, drive, spread
-from benchmarks.rig import Rig, sql
+from benchmarks.rig import ROOT, Rig, sql
 
 TABLES = 64
+LAST_RELEASE = "6c55506"
 
 _BYTES_FOR_EACH_MOVE = """
 SELECT (SELECT sum(pg_total_relation_size(name::regclass))
@@ -29,6 +33,20 @@ def measure(rig: Rig, rounds: int, seconds: float) -> None:
         _table({"Croupier": ours, "boardgame.io": theirs})
         if tables == TABLES:
             print(f"\nBytes stored for each move, indexes and projections included: {spread(stored)}")
+
+
+def release(rig: Rig, rounds: int, seconds: float) -> None:
+    """A plain move, here and in the last release, which comes from the repository's history."""
+    with tempfile.TemporaryDirectory(prefix="croupier-release-") as folder:
+        archive = subprocess.run(["git", "archive", LAST_RELEASE], cwd=ROOT, capture_output=True, check=True)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+        runs: dict[Path, list[Run]] = {ROOT: [], Path(folder): []}
+        for number in range(rounds):
+            for source in list(runs)[:: -1 if number % 2 else 1]:  # Neither always goes first.
+                with rig.database() as url, rig.croupier(url, source=source) as server:
+                    runs[source].append(drive(rig, server, TABLES, seconds))
+    print(f"\nTables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
+    _table(dict(zip(("Now", "The last release"), runs.values(), strict=True)))
 
 
 def workers(rig: Rig, rounds: int, seconds: float) -> None:
