@@ -162,6 +162,11 @@ class Share:
         """Work on a result, such as encoding it. Only an admitted request can have a large one."""
         return await self.run(work, *arguments) if self.admitted else work(*arguments)
 
+    async def expect(self, size: int) -> None:
+        """Takes the turn now for so many events' worth of later work, so that a refusal wastes nothing."""
+        if size > self.free:
+            await self._begin_step()
+
     def require_room(self) -> None:
         """Raises what admission would, for a reply that begins before its work does."""
         self._shares.requests.require_room(self._account)

@@ -36,6 +36,7 @@ class Lobby:
         if wanted.ruleset is not None and wanted.ruleset not in registry.current():
             raise Malformed("bad_query", unknown_ruleset(wanted.ruleset))
         before = read_time_cursor(page.cursor)[:2] if page.cursor else None
+        await actor.share.expect(page.limit * VIEW)
         found = await lobby.games(self._database, actor.caller, wanted, before, page.limit + 1)
         listed = found[: page.limit]
         heads = [head for head in await self._heads(actor.share, listed) if actor.may_see(head.game)]

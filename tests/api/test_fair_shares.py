@@ -195,6 +195,8 @@ def test_past_its_allowance_a_caller_is_refused_long_reads_and_nothing_else(long
     page = partial(hog.get, f"{game.path}/replay", limit=1000)
     refusal = wait_until(lambda: (reply := page()).status_code != 200 and reply)
     problem(refusal, 429, "too_many_long_reads")
+    problem(hog.get("/v1/games", limit=100), 429, "too_many_long_reads")
+    ok(hog.get("/v1/games", limit=5))
     from_the_start = hog.request("GET", f"{game.path}/stream", headers={"Last-Event-ID": f"{game.id}.1"})
     problem(from_the_start, 429, "too_many_long_reads")
 
