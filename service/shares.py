@@ -28,6 +28,8 @@ VIEW = 4
 
 _ROW_SECONDS = 10e-6
 """What reading a row costs the database and the event loop. It cannot be timed apart from other requests."""
+_LONGEST_READ_SECONDS = 0.05
+"""A read that takes longer is waiting for something, which is no reason to rest."""
 _BURST_SECONDS = 40
 _REQUESTS_EACH, _REQUESTS_IN_ALL = 16, 512
 _UNSENT_EACH, _UNSENT_IN_ALL = 16 * 2**20, 128 * 2**20
@@ -153,9 +155,9 @@ class Share:
             self.free -= count(rows)
             return rows
         await self._begin_step()
+        began = time.monotonic()
         rows = await fetch(most)
-        seconds = count(rows) * _ROW_SECONDS
-        self._charge(seconds, seconds)
+        self._charge(count(rows) * _ROW_SECONDS, min(time.monotonic() - began, _LONGEST_READ_SECONDS))
         return rows
 
     async def finish(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
@@ -200,6 +202,6 @@ class Share:
         self._shares.unsent.require_room(self._account)
 
     def _charge(self, cpu_seconds: float, seconds: float) -> None:
-        """A caller pays only for their own work, but play is slowed for as long as the thread is busy."""
+        """A caller pays only for their own work, but play is slowed for as long as that takes."""
         self._shares.allowance.charge(self._account, cpu_seconds * 1000)
         self._shares.pace.note_work(seconds)
