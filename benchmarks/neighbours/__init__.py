@@ -45,7 +45,9 @@ ROWS = (
     Row("50 lobby pages of 100 games a second", noisy.lobby_pages),
     Row("10 repeats of move 1 a second", noisy.old_moves),
     Row("Audits of 62 MiB, with two million keys", noisy.huge_audits, lambda got: got.keys() == {400}),
-    Row("50 exports a second, read slowly", noisy.slow_reading, lambda got: got[200] > 0 and got[429] > 0),
+    Row(
+        "50 replay pages a second, read slowly", noisy.slow_reading, lambda got: got[200] > 0 and got[429] > 0
+    ),
     Row(
         "Four unfinished audits, and a third caller's",
         noisy.unfinished_audits,

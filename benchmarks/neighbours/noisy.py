@@ -29,9 +29,7 @@ Deed = Callable[[Scene], Coroutine[None, None, Statuses]]
 
 
 async def replay_pages(scene: Scene) -> Statuses:
-    game = scene.long_games[0]
-    pages = [f"/v1/games/{game}/replay?limit=1000&after={game}.{n}" for n in range(9000, 0, -1000)]
-    return await _steadily(scene, 50, [_request(scene, f"GET {page}") for page in pages])
+    return await _steadily(scene, 50, _replay_pages(scene))
 
 
 async def rulings(scene: Scene) -> Statuses:
@@ -68,7 +66,7 @@ async def huge_audits(scene: Scene) -> Statuses:
 
 
 async def slow_reading(scene: Scene) -> Statuses:
-    return await _steadily(scene, 50, _of_each_game(scene, "GET", "export"), _sip)
+    return await _steadily(scene, 50, _replay_pages(scene), _sip)
 
 
 async def unfinished_audits(scene: Scene) -> Statuses:
@@ -118,6 +116,12 @@ def _request(scene: Scene, line: str, *headers: str, body: bytes = b"", caller: 
     return "\r\n".join(head).encode() + body
 
 
+def _replay_pages(scene: Scene) -> list[bytes]:
+    game = scene.long_games[0]
+    pages = (f"/v1/games/{game}/replay?limit=1000&after={game}.{seq}" for seq in range(9000, 0, -1000))
+    return [_request(scene, f"GET {page}") for page in pages]
+
+
 def _of_each_game(scene: Scene, method: str, path: str, body: bytes = b"") -> list[bytes]:
     return [_request(scene, f"{method} /v1/games/{game}/{path}", body=body) for game in scene.long_games]
 
@@ -143,7 +147,7 @@ async def _sip(scene: Scene, request: bytes) -> tuple[int | str, bytes]:
     with socket.socket() as line, suppress(TimeoutError):
         line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
         line.setblocking(False)
-        async with asyncio.timeout(scene.seconds / 2):
+        async with asyncio.timeout(scene.seconds):
             await loop.sock_connect(line, ("127.0.0.1", scene.port))
             await loop.sock_sendall(line, request)
             while more := await loop.sock_recv(line, 4096):
