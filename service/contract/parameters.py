@@ -31,7 +31,7 @@ _PATH: dict[str, tuple[str, Schema]] = {
 _HEADERS: dict[str, tuple[str, Schema]] = {
     "Invite": ("The `invite` of a private game, for a guest who has no seat in it.", {"type": "string"}),
     "Idempotency-Key": (
-        "Any text of yours. The same key and body give the same game, for ever. Another body is refused.",
+        "Any text of yours. The same key and body never have a second effect. Another body is refused.",
         {"type": "string", "minLength": 1, "maxLength": LONGEST_IDEMPOTENCY_KEY},
     ),
     "Command-Signature": (

@@ -15,7 +15,7 @@ from domain.game.ids import event_id, moment
 from domain.game.log import Transition
 from domain.game.log_format import commands
 from domain.game.rulebook import WAITING_MS
-from domain.game.views.disputes import show_disputes
+from domain.game.views.disputes import show_disputes, show_voiding
 from domain.game.views.game import GameView, show
 from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
@@ -28,7 +28,19 @@ from domain.ruleset import ALL_SEEING, Action, GameTool, Notice, Ruleset, Ruling
 from service import errors
 from service.api.routes import disputes, games, health, players, replays, seats
 from service.audit_process.child import AuditRequest
-from service.contract.sample_game import ADA, BJORN, CLAIM, KEY, NAMES, NOTE, SEED, SampleGame, signed
+from service.contract.sample_game import (
+    ADA,
+    ANSWER,
+    BJORN,
+    CLAIM,
+    KEY,
+    NAMES,
+    NOTE,
+    SEED,
+    VOID_NOTE,
+    SampleGame,
+    signed,
+)
 from service.ed25519 import check_signature
 from service.usecases.feed import FeedItem, FeedPage
 from service.usecases.moves import MoveReply
@@ -65,11 +77,13 @@ def replies() -> dict[str, object]:
         transcript(SampleGame(_first_ruleset()).play().records, Perspective(), NAMES, {}, Excerpt(last=12))
     )
     started = SampleGame(_first_ruleset()).start(sealed=True).steps[-1]
+    voided = _voided(_first_ruleset()).steps[-1]
     return {
         "create_game": waiting,
         "leave_seat": waiting,
         "cancel_game": replace(cancelled, receipt=_receipt(sample.steps[-1])),
         "reveal_seed": replace(_seen(started), receipt=_receipt(started)),
+        "void_game": replace(_seen(voided), receipt=_receipt(voided)),
         "get_transcript": told,
     }
 
@@ -114,6 +128,8 @@ def _voided(ruleset: Ruleset[Any]) -> SampleGame:
 
 
 def _from_voiding(sample: SampleGame) -> Iterator[tuple[Any, object]]:
+    voiding = show_voiding(sample.game, sample.texts)
+    yield type(voiding), voiding
     yield Export, sample.export()
     yield from ((Notice, notice(sample.game, record, Viewer())) for record in sample.records)
 
@@ -126,6 +142,8 @@ def _apart_from_play() -> Iterator[object]:
     yield seats.RevealRequest(SEED)
     yield seats.BotsRequest()
     yield disputes.NewDispute(CLAIM)
+    yield disputes.NewComment(ANSWER)
+    yield disputes.NewVoiding(VOID_NOTE)
     yield disputes.NewResolution("dismissed", NOTE)
     yield health.Health()
     created = SampleGame(_first_ruleset()).game

@@ -58,10 +58,16 @@ async def _write_memberships(cursor: Cursor, transitions: Sequence[Transition]) 
 async def _write_disputes(cursor: Cursor, transitions: Sequence[Transition]) -> None:
     await insert(
         cursor,
-        """INSERT INTO disputes (game_id, seq, status, opened_at) VALUES {values}
+        """INSERT INTO disputes (game_id, seq, status, opened_at, player_id) VALUES {values}
            ON CONFLICT (game_id, seq) DO UPDATE SET status = excluded.status""",
         [
-            (transition.head.game.id, dispute.seq, dispute.status, dispute.opened_at)
+            (
+                transition.head.game.id,
+                dispute.seq,
+                dispute.status,
+                dispute.opened_at,
+                dispute.opened.player_id,
+            )
             for transition in transitions
             for dispute in transition.head.game.disputes
         ],

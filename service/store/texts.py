@@ -1,7 +1,11 @@
-"""Claims and notes. They lie outside the log, so that they can be erased."""
+"""Claims, comments and notes. They lie outside the log, so that they can be erased."""
+
+import secrets
 
 from msgspec import Struct
 
+from domain.audit.export import SALT_BYTES
+from domain.fairness.chain import text_hash
 from service.store.database import Cursor, Database, fetch
 
 
@@ -9,6 +13,15 @@ class Text(Struct, frozen=True):
     author_id: str
     salt: bytes
     words: str
+
+    @classmethod
+    def salted(cls, author_id: str, words: str, salt: bytes | None = None) -> "Text":
+        return cls(author_id, salt or secrets.token_bytes(SALT_BYTES), words)
+
+    @property
+    def hash(self) -> str:
+        """What stands for it in the log."""
+        return text_hash(self.salt, self.words)
 
 
 async def add(cursor: Cursor, game_id: str, seq: int, text: Text) -> None:
@@ -28,3 +41,7 @@ async def of_game(database: Database, game_id: str) -> dict[int, Text]:
         "SELECT seq, author_id::text, salt, words FROM texts WHERE game_id = $1 ORDER BY seq", game_id
     )
     return {seq: Text(author_id, salt, words) for seq, author_id, salt, words in rows}
+
+
+async def words_of_game(database: Database, game_id: str) -> dict[int, str]:
+    return {seq: text.words for seq, text in (await of_game(database, game_id)).items()}

@@ -17,6 +17,7 @@ from service.usecases.replays import Replays
 from service.usecases.rulesets import Rulesets
 from service.usecases.tables import Tables
 from service.usecases.transcripts import Transcripts
+from service.usecases.voidings import Voidings
 from service.usecases.watching import Watching
 from service.usecases.what_ifs import WhatIfs
 
@@ -40,7 +41,8 @@ class UseCases:
         self.replays = Replays(access, history, accounts)
         self.what_ifs = WhatIfs(access, history, accounts)
         self.transcripts = Transcripts(database, access, history, accounts)
-        self.disputes = Disputes(database, access, quotas, receipts, history)
+        self.disputes = Disputes(database, access, accounts, quotas, receipts, history)
+        self.voidings = Voidings(database, access, receipts)
         self.proofs = Proofs(database, access, accounts, quotas, node.signer, history, node.audit_processes)
         self.damage = Damage(database, history)
         self.monitoring = Monitoring(database, node.timekeeper)

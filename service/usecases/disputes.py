@@ -1,23 +1,31 @@
-"""Disputes and their resolutions."""
+"""Disputes, from opening to closing."""
 
-import secrets
+import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
-from domain.audit.export import SALT_BYTES
 from domain.audit.finding import first_bad_seq, legible_rulings
-from domain.fairness.chain import text_hash
-from domain.game.decisions.disputes import dispute_by
+from domain.game.decisions.disputes import dispute_by, logged_comment
 from domain.game.dispute_state import Dispute, DisputeStatus
 from domain.game.ids import EventId, event_id
-from domain.game.log_format.commands import OpenDispute, Resolution, ResolveDispute
+from domain.game.log_format.commands import (
+    AuditorComment,
+    Comment,
+    OpenDispute,
+    Resolution,
+    ResolveDispute,
+    WithdrawDispute,
+)
 from domain.game.state import Game
 from domain.game.views.disputes import DisputeView, show_disputes
-from domain.refusal import Conflict
+from domain.refusal import Conflict, Forbidden, Illegal
 from service.ed25519 import check_signature
 from service.errors import Malformed, NotFound
+from service.play.accounts import Accounts
 from service.play.history import History
 from service.store import disputes, texts
 from service.store.database import Database
@@ -34,6 +42,7 @@ from service.usecases.receipts import Receipts
 class Disputes:
     _database: Database
     _access: GameAccess
+    _accounts: Accounts
     _quotas: Quotas
     _receipts: Receipts
     _history: History
@@ -41,16 +50,15 @@ class Disputes:
     async def open(self, actor: Actor, disputed: EventId, claim: str, salt: bytes | None) -> DisputeView:
         """A player who signs chooses the `salt`, since they sign the claim by its salted hash."""
         me, first_bad = actor.me.id, None
-        if actor.signature and salt is None:
-            raise Malformed("invalid_body", "A signed dispute needs the `salt` of its `claim_hash`.")
+        _require_salt(actor, salt, "claim_hash")
         game = await self._access.game_with(actor, disputed)
         if dispute_by(game, me, disputed.seq) is None:
             game.own_seat(me)  # Nobody else sets off the work.
             self._quotas.audits.spend(me)
             entries = await self._history.entries(actor.share, game.id, last=game.seq)
             first_bad = await actor.share.run(first_bad_seq, game.id, entries, disputed.seq, check_signature)
-        text = _salted(me, claim, salt)
-        command = OpenDispute(me, disputed.seq, text_hash(text.salt, claim), first_bad)
+        text = Text.salted(me, claim, salt)
+        command = OpenDispute(me, disputed.seq, text.hash, first_bad)
         transition = await self._access.submit(actor, game.id, command, text)
         game = transition.head.game
         dispute = dispute_by(game, me, disputed.seq)
@@ -66,10 +74,43 @@ class Disputes:
         )
         return replace(shown, receipt=receipt)
 
+    async def comment(
+        self, actor: Actor, dispute_id: EventId, words: str, salt: bytes | None, idempotency_key: bytes | None
+    ) -> DisputeView:
+        _require_salt(actor, salt, "text_hash")
+        _dispute(await self._access.game(actor, dispute_id.game_id), dispute_id)
+        me, kind = actor.me.id, AuditorComment if actor.is_auditor else Comment
+        text = Text.salted(me, words, salt)
+        command = kind(me, dispute_id.seq, text.hash, _idempotency_hash(me, dispute_id, idempotency_key))
+        transition = await self._access.submit(actor, dispute_id.game_id, command, text)
+        game = transition.head.game
+        dispute = _dispute(game, dispute_id)
+        logged = logged_comment(dispute, command)
+        assert logged is not None
+        [shown] = await self._show(actor, game, [dispute])
+        if shown.comments[dispute.comments.index(logged)].text not in (words, None):
+            raise Illegal("idempotency_key_reused", "You have used this Idempotency-Key with another text.")
+        first = kind(me, dispute_id.seq, logged.event.text_hash, logged.idempotency_hash or UNSET)
+        receipt = await self._receipts.for_command(
+            actor, transition, lambda c: (replace(c, signed=UNSET) if isinstance(c, Comment) else c) == first
+        )
+        return replace(shown, receipt=receipt)
+
+    async def withdraw(self, actor: Actor, dispute_id: EventId) -> DisputeView:
+        _dispute(await self._access.game(actor, dispute_id.game_id), dispute_id)
+        command = WithdrawDispute(actor.me.id, dispute_id.seq)
+        transition = await self._access.submit(actor, dispute_id.game_id, command)
+        game = transition.head.game
+        [shown] = await self._show(actor, game, [_dispute(game, dispute_id)])
+        receipt = await self._receipts.for_command(
+            actor, transition, lambda c: isinstance(c, WithdrawDispute) and c.dispute_seq == dispute_id.seq
+        )
+        return replace(shown, receipt=receipt)
+
     async def resolve(self, actor: Actor, dispute_id: EventId, outcome: Resolution, note: str) -> DisputeView:
         _dispute(await self._access.game(actor, dispute_id.game_id), dispute_id)
-        text = _salted(actor.me.id, note)
-        command = ResolveDispute(actor.me.id, dispute_id.seq, outcome, text_hash(text.salt, note))
+        text = Text.salted(actor.me.id, note)
+        command = ResolveDispute(actor.me.id, dispute_id.seq, outcome, text.hash)
         transition = await self._access.submit(actor, dispute_id.game_id, command, text)
         game = transition.head.game
         [shown] = await self._show(actor, game, [_dispute(game, dispute_id)])
@@ -92,17 +133,21 @@ class Disputes:
         page = page_of(game.disputes, wanted, lambda dispute: event_id(game_id, dispute.seq))
         return Page(await self._show(actor, game, page.items), page.next)
 
-    async def queue(
-        self, actor: Actor, statuses: Sequence[DisputeStatus], wanted: PageRequest
+    async def search(
+        self, actor: Actor, statuses: Sequence[DisputeStatus], mine: bool, wanted: PageRequest
     ) -> Page[DisputeView]:
-        """The disputes of all games, oldest first."""
+        """The actor's own disputes or, for an auditor, everyone's. The oldest come first."""
+        if not (mine or actor.is_auditor):
+            raise Forbidden("auditors_only", "Only an auditor may list all disputes. Ask for `mine=true`.")
         after = read_time_cursor(wanted.cursor) if wanted.cursor else None
-        found = await disputes.oldest(self._database, statuses, after, wanted.limit + 1)
+        author = actor.me.id if mine else None
+        found = await disputes.oldest(self._database, statuses, author, after, wanted.limit + 1)
         page = found[: wanted.limit]
         ids = [event_id(game_id, seq) for _, game_id, seq in page]
         shown: dict[str, DisputeView] = {}
         for game_id in dict.fromkeys(game_id for _, game_id, _ in page):
-            with left_out_if_unreadable(game_id):
+            # A player who has stood up no longer sees a private game.
+            with left_out_if_unreadable(game_id), suppress(NotFound):
                 game = await self._access.game(actor, game_id)
                 listed = [one for one in game.disputes if event_id(game_id, one.seq) in ids]
                 shown |= {one.id: one for one in await self._show(actor, game, listed)}
@@ -114,12 +159,21 @@ class Disputes:
             return []
         entries = await self._history.entries(actor.share, game.id, last=max(dispute.seq for dispute in some))
         found, _ = await actor.share.run(legible_rulings, entries)
-        words = {seq: text.words for seq, text in (await texts.of_game(self._database, game.id)).items()}
-        return show_disputes(game, some, found, words, {}, actor.player_id, actor.is_auditor)
+        words = await texts.words_of_game(self._database, game.id)
+        names = await self._accounts.names_of([dispute.opened.player_id for dispute in some])
+        return show_disputes(game, some, found, words, names, actor.player_id, actor.is_auditor)
 
 
-def _salted(author_id: str, words: str, salt: bytes | None = None) -> Text:
-    return Text(author_id, salt or secrets.token_bytes(SALT_BYTES), words)
+def _require_salt(actor: Actor, salt: bytes | None, signed_field: str) -> None:
+    if actor.signature and salt is None:
+        raise Malformed("invalid_body", f"A signed request needs the `salt` of its `{signed_field}`.")
+
+
+def _idempotency_hash(author_id: str, dispute_id: EventId, key: bytes | None) -> str | UnsetType:
+    """The log keeps it, so that any node knows a repeat, for ever."""
+    if key is None:
+        return UNSET
+    return hashlib.sha256(f"croupier/1/comment/{dispute_id}/{author_id}/".encode() + key).hexdigest()
 
 
 def _dispute(game: Game, dispute_id: EventId) -> Dispute:

@@ -1,8 +1,10 @@
 """A game as plain text."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from domain.game.state import Game
+from domain.game.views.disputes import readable_texts
 from domain.game.views.transcript import Excerpt, transcript
 from service.play.accounts import Accounts
 from service.play.history import History
@@ -27,10 +29,6 @@ class Transcripts:
         lines = await actor.share.run(transcript, records, perspective, names, written, excerpt)
         return "\n".join([*lines, ""])
 
-    async def _readable_texts(self, actor: Actor, game: Game) -> dict[int, str]:
-        """While a game goes on, another's words could pass cards to a partner."""
-        reads_all = actor.is_auditor or game.ended
-        written = await texts.of_game(self._database, game.id)
-        return {
-            seq: text.words for seq, text in written.items() if reads_all or text.author_id == actor.player_id
-        }
+    async def _readable_texts(self, actor: Actor, game: Game) -> Mapping[int, str]:
+        written = await texts.words_of_game(self._database, game.id)
+        return readable_texts(game, written, actor.player_id, actor.is_auditor)

@@ -15,6 +15,8 @@ BODIES = {
     "ask_what_if": {"action": {"type": "keep_hand"}},
     "reveal_seed": {"seed": "00" * 32},
     "open_dispute": {"claim": "That is wrong."},
+    "comment_on_dispute": {"text": "Five what?"},
+    "void_game": {"note": ""},
     "resolve_dispute": {"outcome": "dismissed", "note": ""},
 }
 

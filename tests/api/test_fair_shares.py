@@ -114,6 +114,7 @@ def test_no_route_reads_a_long_log_outside_a_share(long_game):
         (player, "PUT", f"{game.path}/moves/1", {"type": "keep_hand"}),
         (player, "POST", f"/v1/events/{game.id}.7/what-if", {"action": {"type": "keep_hand"}}),
         (player, "POST", f"/v1/events/{game.id}.{game.seq - 3}/disputes", {"claim": "No."}),
+        (player, "POST", f"/v1/disputes/{dispute['id']}/comments", {"text": "No."}),
         (auditor, "PUT", f"/v1/disputes/{dispute['id']}/resolution", {"outcome": "dismissed", "note": ""}),
     ]
     for operation in operations():

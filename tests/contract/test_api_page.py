@@ -80,7 +80,7 @@ def test_the_page_lists_every_route_with_who_may_call_it():
         f"The body of an audit | {MAX_EXPORT_BYTES >> 20} MiB, with {MOST_RECEIPTS:,} receipts",
         f"The URL and headers | {MAX_HEAD_BYTES:,} bytes",
         f"A name | {LONGEST_NAME} characters",
-        f"A claim or a note | {inputs.LONGEST_TEXT:,} characters",
+        f"A claim, a comment or a note | {inputs.LONGEST_TEXT:,} characters",
         f"An `Idempotency-Key` | {LONGEST_IDEMPOTENCY_KEY} bytes",
         f"An oven to check | {MAX_OVEN_ENTRIES} entries",
     ],

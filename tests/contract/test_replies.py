@@ -37,6 +37,10 @@ def play_dispute_and_audit(server, auditor, ruleset, seed):
     event = f"/v1/events/{host.all(f'{path}/rulings')[0]['event_id']}"
     dispute = f"/v1/disputes/{ok(host.post(f'{event}/disputes', {'claim': 'Why?'}), 201)['id']}"
     ok(auditor.get("/v1/disputes", status="open"))
+    ok(auditor.post(f"{dispute}/comments", {"text": "Why not?"}), 201)
+    ok(host.post(f"{dispute}/comments", {"text": "Because."}), 201)
+    second = ok(host.post(f"/v1/events/{table.id}.1/disputes", {"claim": "And this?"}), 201)
+    ok(host.post(f"/v1/disputes/{second['id']}/withdrawal"))
     ok(auditor.put(f"{dispute}/resolution", {"outcome": "voided", "note": ""}))
     for each in (event, f"{event}/ruling", f"{event}/replay", dispute, f"{path}/disputes", f"{path}/receipt"):
         ok(host.get(each))
@@ -74,11 +78,12 @@ def sign_and_seal(server):
         ok(table.players[0].get(f"{table.path}/{each}"))
 
 
-def everything_else(server):
+def everything_else(server, auditor):
     table = HttpTable(server, seated=0)
     ok(table.players[0].post(f"{table.path}/cancellation"))
+    ok(auditor.post(f"{table.path}/voiding", {"note": "A test."}))
     me = register(server)
-    for path in ("events", "export"):
+    for path in ("events", "export", "voiding"):
         ok(me.get(f"{table.path}/{path}"))
     for path in ("players/me", "rulesets", f"rulesets/{RULESETS[0]}", "games", "keys"):
         ok(me.get(f"/v1/{path}"))
@@ -96,7 +101,7 @@ def everything_else(server):
 
 
 def test_every_operation_and_every_type_is_sent_as_described(server, auditor, replies):
-    everything_else(server)
+    everything_else(server, auditor)
     sign_and_seal(server)
     for ruleset in RULESETS:
         leave_to_the_clock_and_the_bots(server, ruleset)

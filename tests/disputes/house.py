@@ -68,6 +68,15 @@ def resolve(auditor, opened, outcome="dismissed", note="It is right."):
     return auditor.put(f"/v1/disputes/{opened['id']}/resolution", {"outcome": outcome, "note": note})
 
 
+def comment(caller, opened, text="Five what?", key=None):
+    headers = {"Idempotency-Key": key} if key else None
+    return caller.post(f"/v1/disputes/{opened['id']}/comments", {"text": text}, headers=headers)
+
+
+def withdraw(caller, opened):
+    return caller.post(f"/v1/disputes/{opened['id']}/withdrawal")
+
+
 def events_of(table):
     return table.players[0].all(f"{table.path}/events", limit=1000)
 

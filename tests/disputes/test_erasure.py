@@ -3,7 +3,18 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from tests.disputes.house import audit, dispute, every_game, new_auditor, resolve, short_game, sql, table_for
+from tests.disputes.house import (
+    audit,
+    comment,
+    dispute,
+    every_game,
+    new_auditor,
+    resolve,
+    short_game,
+    sql,
+    table_for,
+    withdraw,
+)
 from tests.support.api import Caller, ok, problem, register
 from tests.support.servers import wait_until
 
@@ -22,12 +33,17 @@ def test_the_words_are_gone_from_every_table_and_route_and_the_game_still_verifi
     for seat in range(setup.seat_count):
         table.sit(seat)
     opened = ok(dispute(table, 5, claim="Zed-claim"), 201)
+    ok(comment(judge, opened, "Zed-question", key="Zed-key"), 201)
+    ok(comment(leaver, opened, "Zed-answer", key="Zed-key"), 201)
     ok(resolve(judge, opened, note="Zed-note"))
-    ok(dispute(table, 5, seat=1, claim="This one stays."), 201)
+    other = ok(dispute(table, 5, seat=1, claim="This one stays."), 201)
+    ok(comment(table.players[1], other, "So does this."), 201)
+    ok(withdraw(table.players[1], other))
     with Caller(node).stream(table.id) as messages:
         for player in table.players:
             ok(player.post(f"{table.path}/resignation"))
         list(messages)
+    ok(judge.post(f"{table.path}/voiding", {"note": "Zed-void"}))
     assert tables_with(node, "Zed-") == {"players", "texts"}
     assert tables_with(node, "seed_commitment") == {"events"}
 
@@ -36,9 +52,14 @@ def test_the_words_are_gone_from_every_table_and_route_and_the_game_still_verifi
     problem(leaver.get("/v1/players/me"), 401)
     assert tables_with(node, "Zed-") == set()
     anyone = Caller(node)
-    for route in ("", "/replay", "/disputes", "/export"):
-        assert "Zed-" not in repr(ok(anyone.get(table.path + route)))
-    assert [one["claim"] for one in anyone.all(f"{table.path}/disputes")] == [None, "This one stays."]
+    for route in ("", "/replay", "/disputes", "/export", "/voiding", "/transcript"):
+        reply = anyone.get(table.path + route)
+        assert reply.status_code == 200
+        assert "Zed-" not in reply.text
+    assert [
+        (one["name"], one["claim"], [said["text"] for said in one["comments"]])
+        for one in anyone.all(f"{table.path}/disputes")
+    ] == [(None, None, [None, None]), ("Player 1", "This one stays.", ["So does this."])]
     assert ok(anyone.get(f"/v1/events/{table.id}.2/replay"))["game"]["seats"][0]["name"] is None
     assert audit(node, ok(anyone.get(f"{table.path}/export")), table.receipts)["valid"]
 

@@ -47,6 +47,13 @@ def assert_still_says(then, now, where):
         assert now == then, where
 
 
+def corrected(stored):
+    """1.0.0 went on naming a winner in a voided game's last ruling."""
+    if (stored[""]["result"] or {}).get("voided") and "voided" not in (last := stored["/rulings"][-1]):
+        last |= {"winners": [], "voided": True}
+    return stored
+
+
 def play_out(path, players, receipts):
     game, rng = ok(players[0].get(path)), random.Random(0)
     if game["status"] == "waiting":
@@ -67,7 +74,10 @@ def test_its_games_read_as_they_did_and_play_on_and_replay_and_verify(release, n
 
         for folder, game_id, players in games_of(release, server):
             path, first = f"/v1/games/{game_id}", players[0]
-            assert_still_says(read(folder / "answers.json.gz"), answers(first, game_id), folder.name)
+            stored = corrected(read(folder / "answers.json.gz"))
+            assert_still_says(stored, answers(first, game_id), folder.name)
+            own = [one["id"] for one in stored["/disputes"] if one["seat"] == 0]
+            assert [one["id"] for one in first.all("/v1/disputes", mine=True)] == own
             assert [game["id"] for game in first.all("/v1/games", mine=True)] == [game_id]
 
             receipts = read(folder / "receipts.json.gz")

@@ -1,8 +1,8 @@
 """Play a game and its redealt twin over HTTP. All that the viewer can fetch must be the same bytes.
 
-The twin has other hidden cards, other seeds from the other players, and other claims and notes. The clock,
-the ids, the server's seed and the signing key are the same. Left out are the head hash, its signature,
-and the salted hash of the viewer's own claim.
+The twin has other hidden cards, other seeds from the other players, and other claims, comments and notes. The
+clock, the ids, the server's seed and the signing key are the same. Left out are the head hash, its signature,
+and the salted hashes of the viewer's own texts.
 """
 
 import itertools
@@ -18,17 +18,18 @@ import pytest
 from domain.game import log
 from domain.game.decisions import shuffler
 from domain.game.log_format.commands import MakeMove
-from domain.game.views.disputes import show_disputes
+from domain.game.views import disputes as dispute_views
+from domain.game.views.disputes import readable_texts, show_disputes
 from domain.ruleset import SPECTATOR, Viewer
 from service.play.accounts import token_hash
-from service.usecases import disputes
+from service.usecases import disputes, transcripts
 from tests import third_game
 from tests.disputes.house import FIRST_SETUPS, every_game, node_on, sql
 from tests.support.api import HTTP, Caller, ok
 from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
 from tests.support.play import CREATED_AT, hex_seed, stacked
 
-_KEYED = re.compile(rb'"(head|signature|claim_hash)": ?"[0-9a-f]+"')
+_KEYED = re.compile(rb'"(head|signature|claim_hash|text_hash)": ?"[0-9a-f]+"')
 _cases = itertools.count()
 
 
@@ -115,6 +116,10 @@ class World:
             claim = {"claim": self.secret_of(player)}
             opened = self.write(player, "POST", f"/v1/events/{self.disputed}/disputes", claim, "disputes")
             assert opened["finding"]["valid"]
+            # The author may read an auditor's comment, so on the viewer's own dispute it is no secret.
+            for writer in (self.auditor, player):
+                comments = f"/v1/disputes/{opened['id']}/comments"
+                self.write(writer, "POST", comments, {"text": self.secret_of(player)}, "disputes")
             resolution = {"outcome": "upheld", "note": self.secret_of(self.auditor)}
             self.write(self.auditor, "PUT", f"/v1/disputes/{opened['id']}/resolution", resolution)
         self.dispute_id = opened["id"]
@@ -131,7 +136,7 @@ class World:
             "rulings": [f"{path}/rulings?text=true", *(f"{event}/ruling" for event in some)],
             "transcripts": [f"{path}/transcript?state=true", f"{path}/transcript?state=true&to=9"],
             "ovens": [f"{path}/ovens/{number}" for number in (1, 2, 3)],
-            "disputes": [f"{path}/disputes", f"/v1/disputes/{self.dispute_id}"],
+            "disputes": [f"{path}/disputes", f"/v1/disputes/{self.dispute_id}", "/v1/disputes?mine=true"],
             "proofs": [f"{path}/receipt", f"{path}/export"],
             "refusals": [f"{path}?as=all", "/v1/disputes"],
         }
@@ -179,6 +184,15 @@ def _plant_in_claims(ruleset, plant):
     plant(disputes, "show_disputes", lambda *shown: show_disputes(*shown[:-1], auditor=True))
 
 
+def _plant_in_comments(ruleset, plant):
+    def with_comments(game, texts, *reader):
+        comments = {one.seq: texts[one.seq] for dispute in game.disputes for one in dispute.comments}
+        return readable_texts(game, texts, *reader) | comments
+
+    plant(dispute_views, "readable_texts", with_comments)
+    plant(transcripts, "readable_texts", with_comments)
+
+
 @pytest.mark.parametrize(
     ("planter", "channels"),
     [
@@ -186,6 +200,7 @@ def _plant_in_claims(ruleset, plant):
         (plant_in_events, {"events", "stream", "replays", "transcripts"}),
         (plant_in_refusals, {"refusals"}),
         (_plant_in_claims, {"disputes"}),
+        (_plant_in_comments, {"disputes", "transcripts"}),
     ],
 )
 def test_a_planted_leak_is_caught(worlds, planter, channels, monkeypatch):

@@ -3,7 +3,7 @@
 from tests.support.api import ok
 from tests.support.servers import wait_until
 
-_AS_THEY_ARE = ("game_created", "game_started", "game_finished", "game_cancelled")
+_AS_THEY_ARE = ("game_created", "game_started", "game_finished", "game_cancelled", "game_voided")
 
 
 def present(caller):

@@ -142,6 +142,22 @@ class SigningCaller(Caller):
         path = f"/v1/events/{game['id']}.{seq}/disputes"
         return self.command(game, request, "POST", path, {"claim": claim, "salt": salt})
 
+    def comment(self, game, dispute_id, text, salt=None):
+        salt = salt or hex_seed("salt", self.id, text)
+        text_hash = hashlib.sha256(bytes.fromhex(salt) + text.encode()).hexdigest()
+        request = {"type": "comment", "dispute_seq": _seq(dispute_id), "text_hash": text_hash}
+        return self.command(
+            game, request, "POST", f"/v1/disputes/{dispute_id}/comments", {"text": text, "salt": salt}
+        )
+
+    def withdraw(self, game, dispute_id):
+        request = {"type": "withdraw_dispute", "dispute_seq": _seq(dispute_id)}
+        return self.command(game, request, "POST", f"/v1/disputes/{dispute_id}/withdrawal")
+
+
+def _seq(event_id):
+    return int(event_id.rpartition(".")[2])
+
 
 class SigningHttpTable(HttpTable):
     """An `HttpTable` whose `signing` seats are `SigningCaller`s. Once full, it is closed until `reveal`."""

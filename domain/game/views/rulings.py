@@ -67,8 +67,8 @@ def result_ruling(game: Game, seq: int, voided: bool) -> ResultRuling:
     if not voided:
         return ruling
     # The ruleset's own summary may name the winner too.
-    summary = "An auditor voided this game, so its result does not stand."
-    return replace(ruling, rules=(*ruling.rules, "G-4"), summary=summary, winners=(), voided=True)
+    summary = "An auditor voided this game, so its result does not stand (G-4)."
+    return replace(ruling, summary=summary, winners=(), voided=True)
 
 
 def _seats(numbers: Sequence[int]) -> str:

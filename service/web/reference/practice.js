@@ -15,6 +15,8 @@ const NEEDS = {
   audit_export: "finished",
   get_ruling: "finished",
   get_dispute: "disputed",
+  comment_on_dispute: "disputed",
+  withdraw_dispute: "disputed",
   resolve_dispute: "disputed",
 };
 const forReading = new Map();
