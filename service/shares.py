@@ -9,7 +9,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, AsyncExitStack
+from contextlib import AbstractContextManager, AsyncExitStack, nullcontext
 from typing import TypeVar, TypeVarTuple
 
 from service.limits import Capacity, FairQueue, RateLimit
@@ -33,6 +33,8 @@ _LONGEST_READ_SECONDS = 0.05
 _BURST_SECONDS = 40
 _REQUESTS_EACH, _REQUESTS_IN_ALL = 16, 512
 _UNSENT_EACH, _UNSENT_IN_ALL = 16 * 2**20, 128 * 2**20
+_UNCOUNTED_BYTES, _UNCOUNTED = 4096, nullcontext()
+"""A reply as small as a move's takes less memory than its connection does."""
 _ADMITTED_AT_ONCE = 4
 """Each may hold a whole log in memory."""
 _WAIT_SECONDS = 15
@@ -139,6 +141,9 @@ class Share:
 
     async def map(self, work: Callable[[Item], T], items: Sequence[Item], weight: int = 1) -> list[T]:
         """`work` on each item, in order, with others' steps in between. An item is `weight` events' worth."""
+        if (size := len(items) * weight) <= self.free:
+            self.free -= size
+            return [work(item) for item in items]
         results: list[T] = []
         stride = STEP_EVENTS // weight
         for start in range(0, len(items), stride):
@@ -179,7 +184,7 @@ class Share:
 
     def sending(self, size: int) -> AbstractContextManager[None]:
         """Counts so many bytes against the caller, until they have gone."""
-        return self._shares.unsent.hold(self._account, size)
+        return self._shares.unsent.hold(self._account, size) if size > _UNCOUNTED_BYTES else _UNCOUNTED
 
     async def release(self) -> None:
         """Ends the turn, as must be done before any wait for the client. Later work begins afresh."""

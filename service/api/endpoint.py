@@ -108,7 +108,8 @@ class Endpoint:
         }
         # A query or a body that the route does not take is read all the same, to refuse its fields by name.
         if self._takes_query:
-            arguments["query"] = inputs.query(scope["query_string"], self._query_type)
+            raw = scope["query_string"]
+            arguments["query"] = inputs.query(raw, self._query_type) if raw else _defaults(self._query_type)
         elif scope["query_string"] and self._operation.access != "unchecked":
             inputs.query(scope["query_string"], self._query_type)
         if self._reads_body:
@@ -153,6 +154,11 @@ class Endpoint:
 def _game_id(scope: Scope) -> str | None:
     found = inputs.find_game_id(scope["path"])
     return found[1].lower() if found else None
+
+
+@cache
+def _defaults(query_type: type[inputs.Request]) -> inputs.Request:
+    return inputs.query(b"", query_type)
 
 
 @cache
