@@ -17,7 +17,7 @@ def test_a_deep_link_opens_that_moment_for_anyone_and_the_replay_moves_from_ther
     game_id, _, ruling = pizza_game
     seq, last = seq_of(ruling), world.game(game_id)["seq"]
     guest = visit(f"/#/events/{ruling['event_id']}")
-    guest.sees(ruling["summary"])
+    guest.sees(ruling["text"])
     expect(guest.find(".came-up")).to_contain_text("Failed")
     expect(guest.find(".hand, .spread")).to_have_count(0)
 
@@ -41,17 +41,16 @@ def test_every_moment_of_both_games_can_be_drawn_and_described(visit, world, piz
     manni_id = world.table("manni", player, options={"target_score": 1})
     world.play(manni_id, player)
     guest = visit(f"/#/events/{manni_id}.1")
-    guest.sees("The table opens")
+    guest.sees("A table of Manni opens")
     for game_id, eyes in ((manni_id, "all"), (manni_id, "seat:1"), (pizza_id, "seat:1")):
         texts = guest.page.evaluate(
             """async (path) => {
               const { felt } = await import("/static/parts/felt.js");
-              const { describe } = await import("/static/parts/narration.js");
               const { items } = await (await fetch(path)).json();
-              const drawn = ({ game, event }) => felt({ game, event, status: describe(event, game) });
+              const drawn = ({ game, event }) => felt({ game, event, status: event.text });
               return items.map((moment) => drawn(moment).textContent);
             }""",
-            f"/v1/games/{game_id}/replay?limit=1000&as={eyes}",
+            f"/v1/games/{game_id}/replay?limit=1000&text=true&as={eyes}",
         )
         assert len(texts) == world.game(game_id)["seq"]
         assert not [text for text in texts if re.search(r"undefined|null|NaN|false|\[object|_", text)]
@@ -66,7 +65,7 @@ def test_a_game_under_way_offers_a_player_no_eyes_but_their_own(visit, world):
 
 def test_each_order_lights_up_the_cards_that_its_ruling_cites(visit, world):
     game_id, _, _ = world.game_with_a_robbed_order(options={"variant": "publisher"})  # It has leftovers too.
-    rulings = [one for one in world.items(game_id, "rulings") if one["type"] == "order"]
+    rulings = [one for one in world.rulings(game_id) if one["type"] == "order"]
     guest = visit("/#/verify")
     for number in sorted({one["round"] for one in rulings}):
         guest.go(f"/#/games/{game_id}/oven?round={number}")
@@ -82,7 +81,7 @@ def test_each_order_lights_up_the_cards_that_its_ruling_cites(visit, world):
                 sum(lot["count"] for lot in one["supplied_by"]),
                 sum(sum(taker["cards"].values()) for taker in one["taken_by"]),
                 len(one["taken_by"]),
-                one["summary"],
+                one["text"],
             ]
             for one in rulings
             if one["round"] == number

@@ -28,7 +28,7 @@ def test_a_table_is_joined_from_the_lobby_left_and_cancelled(visit, world):
     hildur = visit(f"/#/games/{game_id}", host)
     hildur.button("Cancel table").click()
     hildur.button("Cancel the table").click()
-    bo.sees("The game is cancelled.", within=".status")
+    bo.sees("The game is cancelled by its creator.", within=".status")
 
 
 def test_the_lobby_orders_filters_and_dates_my_games_keeps_its_place_and_says_when_it_is_stale(visit, world):

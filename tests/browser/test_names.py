@@ -67,7 +67,7 @@ def test_deeds_stay_with_their_player_when_a_seat_changes_hands(visit, world):
     world.call("POST", f"{base}/bots", ada, {})
     page = visit(f"/#/games/{game_id}", bo)
     expect(page.find(".log li").filter(has_text="Ada")).to_have_text(
-        ["Ada stands up from seat 0.", "Ada opens a dispute.", "Ada sits down."]
+        ["Ada stands up, and seat 0 is free again.", "Ada disputes event 1.", "Ada sits down at seat 0."]
     )
     page.link("Record").click()
     page.page.reload()

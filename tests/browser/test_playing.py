@@ -136,7 +136,7 @@ def test_a_whole_game_is_played_by_keyboard_alone(visit, world):
         press("Tab")
     expect(ada.button("Play, then draw ingredients")).to_be_focused()
     press("Enter")
-    ada.sees("Ada draws 1 ingredient.", within=".log")
+    ada.sees(re.compile(r"^Ada draws 1 "), within=".log")
     expect(ada.find("#announcer")).to_contain_text("Your turn.")
 
 

@@ -36,13 +36,13 @@ def test_a_game_that_the_page_does_not_know_is_played_through_a_restart(own_worl
     ada = visit(f"/#/games/{game_id}", player, url=own_world.server.url)
     ada.tolerate("net::ERR_", "status of 503")
     ada.button("Place bid position: 0").click()
-    ada.sees("Ada: bid placed.", within=".log")
+    ada.sees("Ada (seat 0) bids", within=".log")
     own_world.server.stop()
     ada.sees("The connection is lost")
     own_world.server.start()
     own_world.move(game_id, rival)
     ada.sees("Reconnected")
-    ada.sees("Bo: bid placed.", within=".log")
+    ada.sees("Bo (seat 1) bids face down.", within=".log")
     expect(ada.find(".result")).to_be_visible()
     expect(ada.find(".banner")).to_have_count(0)
     ada.context.close()
@@ -55,7 +55,7 @@ def test_a_silent_connection_is_given_up_and_resumed_from_the_last_event(visit, 
     cy.go(f"/#/games/{game_id}").sees("Waiting for Ada")
     last = world.move(game_id, players[0])["game"]["event_id"]
     cy.sees("Waiting for Bo")
-    with cy.page.expect_request("**/stream") as resumed:
+    with cy.page.expect_request("**/stream?*") as resumed:
         cy.page.clock.fast_forward(41_000)
     assert resumed.value.headers["last-event-id"] == last
     cy.sees("Reconnected")
@@ -65,16 +65,16 @@ def test_a_hidden_tab_gives_up_its_connection_and_still_learns_of_its_turn(visit
     game_id, players = trio
     bo = visit("/#/account", players[1])
     bo.page.clock.install()
-    with bo.page.expect_response("**/stream"):
+    with bo.page.expect_response("**/stream?*"):
         bo.go(f"/#/games/{game_id}")
-    with bo.page.expect_event("requestfailed", lambda request: request.url.endswith("/stream")):
+    with bo.page.expect_event("requestfailed", lambda request: request.url.endswith("/stream?text=true")):
         bo.page.evaluate("""() => {
           Object.defineProperty(document, "hidden", { value: true });
           document.dispatchEvent(new Event("visibilitychange"));
         }""")
     world.move(game_id, players[0])
     wait_until(lambda: bo.page.clock.fast_forward(10_000) or bo.page.title().startswith("Your turn"))
-    assert sum(request.url.endswith("/stream") for request in bo.requests) == 1
+    assert sum(request.url.endswith("/stream?text=true") for request in bo.requests) == 1
 
 
 def test_writes_whose_replies_are_lost_are_repeated_and_take_effect_once(visit, world):
@@ -103,7 +103,7 @@ def test_writes_whose_replies_are_lost_are_repeated_and_take_effect_once(visit, 
     ada.move()
     ada.sees("Ada keeps their hand.", within=".log")
     ada.go("/docs").page.unroute_all(behavior="ignoreErrors")
-    with ada.page.expect_response("**/moves/1"):
+    with ada.page.expect_response("**/moves/1?*"):
         ada.page.go_back()
     ada.link("Record").click()
     ada.sees("keeps 2 signed receipts")

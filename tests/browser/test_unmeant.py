@@ -52,7 +52,7 @@ def test_a_double_click_stops_at_its_first_control_and_a_changed_table_takes_no_
     assert writes(ada) == ["DELETE"]
     ada.page.clock.resume()
     ada.button("Take the Manni").click()
-    ada.sees("Ada takes the Manni.", within=".log")
+    ada.sees("Ada takes the Manni:", within=".log")
 
 
 def test_a_move_that_never_arrived_is_not_sent_when_the_game_is_opened_later(visit, world):

@@ -41,6 +41,9 @@ class World:
     def items(self, game_id, what):
         return self.call("GET", f"/v1/games/{game_id}/{what}?limit=1000")["items"]
 
+    def rulings(self, game_id):
+        return self.call("GET", f"/v1/games/{game_id}/rulings?limit=1000&text=true")["items"]
+
     def move(self, game_id, player, place=0):
         game = self.game(game_id, player)
         path = f"/v1/games/{game_id}/moves/{game['turn']['move']}"
@@ -77,7 +80,7 @@ class World:
         for _ in range(20):  # Nearly every game has one.
             game_id = self.table("mamma_mia", player, **setup)
             self.play(game_id, player)
-            for ruling in self.items(game_id, "rulings"):
+            for ruling in self.rulings(game_id):
                 if (
                     ruling.get("taken_by")
                     and ruling["supplied_by"]

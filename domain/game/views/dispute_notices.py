@@ -13,9 +13,12 @@ class DisputeOpened(Notice, frozen=True, tag="dispute_opened"):
     """That player's seat."""
     disputed_event_id: str
     """The event in dispute."""
+    player_id: str
+    """That player. Before the start, a seat can still change hands."""
 
     def describe(self, names: DisplayNames) -> str:
-        return f"{names.seat(self.seat)} disputes event {_number(self.disputed_event_id)}."
+        who = names.player(self.player_id, f"Seat {self.seat}")
+        return f"{who} disputes event {_number(self.disputed_event_id)}."
 
 
 class DisputeResolved(Notice, frozen=True, tag="dispute_resolved"):

@@ -61,7 +61,8 @@ def _announce(game: Game, event: events.TableEvent, at: int) -> Notice:
         case events.GameFinished():
             return table_notices.GameFinished(event.winners, event.scores, event.ranks, server_seed)
         case events.DisputeOpened():
-            return dispute_notices.DisputeOpened(event.seat, event_id(game.id, event.disputed_seq))
+            disputed_id = event_id(game.id, event.disputed_seq)
+            return dispute_notices.DisputeOpened(event.seat, disputed_id, event.player_id)
         case events.DisputeResolved():
             dispute_id = event_id(game.id, event.dispute_seq)
             return dispute_notices.DisputeResolved(dispute_id, event.auditor_id, event.outcome)

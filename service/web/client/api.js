@@ -15,10 +15,14 @@ export function keepInvite(gameId, invite) {
   if (/^[\w-]{1,200}$/.test(invite ?? "")) remember(`invite.${gameId}`, invite);
 }
 
+// The page has no sentences of its own, so it asks for the service's with every event and ruling.
+const WORDED = /^\/v1\/(games|events)\/[^/]+\/(events|replay|rulings?|stream|what-if|moves\/\d+)(\?|$)/;
+const withText = (path) => (WORDED.test(path) ? `${path}${path.includes("?") ? "&" : "?"}text=true` : path);
+
 /** One try. It gives the response with its body unread, or throws an ApiError. */
 export async function send(method, path, { body, headers, token = me()?.token, signal } = {}) {
   const invite = inviteTo(/^\/v1\/(?:games|events|disputes)\/([\w-]+)/.exec(path)?.[1]);
-  const response = await fetch(path, {
+  const response = await fetch(withText(path), {
     method,
     signal,
     cache: "no-store",

@@ -4,8 +4,14 @@ import { h } from "./dom.js";
 
 const LONGEST_IN_A_SENTENCE = 24;
 
-/** Without direction controls, and without towers of accents that reach into other lines. */
-export const tamed = (text) => text.replace(/\p{Bidi_Control}/gu, "").replace(/(\p{M}{4})\p{M}+/gu, "$1");
+/** Without towers of accents that reach into other lines. */
+const lowered = (text) => text.replace(/(\p{M}{4})\p{M}+/gu, "$1");
+
+/** Without those, and without direction controls. */
+export const tamed = (text) => lowered(text.replace(/\p{Bidi_Control}/gu, ""));
+
+/** An event or a ruling in the service's words, which have already isolated the names in them. */
+export const sentence = ({ text }) => lowered(text);
 
 // A line break would end an isolate.
 const oneLine = (text) =>

@@ -9,16 +9,12 @@ import { toast } from "../lib/messages.js";
 import { when } from "../lib/time.js";
 import { quotation } from "../lib/user-text.js";
 import { seqOf } from "../lib/words.js";
-import { learnNames, nameOfPlayer } from "./names.js";
+import { nameOfPlayer } from "./names.js";
 
 const words = (name, required) =>
   h("textarea", { name, required, maxlength: 2000, rows: 4, autofocus: required });
 
-export async function loadDisputes(game, options) {
-  const disputes = await getAll(`/v1/games/${game.id}/disputes`, {}, options);
-  await learnNames(game, disputes);
-  return disputes;
-}
+export const loadDisputes = (game, options) => getAll(`/v1/games/${game.id}/disputes`, {}, options);
 
 /** The disputes of one event, and the button that opens another. `changed()` follows any write. */
 export function disputesAbout(game, eventId, subject, disputes, changed) {
@@ -67,7 +63,7 @@ export function disputeCard(game, dispute, changed, { besideRuling = false } = {
       "header",
       h(
         "strong",
-        nameOfPlayer(game, dispute.player_id),
+        nameOfPlayer(game, dispute),
         " disputes ",
         h("a", { href: `#/events/${dispute.event_id}` }, `event ${seqOf(dispute.event_id)}`),
       ),

@@ -1,10 +1,8 @@
 // What to call a seat or a player.
 
-import { get } from "../client/api.js";
 import { me } from "../client/session.js";
 import { clipped, isolated } from "../lib/user-text.js";
 
-const formerNames = new Map();
 const seatOf = (game, seat) => game.seats.find((one) => one.seat === seat);
 
 /** `game.you` will not do: in a replay it is whichever seat's eyes were chosen. */
@@ -33,17 +31,7 @@ export const handLabel = (game) =>
   isMine(game, game.you) ? "Your hand" : `${nameOf(game, game.you)}'s hand`;
 
 /** Seats change hands before the start, so what a player did goes by their id. */
-export function nameOfPlayer(game, playerId) {
+export function nameOfPlayer(game, { player_id: playerId, name }) {
   const taken = game.seats.find((one) => one.player_id === playerId);
-  return taken ? nameOf(game, taken.seat) : isolated(formerNames.get(playerId) ?? "") || "A former player";
-}
-
-/** Look up those who have stood up since. A sighting is `{id, player_id}`: an event at which they sat. */
-export async function learnNames(game, sightings) {
-  for (const { id, player_id: playerId } of sightings) {
-    const isThem = (seat) => seat.player_id === playerId;
-    if (game.seats.some(isThem) || formerNames.has(playerId)) continue;
-    const then = await get(`/v1/events/${id}/replay`, { tries: 1 }).catch(() => null);
-    if (then) formerNames.set(playerId, then.game.seats.find(isThem)?.name);
-  }
+  return taken ? nameOf(game, taken.seat) : isolated(name ?? "") || "A former player";
 }

@@ -12,8 +12,7 @@ export const plain = {
   primer: () => [],
   /** Form controls by option name. Other options get a control that suits their default. */
   optionFields: {},
-  /** By event type: `(event, who, game) => text`, and the milliseconds that the event stays in view. */
-  sentences: {},
+  /** By event type, the milliseconds that the event stays in view. */
   pauses: {},
   /** The event types that only repeat what a player chose, who needs no time to take them in. */
   deeds: [],

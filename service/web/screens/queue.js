@@ -7,7 +7,6 @@ import { keepFresh } from "../parts/connection.js";
 import { disputeCard } from "../parts/disputes.js";
 import { loadGame } from "../parts/frame.js";
 import { kindOf } from "../parts/kinds.js";
-import { learnNames } from "../parts/names.js";
 
 export async function queue({ root, query, signal }) {
   const status = query.get("status") === "resolved" ? "resolved" : "open";
@@ -25,7 +24,6 @@ export async function queue({ root, query, signal }) {
     // A game under way is read again, since its end allows a further outcome.
     const stale = [...new Set(found.map((one) => one.game_id))].filter((id) => !games.get(id)?.result);
     await Promise.all(stale.map(async (id) => games.set(id, await loadGame(id, options))));
-    for (const dispute of found) await learnNames(games.get(dispute.game_id), [dispute]);
     [disputes, more] = [found, Boolean(cursor)];
     draw();
   }

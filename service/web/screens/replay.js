@@ -9,6 +9,7 @@ import { choice, coalesced, field, h, paint } from "../lib/dom.js";
 import { shortcuts } from "../lib/keys.js";
 import { announce, showError } from "../lib/messages.js";
 import { sleep, when } from "../lib/time.js";
+import { sentence } from "../lib/user-text.js";
 import { seqOf } from "../lib/words.js";
 import { followGame } from "../parts/connection.js";
 import { disputesAbout, loadDisputes } from "../parts/disputes.js";
@@ -16,8 +17,8 @@ import { felt } from "../parts/felt.js";
 import { gameHeading, loadGame } from "../parts/frame.js";
 import { kindOf } from "../parts/kinds.js";
 import { share } from "../parts/links.js";
-import { learnNames, nameOf } from "../parts/names.js";
-import { describe, pauseAfter } from "../parts/narration.js";
+import { nameOf } from "../parts/names.js";
+import { pauseAfter } from "../parts/narration.js";
 import { citedRules } from "../parts/rules.js";
 
 const WINDOW = 200;
@@ -59,11 +60,9 @@ export async function replay({ root, id, seq, query, signal }) {
   async function go(to) {
     const [wanted, as] = [(seq = Math.min(Math.max(to, 1), game.seq)), eyes];
     const found = await frameAt(wanted, as);
-    if (found.event.type === "seat_left")
-      await learnNames(found.game, [{ ...found.event, id: `${id}.${wanted - 1}` }]);
     if (signal.aborted || wanted !== seq || as !== eyes) return;
     frame = found;
-    announce(sentenceOf(frame));
+    announce(sentence(frame.event));
     draw();
     // Browsers limit how often the address may change, and a held key would pass that.
     clearTimeout(addressing);
@@ -105,7 +104,6 @@ export async function replay({ root, id, seq, query, signal }) {
   }
 
   const logSoFar = () => log.slice(0, frame.event.seq);
-  const sentenceOf = ({ event, game: then }) => describe(event, then, log);
   const rulingSeqs = () => rulings.map((ruling) => seqOf(ruling.event_id));
   const steps = {
     Home: ["First event", "|‹", () => 1],
@@ -145,7 +143,7 @@ export async function replay({ root, id, seq, query, signal }) {
     );
   }
 
-  function sidebar({ event }, sentence) {
+  function sidebar({ event }) {
     const ruling =
       rulings.find((one) => one.event_id === event.id) ?? rulings.find((one) => concerns(one, event.id));
     const evidence = ruling && kindOf(game.ruleset).evidence(ruling);
@@ -166,18 +164,17 @@ export async function replay({ root, id, seq, query, signal }) {
         h(
           "section.ruling",
           h("h2", ruling.event_id === event.id ? "The ruling" : "The ruling that followed"),
-          h("p", ruling.summary),
+          h("p", sentence(ruling)),
           evidence && h("a.button.primary", { href: `#/games/${id}/${evidence.path}` }, evidence.label),
           h("details", h("summary", "The rules behind it"), citedRules(game.ruleset, ruling.rules)),
         ),
-      disputesAbout(game, event.id, sentence, disputes, reload),
+      disputesAbout(game, event.id, sentence(event), disputes, reload),
       kindOf(game.ruleset).sheet(frame.game, logSoFar()),
     );
   }
 
   function draw() {
-    const sentence = sentenceOf(frame);
-    const status = h("div.status", h("strong", sentence));
+    const status = h("div.status", h("strong", sentence(frame.event)));
     paint(
       root,
       gameHeading(game, "replay"),
@@ -185,7 +182,7 @@ export async function replay({ root, id, seq, query, signal }) {
       h(
         "div.beside",
         felt({ game: { ...frame.game, legal: [] }, event: frame.event, log: logSoFar(), status }),
-        sidebar(frame, sentence),
+        sidebar(frame),
       ),
     );
   }

@@ -11,6 +11,7 @@ import { choice, h, paint } from "../lib/dom.js";
 import { shortcuts } from "../lib/keys.js";
 import { announce, toast } from "../lib/messages.js";
 import { settle } from "../lib/taps.js";
+import { sentence } from "../lib/user-text.js";
 import { capital } from "../lib/words.js";
 import { clock, clockNotice } from "../parts/clock.js";
 import { followGame } from "../parts/connection.js";
@@ -19,8 +20,8 @@ import { gameHeading, loadGame } from "../parts/frame.js";
 import { kindOf } from "../parts/kinds.js";
 import { invitationTo, share } from "../parts/links.js";
 import { logList } from "../parts/log.js";
-import { learnNames, nameOf } from "../parts/names.js";
-import { describe, pauseAfter } from "../parts/narration.js";
+import { nameOf } from "../parts/names.js";
+import { pauseAfter } from "../parts/narration.js";
 import { showRules } from "../parts/rules.js";
 import { waitingRoom } from "../parts/waiting.js";
 
@@ -39,25 +40,17 @@ export async function table({ root, id, signal, reopen }) {
   function show() {
     const [before, now, log] = [drawn, (drawn = pacer.shown), pacer.log()];
     const news = log.slice(-4).filter(({ seq }) => seq > before.seq);
-    for (const event of news) announce(describe(event, now, log));
+    for (const event of news) announce(sentence(event));
     if (news.length && !pacer.behind && now.legal.length) announce("Your turn.");
     const hadControls = before.status === "waiting" || (before.legal.length && sending !== before.turn.move);
     if (news.length && hadControls) settle(root);
     draw();
-    if (before.status === now.status) return;
-    bringIntoView();
-    nameThoseWhoLeft();
+    if (before.status !== now.status) bringIntoView();
   }
 
   // On a phone the table needs the whole screen.
   const bringIntoView = () =>
     (root.querySelector(".result") ?? root.querySelector(".felt"))?.scrollIntoView({ block: "nearest" });
-
-  const nameThoseWhoLeft = () =>
-    learnNames(
-      pacer.latest,
-      pacer.log(pacer.latest).filter(({ type }) => type === "seat_taken"),
-    ).then(draw);
 
   function changed(game) {
     const stoodUp = game.you === null && pacer.shown.you !== null;
@@ -88,11 +81,11 @@ export async function table({ root, id, signal, reopen }) {
     if (game) pacer.receive({ game });
   }
 
-  function status(game, event, log) {
+  function status(game, event) {
     const { turn } = pacer.latest;
     const mine = game.legal.length > 0;
     const notice = turn?.move === unsent ? UNSENT : clockNotice(pacer.latest, pacer.log(pacer.latest));
-    let text = game.result ? "The game is over." : event && describe(event, game, log);
+    let text = game.result ? "The game is over." : event && sentence(event);
     if (turn && !pacer.behind) text = mine ? "Your turn" : `Waiting for ${nameOf(game, turn.seat)}`;
     if (turn && sending === turn.move) text = "Sending your move…";
     return [
@@ -145,7 +138,7 @@ export async function table({ root, id, signal, reopen }) {
         ? waitingRoom(game, changed)
         : h(
             "div.beside",
-            felt({ game, event, log, status: status(game, event, log), act, draft, redraw: draw }),
+            felt({ game, event, log, status: status(game, event), act, draft, redraw: draw }),
             sidebar(game, log),
           ),
     );
@@ -167,5 +160,5 @@ export async function table({ root, id, signal, reopen }) {
   if (first.status === "waiting" && first.invite)
     history.replaceState(history.state, "", invitationTo(first));
   unsent = await finishInterrupted(first);
-  await nameThoseWhoLeft();
+  draw();
 }

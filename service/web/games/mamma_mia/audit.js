@@ -3,6 +3,7 @@
 import { getAll } from "../../client/api.js";
 import { coalesced, h, icon, paint } from "../../lib/dom.js";
 import { announce } from "../../lib/messages.js";
+import { sentence } from "../../lib/user-text.js";
 import { some, times } from "../../lib/words.js";
 import { followGame } from "../../parts/connection.js";
 import { disputesAbout, loadDisputes } from "../../parts/disputes.js";
@@ -45,7 +46,7 @@ export async function ovenAudit({ root, id, query, signal }) {
   function pick(ruling) {
     pickedId = ruling.event_id;
     history.replaceState(history.state, "", `#/games/${id}/oven?order=${pickedId}`);
-    announce(ruling.summary);
+    announce(sentence(ruling));
     draw();
   }
 
@@ -186,7 +187,7 @@ export async function ovenAudit({ root, id, query, signal }) {
             );
           }),
         ),
-      h("p.summary", picked.summary),
+      h("p.summary", sentence(picked)),
       h(
         "div.row",
         h("a.button", { href: `#/events/${picked.event_id}` }, "Replay"),
@@ -195,7 +196,7 @@ export async function ovenAudit({ root, id, query, signal }) {
           { onclick: () => share(game, `/games/${id}/oven`, { order: picked.event_id }) },
           "Copy link",
         ),
-        disputesAbout(game, picked.event_id, picked.summary, disputes, load),
+        disputesAbout(game, picked.event_id, sentence(picked), disputes, load),
       ),
       citedRules(game.ruleset, [deciding]),
       h(

@@ -1,9 +1,8 @@
 import { choice, field, h } from "../../lib/dom.js";
-import { some } from "../../lib/words.js";
 import { nameOf } from "../../parts/names.js";
 import { ovenAudit } from "./audit.js";
 import { board } from "./board.js";
-import { amount, heap, ingredientCard, kindsIn, orderCard, orderTitle, recipe } from "./cards.js";
+import { ingredientCard, orderCard, recipe } from "./cards.js";
 import { ovenCheck } from "./oven-check.js";
 
 const VARIANTS = [
@@ -67,24 +66,6 @@ export const mammaMia = {
       recipes(),
     ],
   ],
-  sentences: {
-    hands_dealt: () => "The cards are dealt.",
-    ingredients_played: (event, who) => `${who} puts ${amount(event.count, event.ingredient)} in the oven.`,
-    order_played: (event, who) => `${who} adds an order: ${orderTitle(event.order)}.`,
-    mamma_mia_taken: (event, who) => `${who} gets the Mamma Mia card.`,
-    cards_drawn: (event, who) =>
-      `${who} draws ${some(event.count, event.pile === "supply" ? "ingredient" : "order")}.`,
-    cooking_ended: (event, who) => `The supply is empty. ${who} turns the oven over.`,
-    ingredients_revealed: (event, who) =>
-      `Onto the table: ${amount(event.count, event.ingredient)}, ${who ? `from ${who}` : "left over"}.`,
-    order_revealed: (event, who) => `${who}'s ${orderTitle(event.order)} comes up.`,
-    owner_asked: (event, who) => `${who} is asked about the order.`,
-    order_baked: (event, who) =>
-      `${who}'s ${orderTitle(event.order)} is baked${kindsIn(event.from_hand).length ? `, with ${heap(event.from_hand)} from hand` : ""}.`,
-    order_failed: (event, who) => `${who}'s ${orderTitle(event.order)} fails.`,
-    verification_ended: (event) => `Round ${event.round} is over.`,
-    round_started: (event, who) => `${who} starts round ${event.round}.`,
-  },
   deeds: ["ingredients_played", "order_played"],
   pauses: {
     ingredients_played: 1200,

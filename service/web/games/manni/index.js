@@ -1,8 +1,7 @@
 import { field, h } from "../../lib/dom.js";
-import { nameOf } from "../../parts/names.js";
 import { board } from "./board.js";
-import { cardName, playingCard } from "./cards.js";
-import { scoreSheet, signed } from "./sheet.js";
+import { playingCard } from "./cards.js";
+import { scoreSheet } from "./sheet.js";
 
 const example = (cards, caption) =>
   h("figure", h("div.samples", cards.map(playingCard)), h("figcaption", caption));
@@ -36,15 +35,6 @@ export const manni = {
       example(["KS", "AS", "3H"], "With hearts as trumps, the 3 of hearts beats both spades."),
     ],
   ],
-  sentences: {
-    deal_started: (event) => `Deal ${event.deal}: ${event.trump} are trumps.`,
-    hand_kept: (event, who) => `${who} keeps their hand.`,
-    manni_taken: (event, who) => `${who} takes the Manni.`,
-    card_played: (event, who) => `${who} plays the ${cardName(event.card)}.`,
-    trick_won: (event, who) => `${who} wins trick ${event.trick} with the ${cardName(event.card)}.`,
-    deal_scored: (event, who, game) =>
-      `Deal ${event.deal} is scored: ${event.points.map((points, seat) => `${signed(points)} for ${nameOf(game, seat)}`).join(", ")}.`,
-  },
   deeds: ["hand_kept", "card_played"],
   pauses: {
     deal_started: 900,

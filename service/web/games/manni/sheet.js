@@ -1,7 +1,7 @@
 import { h } from "../../lib/dom.js";
 import { nameTag } from "../../parts/names.js";
 
-export const signed = (points) => (points > 0 ? `+${points}` : String(points).replace("-", "−"));
+const signed = (points) => (points > 0 ? `+${points}` : String(points).replace("-", "−"));
 
 /** Each seat's points in every deal so far, or in the last `most` deals. */
 export function scoreSheet(game, log, most = Infinity) {
