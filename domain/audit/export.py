@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 
 from domain.audit.receipt import PublicKey, Receipt
 from domain.game.log import Entry
-from domain.game.log_format.novelty import fits_format_1
+from domain.game.log_format.novelty import Format1Check
 
 EXPORT_FORMAT: Literal["croupier-export-1"] = "croupier-export-1"
 EXPORT_FORMATS = (EXPORT_FORMAT, "croupier-export-2")
@@ -55,5 +55,12 @@ class Export(Struct, frozen=True):
 
 
 def export_format(entries: Sequence[Entry]) -> Literal["croupier-export-1", "croupier-export-2"]:
-    """The oldest format that can hold this log, so that an older verifier never calls a sound one invalid."""
-    return EXPORT_FORMAT if fits_format_1([entry.body for entry in entries]) else "croupier-export-2"
+    check = Format1Check(entries[0].body)
+    for entry in entries:
+        check.add(entry.body)
+    return format_after(check)
+
+
+def format_after(check: Format1Check) -> Literal["croupier-export-1", "croupier-export-2"]:
+    """The oldest format that can hold that log, so that an older verifier never calls a sound one invalid."""
+    return EXPORT_FORMAT if check.fits else "croupier-export-2"

@@ -5,7 +5,7 @@ when something is added: whatever it does not know is new.
 """
 
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container
 from functools import cache
 from typing import Any, Union
 
@@ -33,22 +33,29 @@ _COMMANDS = {
 _WEEK_MS = 7 * 24 * 3600 * 1000
 
 
-def fits_format_1(bodies: Sequence[bytes]) -> bool:
-    """Judges a sound log from its first event on. Of a game that 1.0.0 did not ship, only the table."""
-    records = [msgspec.json.decode(body) for body in bodies]
-    setup = records[0]["event"]
-    cards = format_1.card_game(setup["ruleset"], setup["rules_version"])
-    if setup["ruleset"] in format_1.GAMES and not (cards and setup["seat_count"] in cards.seat_counts):
-        return False
-    check_shape = _shape_check(setup["ruleset"] if cards else None)
-    try:
-        for record in records:
-            check_shape(record)
-    except msgspec.ValidationError:
-        return False
-    ruleset = rules_of(decode_first(bodies[0]).event)
-    card_tags = {kind.__struct_config__.tag for kind in ruleset.event_types}
-    return all(map(_Table(records[0], card_tags).allows, records[1:]))
+class Format1Check:
+    """Judges a sound log, one record at a time. Of a game that 1.0.0 did not ship, only the table."""
+
+    def __init__(self, first_body: bytes) -> None:
+        first, ruleset = msgspec.json.decode(first_body), rules_of(decode_first(first_body).event)
+        cards = format_1.card_game(ruleset.id, ruleset.version)
+        self.fits = ruleset.id not in format_1.GAMES or bool(
+            cards and first["event"]["seat_count"] in cards.seat_counts
+        )
+        """Whether all that it has been given so far does."""
+        self._check_shape = _shape_check(ruleset.id if cards else None)
+        self._table = _Table(first, {kind.__struct_config__.tag for kind in ruleset.event_types})
+
+    def add(self, body: bytes) -> None:
+        """Takes each record in turn, the first included."""
+        if self.fits:
+            record = msgspec.json.decode(body)
+            try:
+                self._check_shape(record)
+            except msgspec.ValidationError:
+                self.fits = False
+            else:
+                self.fits = record["seq"] == 1 or self._table.allows(record)
 
 
 @cache
