@@ -3,6 +3,7 @@
 import random
 import statistics
 import time
+import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib import import_module
@@ -10,13 +11,12 @@ from importlib import import_module
 import psycopg
 
 from benchmarks.client import Client
-from benchmarks.games import new_id, random_manni
+from benchmarks.games import add_account, new_id, random_manni
 from benchmarks.load import spread
 from benchmarks.rig import Rig, sql
 from domain.game import log
 from domain.game.log import Entry
 from domain.game.log_format.commands import CreateGame
-from service.play.accounts import token_hash
 from service.store.schema import migrate
 
 _PAGE = 20
@@ -83,11 +83,7 @@ def _pages(rig: Rig, rounds: int, short: str, long: str) -> None:
             for private in (False, True) * _PAGE:
                 client.send("POST", "/v1/games", token, {"ruleset": "manni", "private": private})
             client.send("GET", "/v1/feed?cursor=now")
-            sql(
-                url,
-                f"""INSERT INTO players (id, role, name, token_hash)
-                    VALUES (gen_random_uuid(), 'auditor', 'Auditor', '\\x{token_hash(b"auditor").hex()}')""",
-            )
+            add_account(url, str(uuid.uuid4()), "auditor", "auditor")
             readers[url] = client, {"A spectator": None, "A player": token, "An auditor": "auditor"}
         for _ in range(rounds):
             for url, (client, tokens) in readers.items():

@@ -11,6 +11,7 @@ from benchmarks.rig import sql
 from domain.game import log
 from domain.game.log import Entry, Head
 from domain.game.log_format.commands import Command, CreateGame, MakeMove, TakeSeat
+from service.play.accounts import token_hash
 from service.store.projections import HEAD_COLUMNS, head_row
 
 
@@ -48,6 +49,15 @@ def random_manni(
         growth = log.append(growth.head, command, at)
         entries += growth.entries
     return Played(growth.head, entries)
+
+
+def add_account(url: str, player_id: str, token: str, role: str = "player") -> None:
+    with psycopg.connect(url) as connection:
+        connection.execute(
+            "INSERT INTO players (id, role, name) VALUES (%s, %s, 'Player')", [player_id, role]
+        )
+        add = "INSERT INTO tokens (hash, player_id) VALUES (%s, %s)"
+        connection.execute(add, [token_hash(token.encode()), player_id])
 
 
 def store(url: str, games: Iterable[Played]) -> None:

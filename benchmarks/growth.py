@@ -5,15 +5,12 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-import psycopg
-
 from benchmarks.client import Client
-from benchmarks.games import Played, new_id, random_manni, store
+from benchmarks.games import Played, add_account, new_id, random_manni, store
 from benchmarks.load import drive, spread
 from benchmarks.rig import Rig, Server, sql
 from benchmarks.versus import TABLES
 from domain.game.state import Game
-from service.play.accounts import token_hash
 from service.store.schema import migrate
 
 PLAYERS = 100
@@ -27,11 +24,8 @@ def measure(rig: Rig, rounds: int, seconds: float, events: int) -> None:
     players = [new_id(rng) for _ in range(PLAYERS)]
     with rig.database() as small:
         migrate(small)
-        with psycopg.connect(small) as connection:
-            connection.cursor().executemany(
-                "INSERT INTO players (id, role, name, token_hash) VALUES (%s, 'player', 'Player', %s)",
-                [(player, token_hash(player.encode())) for player in players],  # Each token is the id.
-            )
+        for player in players:
+            add_account(small, player, token=player)
         games = _fill(small, rng, players, events, _NEWEST)
         usual = [game for game in games if game.moves_made in USUAL_MOVES][:_REPEATS]
         with rig.database(copy_of=small) as large:

@@ -8,9 +8,8 @@ import sys
 import psycopg
 
 from benchmarks.client import Client
-from benchmarks.games import new_id, random_manni
+from benchmarks.games import add_account, new_id, random_manni
 from benchmarks.rig import Rig, sql
-from service.play.accounts import token_hash
 from service.store.projections import HEAD_COLUMNS, head_row
 from service.store.schema import migrate
 
@@ -54,10 +53,7 @@ def _fill(url: str, target_score: int) -> tuple[str, int]:
     games = [random_manni(rng, players, 1_700_000_000_000 + n, target_score) for n in range(_GAMES)]
     add = "INSERT INTO events (game_id, seq, body, hash) VALUES (%s, %s, %s, %s)"
     with psycopg.connect(url, autocommit=True) as connection, connection.cursor() as cursor:
-        cursor.execute(
-            "INSERT INTO players (id, role, name, token_hash) VALUES (%s, 'player', 'Player', %s)",
-            [players[0], token_hash(b"token")],
-        )
+        add_account(url, players[0], "token")
         early, late = [], []
         for head, entries in games:
             cut = next(e.seq for e in entries if b'"move":%d,' % (head.game.moves_made - 14) in e.body) - 1

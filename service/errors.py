@@ -41,5 +41,9 @@ def shutting_down() -> Unavailable:
     return Unavailable("shutting_down", "This node is shutting down. Send the request again.")
 
 
+def wrong_token() -> Unauthenticated:
+    return Unauthenticated("invalid_token", "The token is not known, or it has ended.")
+
+
 def no_such_game(game_id: str) -> NotFound:
     return NotFound("game_not_found", f"There is no game {game_id}, or it is private.")

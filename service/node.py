@@ -12,6 +12,7 @@ from service.play.feed import Feed
 from service.play.games import Games
 from service.play.history import History
 from service.play.live import Hub
+from service.play.prompter import Prompter
 from service.play.referee import Referee
 from service.play.relay import Relay
 from service.play.snapshots import Snapshots
@@ -40,14 +41,20 @@ class Node:
         self.games = Games(self.database, self.history, self.hub, settings.cache_games)
         self.snapshots = Snapshots(self.database, self.games)
         self.feed = Feed(self.database)
+        self.prompter = Prompter(self.database, clock)
         self.referee = Referee(self.database, self.games, clock)
         self.shares = Shares(settings.limits)
         self.audit_processes = AuditProcesses(settings.limits)
         self._bots = WorkerThread("bots", most_queued=MOST_BOTS_AT_ONCE)
         self._timers = Timers(self.database, self.games, self.referee, clock, self._bots)
         listen_url = settings.listen_url or settings.database_url
-        self._relay = Relay(self.database, listen_url, self.games, self.hub, self.accounts)
-        self.referee.after_commit += [self._relay.note, self._timers.note, self.snapshots.note]
+        self._relay = Relay(self.database, listen_url, self.games, self.hub, self.accounts, self.prompter)
+        self.referee.after_commit += [
+            self.prompter.note,
+            self._relay.note,
+            self._timers.note,
+            self.snapshots.note,
+        ]
         self.referee.after_commit.append(lambda _: self.shares.pace.note_play())
         self.timekeeper.after_jump.append(self._timers.note_jump_in_time)
 
@@ -75,6 +82,8 @@ class Node:
             *self._timers.chores(),
             *self.snapshots.chores(),
             *self.feed.chores(),
+            *self.prompter.chores(),
+            *self.accounts.chores(),
             repeat(self.signer.watch_for_retirement, 1),
         ]
 

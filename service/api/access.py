@@ -23,7 +23,7 @@ async def let_in(call: Call, access: Access) -> None:
             caller = await call.use.players.identify(_bearer(credentials), access == "token_ended_too")
         elif access != "anyone":
             raise Unauthenticated("token_required", "Send your token as `Authorization: Bearer TOKEN`.")
-    except Unauthenticated:
+    except (Unauthenticated, Forbidden):
         call.limiter.anonymous.spend(call.address)
         raise
     account = caller.id if caller else call.address

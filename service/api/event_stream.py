@@ -15,7 +15,9 @@ log = logging.getLogger("croupier.api")
 _LINE_ENDS = {end.encode(): b"\\u%04x" % ord(end) for end in "\x85\u2028\u2029"}
 
 
-def server_sent_event(event_id: str, data: bytes) -> bytes:
+def server_sent_event(event_id: str, data: bytes | None) -> bytes:
+    if data is None:
+        return b"id: %b\n\n" % event_id.encode()
     if not data.isascii():
         for end, escape in _LINE_ENDS.items():
             data = data.replace(end, escape)
@@ -57,8 +59,9 @@ class EventStream(Reply):
         try:
             async for message in self._subscription.messages:
                 if message is not None:
-                    lines = server_sent_event(message.game.event_id, await encoded(share, message))
-                    del message
+                    data = None if message.data is None else await encoded(share, message.data)
+                    lines = server_sent_event(message.id, data)
+                    del message, data
                     await share.release()
                     with share.sending(len(lines)):
                         await send_body(send, lines, more=True)
@@ -78,3 +81,9 @@ class EventStream(Reply):
         self._heartbeat_due = True
         self._heartbeat = asyncio.get_running_loop().call_later(self._heartbeat_seconds, self._beat)
         self._subscription.watcher.wake()
+
+
+class PersonalStream(EventStream):
+    """The same, for a person's messages. The OpenAPI document tells the two apart by their types."""
+
+    __slots__ = ()

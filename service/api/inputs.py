@@ -57,6 +57,12 @@ def player_id(text: str) -> str:
     return text.lower()
 
 
+def token_id(text: str) -> str:
+    if not _is_uuid(text):
+        raise NotFound("token_not_found", "That is no token's id. A token's id is a UUID, and no secret.")
+    return text.lower()
+
+
 def event_id(text: str) -> EventId:
     if not _is_event_id(text):
         raise NotFound("event_not_found", "That is no event id. An event id is GAME_ID.SEQ, with SEQ from 1.")
@@ -85,6 +91,7 @@ def ordinal(text: str) -> int:
 PATH_PARAMETERS: dict[str, Callable[[str], object]] = {
     "game_id": game_id,
     "player_id": player_id,
+    "token_id": token_id,
     "event_id": event_id,
     "dispute_id": dispute_id,
     "move": move,

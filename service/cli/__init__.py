@@ -20,6 +20,7 @@ COMMANDS = [
     "verify",
     "replay",
     "oven",
+    "player",
     "auditor",
     "keys",
     "rebuild",

@@ -7,7 +7,7 @@ import click
 from domain.wording import ISOLATES, embedded
 from service.cli.options import database_options
 from service.cli.store_work import with_store
-from service.cli.terminal import say
+from service.cli.terminal import require_printable, say
 
 
 @click.group()
@@ -20,14 +20,10 @@ def auditor() -> None:
 @database_options
 def add(name: str, data_dir: Path, database_url: str | None) -> None:
     """Add an auditor called NAME, and print their token. It is shown only this once."""
-    from service.names import is_visible
     from service.usecases import auditors
     from service.usecases.players import LONGEST_NAME
 
-    unjoined = name.replace("\u200c", "").replace("\u200d", "")  # Persian and emoji need their joiners.
-    if not (is_visible(name) and unjoined.isprintable() and len(name) <= LONGEST_NAME):
-        expected = f"expected 1 to {LONGEST_NAME} printable characters, not all of them blank."
-        raise click.BadParameter(expected, param_hint="NAME")
+    require_printable(name, LONGEST_NAME, "NAME")
     auditor_id, token = with_store(data_dir, database_url, lambda database: auditors.add(database, name))
     say(f"Added the auditor {embedded(name)}, with the id {auditor_id}.", err=True, allowed=ISOLATES)
     say(token)

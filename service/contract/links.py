@@ -8,6 +8,7 @@ from service.contract.parameters import in_path
 
 # For each operation, where its reply holds the values of path parameters.
 _GIVES = {
+    "add_token": {"token_id": "/id"},
     "list_rulesets": {"ruleset": "/items/0/id"},
     "create_game": {"game_id": "/id"},
     "list_games": {"game_id": "/items/0/id"},

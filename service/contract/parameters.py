@@ -8,10 +8,11 @@ from msgspec.structs import fields
 
 from domain import registry
 from service import ids
+from service.api.event_stream import PersonalStream
 from service.api.inputs import COMMAND_SIGNATURE, LONGEST_IDEMPOTENCY_KEY
 from service.api.operation import Operation
 from service.contract import docstrings, refinements
-from service.contract.sample_game import ADA
+from service.contract.sample_game import ADA, TOKEN_ID
 from service.contract.schemas import Schema, Schemas, default_of
 
 
@@ -23,6 +24,7 @@ _ORDINAL: Schema = {"type": "integer", "minimum": 1, "maximum": 999_999_999}
 _PATH: dict[str, tuple[str, Schema]] = {
     "game_id": ("The game's id.", _text(ids.GAME_ID)),
     "player_id": ("The player's id.", _text(ids.PLAYER_ID)),
+    "token_id": ("The token's `id`.", _text(ids.UUID)),
     "event_id": ("The event's id, `GAME_ID.SEQ`.", _text(ids.EVENT_ID)),
     "dispute_id": ("The dispute's id, which is that of the event that opened it.", _text(ids.EVENT_ID)),
     "move": ("The game's `turn.move`.", _ORDINAL),
@@ -45,6 +47,9 @@ _HEADERS: dict[str, tuple[str, Schema]] = {
         _text(f"({refinements.POSITION})?"),
     ),
 }
+_OF_A_PERSONAL_STREAM: dict[str, tuple[str, Schema]] = {
+    "Last-Event-ID": ("The last `id` received, or a `next` of the feed.", {"type": "string"})
+}
 
 
 def in_path(operation: Operation) -> list[str]:
@@ -57,7 +62,7 @@ def names_a_game(operation: Operation) -> bool:
 
 def parameters(operation: Operation, schemas: Schemas, game_id: str) -> list[dict[str, Any]]:
     example = {"game_id": game_id, "player_id": ADA, "ruleset": next(iter(registry.current()))}
-    example |= {"event_id": f"{game_id}.1", "dispute_id": f"{game_id}.1"}
+    example |= {"event_id": f"{game_id}.1", "dispute_id": f"{game_id}.1", "token_id": TOKEN_ID}
     found = [
         _parameter(name, "path", *_PATH.get(name, (f"The {name}, from 1.", _ORDINAL)))
         | {"required": True, "example": example.get(name, 1)}
@@ -73,7 +78,8 @@ def parameters(operation: Operation, schemas: Schemas, game_id: str) -> list[dic
         parameter = _parameter(field.encode_name, "query", docstrings.of_field(query, field.name), schema)
         found.append(parameter | {"allowEmptyValue": True})
     invite = ("Invite",) if names_a_game(operation) and operation.access != "auditor" else ()
-    return found + [_parameter(name, "header", *_HEADERS[name]) for name in (*operation.headers, *invite)]
+    headers = _HEADERS | (_OF_A_PERSONAL_STREAM if operation.reply_type is PersonalStream else {})
+    return found + [_parameter(name, "header", *headers[name]) for name in (*operation.headers, *invite)]
 
 
 def _parameter(name: str, where: str, description: str, schema: Schema) -> dict[str, Any]:

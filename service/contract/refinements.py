@@ -12,7 +12,7 @@ from service.api import paging
 from service.api.routes.disputes import NewDispute, NewResolution
 from service.api.routes.events import LogQuery
 from service.api.routes.games import GameQuery, GameSearch, NewGame
-from service.api.routes.players import NewPlayer
+from service.api.routes.players import NewName, NewPlayer, NewToken
 from service.api.routes.replays import TranscriptQuery, WhatIfRequest
 from service.audit_process.child import AuditRequest
 from service.usecases.paging import TIME_CURSOR
@@ -40,6 +40,8 @@ def field_type(struct: type, name: str, annotated: Any) -> Any:
 def constraints(struct: type, name: str, ruleset: Ruleset[Any] | None = None) -> dict[str, Any]:
     table: dict[tuple[type, str], dict[str, Any]] = {
         (NewPlayer, "name"): _WORDS,
+        (NewName, "name"): _WORDS,
+        (NewToken, "label"): _WORDS,
         (NewDispute, "claim"): _WORDS,
         (NewResolution, "note"): {"pattern": r"^[^\x00]*$"},
         (paging.ShortPages, "cursor"): {"pattern": ids.in_either_case(f"^{TIME_CURSOR}$")},

@@ -7,13 +7,14 @@ from typing import Any, get_args
 import msgspec
 
 from service.api import problems
-from service.api.event_stream import EventStream
+from service.api.event_stream import EventStream, PersonalStream
 from service.api.operation import Operation
 from service.api.replies import PlainText, Reply
 from service.contract import examples, samples
 from service.contract.links import links
 from service.contract.parameters import in_path, names_a_game
 from service.contract.schemas import Schemas
+from service.usecases.personal_stream import PersonalMessage
 from service.usecases.watching import StreamMessage
 
 _PROBLEMS = {
@@ -61,9 +62,12 @@ def responses(operation: Operation, schemas: Schemas, example: object) -> dict[s
     success: dict[str, Any] = {"description": HTTPStatus(operation.status).phrase, "headers": _headers()}
     found = {str(operation.status): success}
     if EventStream in get_args(kinds):
-        success["content"] = {"text/event-stream": _stream(schemas)}
+        success["content"] = {"text/event-stream": _stream(schemas, StreamMessage)}
         success["description"] = "Server-sent events. The `data` of each is a `StreamMessage`, in JSON."
         found["204"] = {"description": "The game has ended, and all of it was sent.", "headers": _headers()}
+    elif kinds is PersonalStream:
+        success["content"] = {"text/event-stream": _stream(schemas, PersonalMessage)}
+        success["description"] = "Server-sent events. The `data` of each is a `PersonalMessage`, in JSON."
     elif kinds is PlainText:
         success["content"] = {"text/plain": {"schema": {"type": "string"}, "example": example}}
     elif kinds is Reply:
@@ -87,9 +91,7 @@ def json_content(kind: Any, schemas: Schemas, example: object = None) -> dict[st
 def _refusals(operation: Operation) -> set[int]:
     statuses = set(operation.refusals)
     if operation.access != "unchecked":
-        statuses |= {400, 401, 429, 503}
-    if operation.access in ("player", "auditor"):
-        statuses.add(403)
+        statuses |= {400, 401, 403, 429, 503}  # Any token may be banned.
     if in_path(operation):
         statuses.add(404)
     if names_a_game(operation):
@@ -99,10 +101,11 @@ def _refusals(operation: Operation) -> set[int]:
     return statuses
 
 
-def _stream(schemas: Schemas) -> dict[str, Any]:
-    message = schemas.of(StreamMessage)
+def _stream(schemas: Schemas, kind: type) -> dict[str, Any]:
+    message = schemas.of(kind)
     data = examples.of(schemas.components, message)
-    text = f"id: {data['game']['event_id']}\ndata: {msgspec.json.encode(data).decode()}\n\n: heartbeat\n\n"
+    last_id = data["game"]["event_id"] if kind is StreamMessage else samples.CURSOR
+    text = f"id: {last_id}\ndata: {msgspec.json.encode(data).decode()}\n\n: heartbeat\n\n"
     # OpenAPI 3.1 has no keyword for a stream's items. The two keywords together mean just `message`. Clients
     # that read a message at a time (Hey API's) go by `allOf`. Those that read the whole body as one value
     # (openapi-python-client's) go by `anyOf`, and would fail unless it let them give text.

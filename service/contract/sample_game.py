@@ -36,6 +36,7 @@ def _id(*words: object) -> str:
 
 
 ADA, BJORN, AUDITOR = _id("Ada"), _id("Björn"), _id("auditor")
+TOKEN_ID = "7d1c0b52-3f6e-4a89-9c24-5e8b1f0a6d37"
 NAMES = {ADA: "Ada", BJORN: "Björn"}
 SEED = made_up("Ada's seed").hex()
 CLAIM, NOTE = "I think that this was judged wrongly.", "The ruling follows from the cards that were played."

@@ -37,6 +37,7 @@ from service.contract.sample_game import (
     NAMES,
     NOTE,
     SEED,
+    TOKEN_ID,
     VOID_NOTE,
     SampleGame,
     signed,
@@ -45,12 +46,15 @@ from service.ed25519 import check_signature
 from service.usecases.feed import FeedItem, FeedPage
 from service.usecases.moves import MoveReply
 from service.usecases.paging import Page
+from service.usecases.personal_stream import PersonalMessage
 from service.usecases.players import Player, PlayerWithToken
 from service.usecases.replays import Replay
 from service.usecases.rulesets import RulesetView, shown
 from service.usecases.tables import SeatedGame
+from service.usecases.tokens import AddedToken, TokenInfo
 from service.usecases.watching import StreamMessage
 
+CURSOR = "5f" * 40
 _GAMES_OF_EACH = 3  # Enough for random play to come upon the rarer events.
 
 
@@ -150,7 +154,10 @@ def _apart_from_play() -> Iterator[object]:
     milestone = FeedItem(
         "game_created", created.id, event_id(created.id, 1), moment(created.at), created.ruleset.id
     )
-    yield FeedPage([milestone], "5f" * 40)
+    yield FeedPage([milestone], CURSOR)
+    yield PersonalMessage(**asdict(milestone))
+    yield from (players.NewName("Ada"), players.NewToken("Phone"))
+    yield AddedToken(TOKEN_ID, "Phone", milestone.at, "crp_" + "0" * 64)
     for ruleset in registry.current().values():
         for tool in ruleset.tools:
             if isinstance(tool, Tool):
@@ -193,6 +200,7 @@ def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:
             for each in show_disputes(game, game.disputes, found, sample.texts, NAMES, ADA, False)
         ),
         (type(KEY), KEY),
+        (TokenInfo, TokenInfo(TOKEN_ID, "Phone", moment(game.created_at), current=True, used=True)),
     ):
         page: Any = Page
         yield page[item], Page([value])

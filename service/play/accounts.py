@@ -4,20 +4,24 @@ import hashlib
 import secrets
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Coroutine, Iterable
 from functools import partial
 
 from domain.game.state import Game
 from domain.game.views.game import Names
-from service.errors import Unauthenticated
+from domain.refusal import Forbidden
+from service.errors import wrong_token
 from service.play.batcher import Batcher
+from service.play.chores import repeat, sweep
 from service.play.live import Hub
-from service.store import players
+from service.store import players, tokens
 from service.store.database import Database
 from service.store.players import Caller, Role
 
 _NAMES_KEPT_SECONDS = 2
 _TOKENS_IN_A_CHECK = 500
+_POLL_SECONDS = 0.5
+_SWEEP_SECONDS = 2
 
 
 class Accounts:
@@ -25,46 +29,54 @@ class Accounts:
         self._database = database
         self._hub = hub
         # Tokens are never cached, so one that has ended is refused at once on every node.
-        self._callers = Batcher(partial(players.by_tokens, database.reserved))
+        self._callers = Batcher(partial(tokens.holders, database.reserved))
         self._name_lookups = Batcher(partial(_look_up_names, database))
         self._names_for_play = Batcher(partial(_look_up_names, database.reserved))
         self._names: dict[str, str | None] = {}
         self._names_expire = 0.0
 
-    async def identify(self, digest: bytes, ended_too: bool = False) -> Caller:
-        """The holder of the token with this hash. `ended_too` lets an erasure be repeated."""
+    def chores(self) -> list[Coroutine[None, None, None]]:
+        """A hint ends a stream first. The poll makes up for a lost one, and the sweep for an outage."""
+        return [
+            repeat(self._reconsider_changed, _POLL_SECONDS),
+            sweep(self._hub.by_player, self.reconsider, _TOKENS_IN_A_CHECK, _SWEEP_SECONDS),
+        ]
+
+    async def identify(self, digest: bytes, erasing: bool = False) -> Caller:
+        """The holder of the token with this hash. One who is erased or banned may only be `erasing`."""
         caller = await self._callers.submit(digest)
-        if caller is not None and caller.token_is_new and not caller.ended:
-            await players.take_up_token(self._database.reserved, caller)
+        if caller is not None and caller.token_is_new and _may_act(caller):
+            await tokens.take_up(self._database.reserved, caller)
             await self.reconsider([caller.id])
             caller = await self._callers.submit(digest)
         # A revoked auditor still has a name, and their token must not erase their notes.
-        if caller is None or (caller.ended and not (ended_too and caller.name is None)):
+        if caller is None or (caller.ended and not (erasing and caller.name is None)):
             raise wrong_token()
+        if caller.ban_reason is not None and not erasing:
+            reason = f": {caller.ban_reason}" if caller.ban_reason else "."
+            raise Forbidden("banned", f"The operator has banned this account{reason}")
         return caller
-
-    async def replace_token(self, caller: Caller) -> str:
-        token = new_token()
-        if not await players.offer_token(self._database, caller, token_hash(token.encode())):
-            raise wrong_token()
-        return token
 
     async def erase(self, caller: Caller) -> None:
         await players.end(self._database, caller.id, erase=True)
         await self.reconsider([caller.id])
 
     async def reconsider(self, player_ids: Iterable[str]) -> None:
-        """Forgets these players' names, and ends the streams of any token of theirs that has ended."""
+        """Forgets these players' names, and ends the streams of any token of theirs that may not act."""
         watchers = []
         for player_id in player_ids:
             self._names.pop(player_id, None)
             watchers += [(w.caller.token_hash, w) for w in self._hub.by_player.get(player_id, ()) if w.caller]
         for start in range(0, len(watchers), _TOKENS_IN_A_CHECK):
             some = watchers[start : start + _TOKENS_IN_A_CHECK]
-            callers = await players.by_tokens(self._database.reserved, [digest for digest, _ in some])
+            callers = await tokens.holders(self._database.reserved, [digest for digest, _ in some])
             for (_, watcher), caller in zip(some, callers, strict=True):
-                if caller is None or caller.ended:
+                if caller is None or not _may_act(caller):
                     watcher.dismiss()
+
+    async def _reconsider_changed(self) -> None:
+        if self._hub.by_player:
+            await self.reconsider(await players.lately_changed(self._database.reserved))
 
     async def names(self, *games: Game) -> Names:
         """The names of these games' players, as the database has them now."""
@@ -74,7 +86,7 @@ class Accounts:
         return await self._name_lookups.submit(player_ids) if player_ids else {}
 
     async def recent_names(self, game: Game) -> Names:
-        """The same for moves and streams, where an erasure on another node may take two seconds to show."""
+        """The same for moves and streams, where a change on another node may take two seconds to show."""
         if (now := time.monotonic()) >= self._names_expire:
             self._names, self._names_expire = {}, now + _NAMES_KEPT_SECONDS
         known = self._names
@@ -86,6 +98,10 @@ class Accounts:
         return known
 
 
+def _may_act(caller: Caller) -> bool:
+    return not caller.ended and caller.ban_reason is None
+
+
 async def _look_up_names(database: Database, wanted: list[list[str]]) -> list[Names]:
     found = await players.names(database, list({player_id for some in wanted for player_id in some}))
     return [{player_id: found.get(player_id) for player_id in some} for some in wanted]
@@ -93,19 +109,17 @@ async def _look_up_names(database: Database, wanted: list[list[str]]) -> list[Na
 
 async def register(database: Database, name: str, role: Role) -> tuple[str, str]:
     """A new player's or auditor's id and token."""
-    player_id, token = str(uuid.uuid4()), new_token()
-    await players.add(database, player_id, role, name, token_hash(token.encode()))
+    player_id, (token, digest) = str(uuid.uuid4()), new_token()
+    await players.add(database, player_id, role, name, digest)
     return player_id, token
 
 
-def new_token() -> str:
-    return "crp_" + secrets.token_hex(32)
+def new_token() -> tuple[str, bytes]:
+    """A token and its hash."""
+    token = "crp_" + secrets.token_hex(32)
+    return token, token_hash(token.encode())
 
 
 def token_hash(token: bytes) -> bytes:
     # A token has 256 random bits, so a slow hash would add nothing.
     return hashlib.sha256(token).digest()
-
-
-def wrong_token() -> Unauthenticated:
-    return Unauthenticated("invalid_token", "The token is not known, or it has ended.")

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from itertools import count
 
 from service.errors import Unavailable
@@ -76,3 +76,15 @@ async def repeat(chore: Callable[[], Awaitable[None]], pause_seconds: float) -> 
     while True:
         await attempt(chore())
         await asyncio.sleep(pause_seconds)
+
+
+async def sweep(
+    ids: Collection[str], check: Callable[[list[str]], Awaitable[None]], most: int, pause_seconds: float
+) -> None:
+    """Goes round a changing collection for ever, at a cost that does not grow with its size."""
+    left: list[str] = []
+    while True:
+        await asyncio.sleep(pause_seconds)
+        left = left or list(ids)
+        some, left = left[:most], left[most:]
+        await attempt(check(some))

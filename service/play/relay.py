@@ -9,11 +9,13 @@ from contextlib import suppress
 
 from domain.game.log import Head
 from domain.game.log_format.record import NewerLog
+from domain.game.prompts import prompt
 from service.errors import NotFound, Unavailable
 from service.play.accounts import Accounts
 from service.play.chores import GameQueue, attempt, repeat
 from service.play.games import Games
 from service.play.live import Hub
+from service.play.prompter import Prompter
 from service.store import events, hints
 from service.store.database import Database
 
@@ -30,13 +32,20 @@ log = logging.getLogger("croupier.relay")
 
 class Relay:
     def __init__(
-        self, database: Database, listen_url: str, games: Games, hub: Hub, accounts: Accounts
+        self,
+        database: Database,
+        listen_url: str,
+        games: Games,
+        hub: Hub,
+        accounts: Accounts,
+        prompter: Prompter,
     ) -> None:
         self._database = database
         self._listen_url = listen_url
         self._games = games
         self._hub = hub
         self._accounts = accounts
+        self._prompter = prompter
         self._node_id = secrets.token_hex(8)
         self._behind = GameQueue(self._catch_up)
         self._unsent: set[str] = set()
@@ -51,7 +60,6 @@ class Relay:
             repeat(self._greet, _GREETING_SECONDS),
             repeat(self._send_hints, _HINT_PAUSE_SECONDS),
             repeat(self._poll_games, _DEAF_POLL_SECONDS),
-            repeat(lambda: self._accounts.reconsider(list(self._hub.by_player)), _POLL_SECONDS),
             *(self._behind.work() for _ in range(_GAMES_IN_A_CATCH_UP)),
         ]
 
@@ -59,13 +67,15 @@ class Relay:
         """Queues a hint of this node's commit, unless it is known that no other node would hear it."""
         if not self._listening or time.monotonic() < self._company_until:
             self._unsent.add(head.game.id)
+            if asked := prompt(head.game):
+                self._unsent.update(asked.player_ids)
             self._to_send.set()
 
     async def _send_hints(self) -> None:
         await self._to_send.wait()
         self._to_send.clear()
-        game_ids, self._unsent = list(self._unsent), set()
-        await hints.games_changed(self._database.reserved, self._node_id, game_ids)
+        ids, self._unsent = list(self._unsent), set()
+        await hints.games_changed(self._database.reserved, self._node_id, ids)
 
     async def _greet(self) -> None:
         """Tells other nodes to send hints, and shows this one that its own LISTEN still works."""
@@ -96,6 +106,7 @@ class Relay:
             await self._accounts.reconsider(hint.ids)
         elif hint.sender != self._node_id:
             self._company_until = time.monotonic() + _SILENCE_SECONDS
+            self._prompter.heed(hint.ids)
             for game_id in hint.ids:
                 if game_id in self._hub.channels:
                     self._behind.add(game_id)

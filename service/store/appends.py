@@ -16,7 +16,8 @@ _MOVE_HEADS = f"""
 INSERT INTO games ({projections.HEAD_COLUMNS}) VALUES {{values}}
 ON CONFLICT (game_id) DO UPDATE
 SET seq = excluded.seq, head = excluded.head, status = excluded.status, turn_player = excluded.turn_player,
-    due_at = excluded.due_at, grace_ms = excluded.grace_ms
+    due_at = excluded.due_at, grace_ms = excluded.grace_ms, prompt = excluded.prompt,
+    prompted = excluded.prompted, prompt_seq = excluded.prompt_seq, prompt_at = excluded.prompt_at
 WHERE games.head = excluded.expected_hash
 RETURNING game_id::text, expected_hash IS NOT NULL"""
 

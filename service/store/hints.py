@@ -26,9 +26,10 @@ class BehindPooler(Exception):
     """The connection is shared with others, so LISTEN cannot work on it."""
 
 
-async def games_changed(database: Database, sender: str, game_ids: Sequence[str]) -> None:
-    for start in range(0, len(game_ids), _IDS_IN_A_HINT):
-        await database.read(_NOTIFY, " ".join(["games", sender, *game_ids[start : start + _IDS_IN_A_HINT]]))
+async def games_changed(database: Database, sender: str, ids: Sequence[str]) -> None:
+    """`ids` are those of the games, and of the players whom they now wait for."""
+    for start in range(0, len(ids), _IDS_IN_A_HINT):
+        await database.read(_NOTIFY, " ".join(["games", sender, *ids[start : start + _IDS_IN_A_HINT]]))
 
 
 async def node_is_here(database: Database, sender: str) -> None:

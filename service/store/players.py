@@ -1,7 +1,9 @@
-"""Players and auditors: their names, and the hashes of their tokens."""
+"""Players and auditors: their names and their standing."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import AsyncIterator, Sequence
+from datetime import datetime
+from itertools import starmap
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -9,6 +11,12 @@ from service.store import hints
 from service.store.database import Cursor, Database, fetch
 
 Role = Literal["player", "auditor"]
+Standing = Literal["active", "banned", "revoked", "erased"]
+
+_PAGE = 1_000
+_ACCOUNTS = """SELECT id::text AS player, name, created_at, CASE
+    WHEN name IS NULL THEN 'erased' WHEN ended_at IS NOT NULL THEN 'revoked'
+    WHEN banned_at IS NOT NULL THEN 'banned' ELSE 'active' END FROM players"""
 
 
 class Caller(Struct, frozen=True):
@@ -21,31 +29,27 @@ class Caller(Struct, frozen=True):
     ended: bool
     """Erased or revoked."""
     token_is_new: bool
-    """The token is a replacement that has not been used before."""
+    """The token has not been used before."""
+    ban_reason: str | None = None
+    """None unless they are banned. It is empty if the operator gave none."""
+
+
+class Account(NamedTuple):
+    id: str
+    name: str | None
+    created_at: datetime
+    standing: Standing
 
 
 async def add(database: Database, player_id: str, role: Role, name: str, token_hash: bytes) -> None:
     await database.write(
-        "INSERT INTO players (id, role, name, token_hash) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+        """WITH player AS (INSERT INTO players (id, role, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING)
+           INSERT INTO tokens (hash, player_id) VALUES ($4, $1) ON CONFLICT DO NOTHING""",
         player_id,
         role,
         name,
         token_hash,
     )
-
-
-async def by_tokens(database: Database, token_hashes: Sequence[bytes]) -> list[Caller | None]:
-    rows = await database.read(
-        """SELECT id::text, role, name, ended_at IS NOT NULL, token_hash, offered_token_hash FROM players
-           WHERE token_hash = ANY($1) OR offered_token_hash = ANY($1)""",
-        token_hashes,
-    )
-    callers = {}
-    for player_id, role, name, ended, token_hash, offered_token_hash in rows:
-        callers[token_hash] = Caller(player_id, role, name, token_hash, ended, False)
-        if offered_token_hash is not None:
-            callers[offered_token_hash] = Caller(player_id, role, name, offered_token_hash, ended, True)
-    return list(map(callers.get, token_hashes))
 
 
 async def names(database: Database, player_ids: Sequence[str]) -> dict[str, str | None]:
@@ -54,29 +58,52 @@ async def names(database: Database, player_ids: Sequence[str]) -> dict[str, str 
     )
 
 
-async def offer_token(database: Database, caller: Caller, offered_token_hash: bytes) -> bool:
-    """Stores a replacement token, unless the caller's own has ended meanwhile."""
-    return bool(
-        await database.write(
-            """UPDATE players SET offered_token_hash = $3
-               WHERE id = $1 AND token_hash = $2 AND ended_at IS NULL RETURNING 1""",
-            caller.id,
-            caller.token_hash,
-            offered_token_hash,
-        )
+async def account(database: Database, player_id: str) -> Account | None:
+    return next(starmap(Account, await database.read(f"{_ACCOUNTS} WHERE id = $1", player_id)), None)
+
+
+async def accounts(database: Database) -> AsyncIterator[Account]:
+    """Every player, in order of id, read a page at a time."""
+    last = "0" * 32
+    while rows := await database.read(
+        f"{_ACCOUNTS} WHERE role = 'player' AND id > $1::uuid ORDER BY id LIMIT $2", last, _PAGE
+    ):
+        for row in rows:
+            yield Account(*row)
+        last = rows[-1][0]
+
+
+async def auditors(database: Database) -> list[tuple[str, str | None, bool]]:
+    """Each auditor's id and name, and whether they have been revoked."""
+    return await database.read(
+        "SELECT id::text, name, ended_at IS NOT NULL FROM players WHERE role = 'auditor' ORDER BY created_at"
     )
 
 
-async def take_up_token(database: Database, caller: Caller) -> None:
-    """Ends the old token in favour of the caller's new one."""
-    sql = """UPDATE players SET token_hash = $2, offered_token_hash = NULL
-             WHERE id = $1 AND offered_token_hash = $2"""
+async def rename(database: Database, player_id: str, name: str) -> bool:
+    """False if the account has ended."""
+    return await _update(database, player_id, "name = $2", name)
 
-    async def work(cursor: Cursor) -> None:
-        await fetch(cursor, sql, [caller.id, caller.token_hash])
-        await hints.player_changed(cursor, caller.id)
 
-    await database.transact(work)
+async def ban(database: Database, player_id: str, reason: str) -> bool:
+    return await _update(
+        database, player_id, "banned_at = coalesce(banned_at, now()), ban_reason = $2", reason
+    )
+
+
+async def unban(database: Database, player_id: str) -> bool:
+    return await _update(database, player_id, "banned_at = NULL, ban_reason = NULL")
+
+
+async def _update(database: Database, player_id: str, assignments: str, *values: object) -> bool:
+    sql = f"UPDATE players SET {assignments} WHERE id = $1 AND ended_at IS NULL RETURNING 1"
+
+    async def work(cursor: Cursor) -> bool:
+        if found := await fetch(cursor, sql, [player_id, *values]):
+            await announce_change(cursor, player_id)
+        return bool(found)
+
+    return await database.transact(work)
 
 
 async def end(database: Database, player_id: str, *, erase: bool) -> None:
@@ -87,15 +114,22 @@ async def end(database: Database, player_id: str, *, erase: bool) -> None:
             cursor, "UPDATE players SET ended_at = coalesce(ended_at, now()) WHERE id = $1", [player_id]
         )
         if erase:
-            await fetch(cursor, "UPDATE players SET name = NULL WHERE id = $1", [player_id])
+            await fetch(
+                cursor, "UPDATE players SET name = NULL, ban_reason = NULL WHERE id = $1", [player_id]
+            )
+            await fetch(cursor, "UPDATE tokens SET label = NULL WHERE player_id = $1", [player_id])
             await fetch(cursor, "DELETE FROM texts WHERE author_id = $1", [player_id])
-        await hints.player_changed(cursor, player_id)
+        await announce_change(cursor, player_id)
 
     await database.transact(work)
 
 
-async def auditors(database: Database) -> list[tuple[str, str | None, bool]]:
-    """Each auditor's id and name, and whether they have been revoked."""
-    return await database.read(
-        "SELECT id::text, name, ended_at IS NOT NULL FROM players WHERE role = 'auditor' ORDER BY created_at"
-    )
+async def announce_change(cursor: Cursor, player_id: str) -> None:
+    """Has every node look again at this player's name and tokens: by a hint, or else by `lately_changed`."""
+    await fetch(cursor, "UPDATE players SET changed_at = clock_timestamp() WHERE id = $1", [player_id])
+    await hints.player_changed(cursor, player_id)
+
+
+async def lately_changed(database: Database) -> list[str]:
+    rows = await database.read("SELECT id::text FROM players WHERE changed_at > now() - interval '5 seconds'")
+    return [player_id for (player_id,) in rows]

@@ -6,12 +6,14 @@ from typing import NamedTuple
 from domain.game.decisions.clock import due
 from domain.game.log import Head, Transition
 from domain.game.log_format.events import TableEvent
+from domain.game.prompts import Prompt, prompt
 from service.store import outbox
 from service.store.database import Cursor, Row, fetch
 from service.store.rows import insert
 
 HEAD_COLUMNS = (
     "game_id, seq, head, expected_hash, ruleset, status, private, created_at, turn_player, due_at, grace_ms"
+    ", prompt, prompted, prompt_seq, prompt_at"
 )
 
 
@@ -32,7 +34,15 @@ def head_row(head: Head, expected: bytes | None) -> Row:
         mover.player_id if mover and not mover.resigned else None,
         next_due.at if next_due else None,
         next_due.grace_ms if next_due else 0,
+        *_prompt_columns(prompt(game)),
     )
+
+
+def _prompt_columns(asked: Prompt | None) -> Row:
+    if asked is None:
+        return (None,) * 4
+    # The array goes as its literal, since adapting a list would cost every move more.
+    return asked.type, "{" + ",".join(asked.player_ids) + "}", asked.seq, asked.at
 
 
 def concerns(transition: Transition) -> bool:

@@ -9,11 +9,10 @@ from service.store.rows import insert
 
 _PAGE = 1_000
 
+_REPLACED = projections.HEAD_COLUMNS.split(", ")[1:]
 _REPLACE_HEAD = f"""
 INSERT INTO games ({projections.HEAD_COLUMNS}) VALUES {{values}}
-ON CONFLICT (game_id) DO UPDATE SET ({projections.HEAD_COLUMNS.removeprefix("game_id, ")}) = (
-    excluded.seq, excluded.head, excluded.expected_hash, excluded.ruleset, excluded.status, excluded.private,
-    excluded.created_at, excluded.turn_player, excluded.due_at, excluded.grace_ms)"""
+ON CONFLICT (game_id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _REPLACED)}"""
 
 
 class LogHasGrown(Exception):

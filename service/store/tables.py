@@ -3,5 +3,5 @@
 SPREAD = ("games", "events", "memberships", "disputes", "texts", "outbox", "snapshots")
 """Distributed by `game_id`. The others lie beside the first, so that one worker holds all of a game."""
 
-LOCAL = ("players", "signing_keys", "feed", "feed_members", "feed_control")
+LOCAL = ("players", "tokens", "signing_keys", "feed", "feed_members", "feed_control")
 """Whole, on the coordinator."""

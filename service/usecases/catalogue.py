@@ -8,6 +8,7 @@ from service.usecases.feed import FeedReading
 from service.usecases.lobby import Lobby
 from service.usecases.monitoring import Monitoring
 from service.usecases.moves import Moves
+from service.usecases.personal_stream import PersonalStreams
 from service.usecases.players import Players
 from service.usecases.proofs import Proofs
 from service.usecases.quotas import Quotas
@@ -16,6 +17,7 @@ from service.usecases.repeats import Repeats
 from service.usecases.replays import Replays
 from service.usecases.rulesets import Rulesets
 from service.usecases.tables import Tables
+from service.usecases.tokens import Tokens
 from service.usecases.transcripts import Transcripts
 from service.usecases.voidings import Voidings
 from service.usecases.watching import Watching
@@ -32,12 +34,14 @@ class UseCases:
 
         self.shares = node.shares
         self.players = Players(database, accounts, quotas)
+        self.tokens = Tokens(database, accounts)
         self.rulesets = Rulesets()
         self.lobby = Lobby(database, games, node.snapshots, accounts)
         self.tables = Tables(access, node.referee, quotas, receipts)
         self.moves = Moves(node.referee, repeats, accounts, node.signer)
         self.watching = Watching(access, games, history, accounts, node.hub, quotas)
         self.feed = FeedReading(database, node.feed, accounts, node.hub, quotas)
+        self.personal_streams = PersonalStreams(self.feed, node.feed, node.prompter, node.hub, quotas)
         self.replays = Replays(access, history, accounts)
         self.what_ifs = WhatIfs(access, history, accounts)
         self.transcripts = Transcripts(database, access, history, accounts)

@@ -72,11 +72,17 @@ class Cursors:
     def write(self, position: Position) -> str:
         return self._cipher.encrypt(self._LAYOUT.pack(*position, secrets.token_bytes(8)), None).hex()
 
-    def read(self, cursor: str) -> Position:
+    def read(self, cursor: str, name: str = "cursor") -> Position:
         try:
             return Position(*self._LAYOUT.unpack(self._cipher.decrypt(bytes.fromhex(cursor), None))[:2])
         except (ValueError, InvalidTag):
-            raise Malformed("bad_cursor", "`cursor` must be `now`, or a `next` of this feed.") from None
+            detail = f"`{name}` must be a `next` of this feed, or the id of a message of a person's stream."
+            raise Malformed("bad_cursor", detail) from None
+
+
+def cursor_lost() -> Conflict:
+    detail = "The database was restored to before this cursor. Read the feed from its beginning."
+    return Conflict("cursor_lost", detail)
 
 
 @dataclass
@@ -103,8 +109,7 @@ class FeedReading:
                 with self._feed.follow(_visible_to(actor), after) as follower:
                     entries, reached = await follower.take(limit), follower.position
         except PositionLost:
-            detail = "The database was restored to before this cursor. Read the feed from its beginning."
-            raise Conflict("cursor_lost", detail) from None
+            raise cursor_lost() from None
         return FeedPage(await actor.share.map(item, entries), cursors.write(reached) if entries else cursor)
 
     async def cursors(self) -> Cursors:

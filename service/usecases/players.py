@@ -1,10 +1,12 @@
-"""Players, their tokens and their erasure."""
+"""Players: registering, renaming and erasure."""
 
 from dataclasses import dataclass
 
 from msgspec import Struct
 
+from service.errors import wrong_token
 from service.play.accounts import Accounts, register, token_hash
+from service.store import players
 from service.store.database import Database
 from service.store.players import Caller, Role
 from service.usecases.actor import Actor
@@ -37,8 +39,8 @@ class Players:
     _accounts: Accounts
     _quotas: Quotas
 
-    async def identify(self, token: bytes, erased_too: bool) -> Caller:
-        return await self._accounts.identify(token_hash(token), erased_too)
+    async def identify(self, token: bytes, erasing: bool) -> Caller:
+        return await self._accounts.identify(token_hash(token), erasing)
 
     async def register(self, address: str, name: str) -> PlayerWithToken:
         """Charged to the network address even if there is a token, since tokens are what it hands out."""
@@ -46,9 +48,12 @@ class Players:
         player_id, token = await register(self._database, name, "player")
         return PlayerWithToken(player_id, name, "player", token)
 
-    async def replace_token(self, actor: Actor) -> PlayerWithToken:
+    async def rename(self, actor: Actor, name: str) -> Player:
         me = actor.me
-        return PlayerWithToken(me.id, me.name, me.role, await self._accounts.replace_token(me))
+        if not await players.rename(self._database, me.id, name):
+            raise wrong_token()
+        await self._accounts.reconsider([me.id])
+        return Player(me.id, name, me.role)
 
     async def erase(self, actor: Actor) -> None:
         await self._accounts.erase(actor.me)

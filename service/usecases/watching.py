@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -41,11 +42,18 @@ class StreamMessage(Struct, frozen=True):
     """The game after those events."""
 
 
+class Message(NamedTuple):
+    id: str
+    """From where the reader resumes."""
+    data: Struct | None
+    """None only to give the reader an id."""
+
+
 @dataclass
 class Subscription:
     """An open stream. It counts against its actor until `held` is closed."""
 
-    messages: AsyncIterator[StreamMessage | None]
+    messages: AsyncIterator[Message | None]
     """None whenever it was woken with nothing new to say."""
     watcher: Watcher
     held: ExitStack
@@ -119,7 +127,7 @@ class Watching:
 
     async def _messages(
         self, actor: Actor, watcher: Watcher, sent_seq: int | None, text: bool
-    ) -> AsyncIterator[StreamMessage | None]:
+    ) -> AsyncIterator[Message | None]:
         channel, perspective = watcher.channel, Perspective(actor.player_id)
         while not watcher.dismissed and channel.head is not None:
             head, game = channel.head, channel.head.game
@@ -139,7 +147,7 @@ class Watching:
 
     async def _message(
         self, share: Share, head: Head, watcher: Watcher, first: int, perspective: Perspective, text: bool
-    ) -> StreamMessage:
+    ) -> Message:
         game, records = head.game, watcher.channel.records
         if records and records[0].seq <= first:
             records = records[first - records[0].seq :]
@@ -149,7 +157,8 @@ class Watching:
         names = await self._accounts.recent_names(game)
         called = display_names(game, await self._with_former_players(game, records, names)) if text else None
         events = await share.map(lambda record: with_text(notice(game, record, viewer), called), records)
-        return StreamMessage(events, show(game, head.hash, perspective, names))
+        shown = show(game, head.hash, perspective, names)
+        return Message(shown.event_id, StreamMessage(events, shown))
 
     async def _with_former_players(self, game: Game, records: Sequence[Record], names: Names) -> Names:
         """Only an event from before the start can speak of someone who has stood up."""

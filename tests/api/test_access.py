@@ -5,11 +5,12 @@ import uuid
 import pytest
 
 from service.api.routes import operations
+from service.contract.parameters import names_a_game
 from tests.api.helpers import new_auditor
 from tests.support.api import Caller, HttpTable, ok, problem, register
 
 CHECKED = [operation for operation in operations() if operation.access != "unchecked"]
-ABOUT_A_GAME = [operation for operation in operations() if "_id}" in operation.path]
+ABOUT_A_GAME = [operation for operation in operations() if names_a_game(operation)]
 BODIES = {
     "make_move": {"type": "keep_hand"},
     "ask_what_if": {"action": {"type": "keep_hand"}},
@@ -28,7 +29,13 @@ def each(operations):
 def call(caller, operation, game_id, seq=1):
     event_id = f"{game_id}.{seq}"
     path = operation.path.format(
-        game_id=game_id, event_id=event_id, dispute_id=event_id, move=1, round=1, ruleset="manni"
+        token_id=game_id,
+        game_id=game_id,
+        event_id=event_id,
+        dispute_id=event_id,
+        move=1,
+        round=1,
+        ruleset="manni",
     )
     return caller.request(operation.method, path, BODIES.get(operation.id))
 

@@ -44,7 +44,9 @@ def test_a_new_token_may_first_be_used_by_many_requests_at_once(server):
 def test_tokens_are_stored_only_as_hashes(server):
     old = register(server)
     new = replacement(old)
-    [(row,)] = sql(server, "SELECT p::text FROM players p WHERE id = %s", old.id)
+    everything = """SELECT string_agg(p::text || t::text, '')
+                    FROM players p JOIN tokens t ON player_id = p.id WHERE p.id = %s"""
+    [(row,)] = sql(server, everything, old.id)
     for token in (old.token, new.token):
         assert hashlib.sha256(token.encode()).hexdigest() in row
         assert token.removeprefix("crp_") not in row and token.encode().hex() not in row

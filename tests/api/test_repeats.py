@@ -1,6 +1,7 @@
 """Every write is safe to send again after a lost reply."""
 
 from service.api.routes import operations
+from service.contract.parameters import names_a_game
 from tests.api.helpers import DAY, ended, log_of, new_auditor, players
 from tests.support.api import HttpTable, ok, problem, register
 from tests.support.signing import SigningHttpTable
@@ -59,7 +60,7 @@ def test_every_write_succeeds_again_long_after_and_changes_nothing(serve, clock)
     while game["status"] != "finished":
         game = ok(host.get(path, after=game["event_id"], wait=30))
 
-    about_games = [op for op in operations() if "_id}" in op.path or op.path == "/v1/games"]
+    about_games = [op for op in operations() if names_a_game(op) or op.path == "/v1/games"]
     assert set(writes) == {op.id for op in about_games if op.method != "GET"}
     before = host.all("/v1/games", mine=True)
     clock.advance(400 * DAY)

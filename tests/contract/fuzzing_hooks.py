@@ -6,8 +6,10 @@ They run in Schemathesis's process. The test passes what they need in the file t
 import json
 import os
 import re
+import threading
 import zlib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -52,9 +54,14 @@ def before_call(context, case, kwargs):
             case.query["wait"] = 0.01
 
     token = WORLD["auditor" if operation in ("list_disputes", "resolve_dispute") else "player"]
-    if operation in ("erase_me", "replace_token"):
+    if operation in ("erase_me", "replace_token", "add_token", "delete_token", "stream_me"):
         token = _http.post("/v1/players", json={"name": "Passer-by"}).json()["token"]
     case.headers["Authorization"] = f"Bearer {token}"
+    if operation == "stream_me":  # It ends only with its token.
+        if operation not in _reached:
+            case.headers.pop("Last-Event-ID", None)
+        erase = partial(_http.delete, "/v1/players/me", headers={"Authorization": f"Bearer {token}"})
+        threading.Timer(0.1 if operation in _reached else 2, erase).start()
 
 
 def _make_it_my_turn(case, dice):

@@ -14,6 +14,7 @@ from service.api import inputs, problems
 from service.api.inputs import LONGEST_IDEMPOTENCY_KEY
 from service.api.routes import operations
 from service.server.protocol import MAX_HEAD_BYTES
+from service.store.tokens import MOST_TOKENS
 from service.usecases.players import LONGEST_NAME
 from tests.support.servers import ROOT
 
@@ -81,6 +82,8 @@ def test_the_page_lists_every_route_with_who_may_call_it():
         f"The URL and headers | {MAX_HEAD_BYTES:,} bytes",
         f"A name | {LONGEST_NAME} characters",
         f"A claim, a comment or a note | {inputs.LONGEST_TEXT:,} characters",
+        f"A token's label | {LONGEST_NAME} characters",
+        f"An account's tokens | {MOST_TOKENS}",
         f"An `Idempotency-Key` | {LONGEST_IDEMPOTENCY_KEY} bytes",
         f"An oven to check | {MAX_OVEN_ENTRIES} entries",
     ],

@@ -29,6 +29,7 @@ def example(operation):
 WRITES = [name for name, each in OPERATIONS.items() if each["method"] != "GET"]
 WITH_BODY = [name for name, each in OPERATIONS.items() if "requestBody" in each]
 TEXTS = [("register", "name", 100), ("open_dispute", "claim", 2000), ("resolve_dispute", "note", 2000)]
+TEXTS += [("rename_me", "name", 100), ("add_token", "label", 100)]
 
 
 class House:
@@ -40,6 +41,7 @@ class House:
         event_id = f"{self.table.id}.2"
         dispute = ok(self.player.post(f"/v1/events/{self.table.id}.1/disputes", {"claim": "Why?"}), 201)
         self.ids = {"game_id": self.table.id, "event_id": event_id, "dispute_id": dispute["id"]}
+        self.ids["token_id"] = NO_ID
 
     def refusal(self, name, body=None, query="", headers=None, **ids):
         """The problem that the request gets. A body that is not bytes is sent as JSON."""
@@ -178,7 +180,8 @@ def test_a_bad_id_is_refused(house, operation):
             continue
         wrong = ("x", "%00", "%FF", "%ED%A0%BD", "'--", "x" * 5000, NO_ID, f"{NO_ID}.1", f"{game}%0A")
         for bad in (*wrong, *(f"{game}.{seq}" for seq in (0, -1, "", 999_999_999, 10**30))):
-            assert house.refusal(operation, **{name: bad})["status"] == 404
+            if (name, bad) != ("token_id", NO_ID):  # Deleting a token that is gone is no error.
+                assert house.refusal(operation, **{name: bad})["status"] == 404
 
 
 @pytest.mark.parametrize("operation", having("query"))

@@ -77,6 +77,7 @@ def test_every_union_of_objects_is_told_apart_by_a_tag():
 MAY_BE_ABSENT = {
     "Health": {"warnings"},
     "FeedItem": {"dispute_id"},
+    "PersonalMessage": {"dispute_id"},
     "Problem": {"rule", "index"},
     "OvenReport": {"oven", "stopped"},
 }

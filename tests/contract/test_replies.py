@@ -1,10 +1,13 @@
 """Every reply of whole games is exactly what the document says, with no field more or less."""
 
+import time
+
 import pytest
 
+from tests.api.helpers import meanwhile, metric
 from tests.contract.document import OPERATIONS, RULESETS, check_reply, nodes, tags_of
 from tests.support.api import HTTP, Caller, HttpTable, ok, problem, register
-from tests.support.feed import feed_of
+from tests.support.feed import feed_of, present
 from tests.support.servers import wait_until
 from tests.support.signing import SigningHttpTable
 
@@ -96,6 +99,19 @@ def everything_else(server, auditor):
         me.post(check["path"], {"oven": [{"type": "ingredient", "ingredient": "olive", "count": 0}]}), 422
     )
     ok(me.post("/v1/players/me/token"))
+    ok(me.request("PATCH", "/v1/players/me", {"name": "Ada"}))
+    added = ok(me.post("/v1/players/me/tokens", {"label": "Phone"}), 201)
+    ok(me.get("/v1/players/me/tokens"))
+    phone, before = Caller(server, added["token"]), present(me)
+    ok(me.post("/v1/games", {"ruleset": "manni"}), 201)
+    present(me)
+    with meanwhile(
+        phone.request, "GET", "/v1/players/me/stream", headers={"Last-Event-ID": before}
+    ) as stream:
+        wait_until(lambda: metric(server, "croupier_streams"))
+        time.sleep(1)  # The reply is checked whole, so nothing shows when its message has gone.
+        ok(me.delete(f"/v1/players/me/tokens/{added['id']}"), 204)
+        assert "game_created" in stream.result().text
     ok(me.delete("/v1/players/me"), 204)
     problem(me.get("/v1/players/me"), 401)
 

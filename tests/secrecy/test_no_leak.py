@@ -46,8 +46,8 @@ def worlds(databases, tmp_path_factory):
 
 def account(node, case, name, role="player"):
     identity, token = str(uuid.UUID(hex_seed(case, name)[:32])), f"token-{case}-{name}"
-    add = "INSERT INTO players (id, role, name, token_hash) VALUES (%s, %s, %s, %s)"
-    sql(node, add, identity, role, str(name), token_hash(token.encode()))
+    sql(node, "INSERT INTO players (id, role, name) VALUES (%s, %s, %s)", identity, role, str(name))
+    sql(node, "INSERT INTO tokens (hash, player_id) VALUES (%s, %s)", token_hash(token.encode()), identity)
     return Caller(node, token, identity)
 
 

@@ -7,7 +7,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from service.play import accounts
 from service.settings import Settings
-from service.store import players
+from service.store import tokens
 from service.store.database import Database
 from tests.support.api import HttpTable
 from tests.support.database import with_parameters
@@ -30,7 +30,7 @@ async def test_tokens_are_found_however_the_server_reads_backslashes(url, confor
     options = f"-c standard_conforming_strings={conforming} -c bytea_output=escape"
     async with Database(with_parameters(url, options=options)) as database:
         player_id, token = await accounts.register(database, "Back\\slash's", "player")
-        [caller] = await players.by_tokens(database, [accounts.token_hash(token.encode())])
+        [caller] = await tokens.holders(database, [accounts.token_hash(token.encode())])
         assert (caller.id, caller.name) == (player_id, "Back\\slash's")
         every_byte = [bytes(range(256)), b""]
         assert await database.read("SELECT $1::bytea[]", every_byte) == [(every_byte,)]

@@ -75,11 +75,17 @@ class Caller:
                 return items
             query["cursor"] = page["next"]
 
-    @contextmanager
     def stream(self, game_id, last_event_id=None):
         """Yields the stream's messages as they come, each with its `id` added. A heartbeat is None."""
+        return self._stream(f"/v1/games/{game_id}/stream", last_event_id)
+
+    def own_stream(self, last_event_id=None):
+        return self._stream("/v1/players/me/stream", last_event_id)
+
+    @contextmanager
+    def _stream(self, path, last_event_id):
         headers = self._headers({"Last-Event-ID": last_event_id} if last_event_id else None)
-        with HTTP.stream("GET", f"{self.server.url}/v1/games/{game_id}/stream", headers=headers) as response:
+        with HTTP.stream("GET", self.server.url + path, headers=headers) as response:
             assert response.status_code in (200, 204), response.read()
             yield _messages(response)
 
@@ -91,7 +97,7 @@ def _messages(response):
             name, _, value = line.partition(": ")
             fields[name] = value
         elif fields:
-            yield json.loads(fields["data"]) | {"id": fields["id"]} if "data" in fields else None
+            yield json.loads(fields.get("data", "{}")) | {"id": fields["id"]} if "id" in fields else None
             fields = {}
 
 

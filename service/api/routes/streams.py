@@ -2,7 +2,7 @@
 
 from service.api import inputs
 from service.api.call import Call
-from service.api.event_stream import EventStream
+from service.api.event_stream import EventStream, PersonalStream
 from service.api.operation import operation
 from service.api.routes.events import TextQuery
 
@@ -20,3 +20,16 @@ async def stream_game(call: Call, game_id: str, query: TextQuery) -> EventStream
     after = inputs.position(resume_from, game_id, "Last-Event-ID") if resume_from else None
     subscription = await call.use.watching.subscribe(call.actor, game_id, after, query.text)
     return EventStream(subscription, call.limiter.heartbeat_seconds) if subscription else None
+
+
+@operation("GET", "/v1/players/me/stream", "token", refusals=(409,), headers=("Last-Event-ID",))
+async def stream_me(call: Call) -> PersonalStream:
+    """Follow all my games
+
+    Server-sent events: the milestones of my games, and `your_turn`, `seed_awaited` and `invited`. An auditor
+    gets the milestones of every dispute. Milestones start at the present, or after Last-Event-ID. The other
+    three are sent again on each connect while they hold, with the same `event_id`. Every `id` is a cursor of
+    the feed, and a new stream begins with one that has no data. It closes when its token ends.
+    """
+    subscription = await call.use.personal_streams.subscribe(call.actor, call.header(b"last-event-id"))
+    return PersonalStream(subscription, call.limiter.heartbeat_seconds)

@@ -23,7 +23,7 @@ const forReading = new Map();
 let token = null;
 
 const call = (method, path, body) => request(method, path, { body, token });
-const stageFor = ({ operationId, path }) => NEEDS[operationId] ?? (path.includes("_id}") ? "playing" : null);
+const stageFor = ({ operationId, path }) => NEEDS[operationId] ?? (/{(game|event|dispute)_id}/.test(path) ? "playing" : null);
 
 export const needsPractice = (operation) => Boolean(stageFor(operation)) || operation.security?.length > 0;
 
@@ -54,6 +54,8 @@ async function gameAt(stage, setup) {
 export async function practiceValues(operation) {
   await ensurePlayer();
   const stage = stageFor(operation);
+  if (operation.operationId === "delete_token")
+    return { token, token_id: (await call("POST", "/v1/players/me/tokens", {})).id };
   if (!stage) return { token };
   const setup = OTHER_SETUPS[operation.operationId];
   const reads = operation.method === "GET" && !setup;

@@ -1,0 +1,27 @@
+"""Whom a game waits for. Unlike a milestone, a prompt is state: it holds for a time, and then does not."""
+
+from typing import Literal, NamedTuple
+
+from domain.game.state import Game
+
+PromptType = Literal["your_turn", "seed_awaited", "invited"]
+
+
+class Prompt(NamedTuple):
+    type: PromptType
+    player_ids: list[str]
+    seq: int
+    """The event with which it began to hold. It is later for each of a game's prompts."""
+    at: int
+
+
+def prompt(game: Game) -> Prompt | None:
+    """None unless the game waits for a person. While a prompt holds, its players only become fewer."""
+    if (to_move := game.to_move) is not None:
+        mover = game.occupant(to_move)
+        if mover.player_id and not mover.played_by_bot:
+            return Prompt("your_turn", [mover.player_id], game.turn_began_seq, game.turn_began)
+    elif game.closed:
+        sealed = (game.occupant(seat).player_id for seat in game.seeds_awaited)
+        return Prompt("seed_awaited", list(filter(None, sealed)), game.closed_seq, game.closed_at)
+    return None
