@@ -1,9 +1,12 @@
 """Prometheus metrics. Labels come from small fixed sets, never from a game or a caller."""
 
 import os
+from collections.abc import Iterable, Mapping
 
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
@@ -35,3 +38,29 @@ def exposition() -> bytes:
     workers = CollectorRegistry()
     MultiProcessCollector(workers)  # type: ignore[no-untyped-call]
     return generate_latest(workers)
+
+
+def totals_exposition(games: Mapping[str, int], open_disputes: int, oldest_seconds: float) -> bytes:
+    """Figures of the whole database. They pass by the workers' shared files, which would add them up."""
+    games_by_status = GaugeMetricFamily("croupier_games", "Games in the database.", labels=["status"])
+    for status, count in games.items():
+        games_by_status.add_metric([status], count)
+    return generate_latest(
+        _Given(
+            games_by_status,
+            GaugeMetricFamily("croupier_open_disputes", "Disputes that await an auditor.", open_disputes),
+            GaugeMetricFamily(
+                "croupier_oldest_open_dispute_seconds",
+                "The age of the oldest open dispute, or 0.",
+                oldest_seconds,
+            ),
+        )
+    )
+
+
+class _Given(Collector):
+    def __init__(self, *families: GaugeMetricFamily) -> None:
+        self._families = families
+
+    def collect(self) -> Iterable[GaugeMetricFamily]:
+        return self._families

@@ -33,7 +33,7 @@ class Node:
         self.settings = settings
         self.database = Database(settings.database_url, settings.pool_size)
         self.timekeeper = Timekeeper(self.database)
-        clock = clock or self.timekeeper.now
+        self.clock = clock = clock or self.timekeeper.now
         self.signer = Signer(self.database, settings.data_dir)
         self.hub = Hub(settings.max_streams)
         self.accounts = Accounts(self.database, self.hub)

@@ -59,6 +59,6 @@ def _check_texts(export: ParsedExport, log_index: LogIndex, tally: Tally) -> Non
     except Objection as objection:
         tally.failed("texts", objection)
         return
-    tally.passed("texts", f"Every claim and note matches its hash ({len(export.texts)} given).")
+    tally.passed("texts", f"Every claim, comment and note matches its hash ({len(export.texts)} given).")
     if absent := sorted(log_index.text_hashes.keys() - {text.seq for text in export.texts}):
         tally.notes.append(f"The texts of these events were erased or left out: {quoted(absent)}.")

@@ -1,4 +1,4 @@
-"""Holding an export's claims and notes against the hashes in its log."""
+"""Holding an export's claims, comments and notes against the hashes in its log."""
 
 import unicodedata
 from collections.abc import Sequence

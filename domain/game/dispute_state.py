@@ -38,6 +38,8 @@ class Dispute(Struct, frozen=True):
     seq: int
     opened: DisputeOpened
     opened_at: int
+    before_start: bool
+    """Whether it was opened while the game was waiting."""
     comments: tuple[LoggedComment, ...] = ()
     closing: Closing | None = None
 

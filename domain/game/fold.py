@@ -128,7 +128,8 @@ def _at_table(game: Game, event: events.TableEvent, record: Record) -> Game:
         case events.GameFinished():
             return replace(game, status="finished", finish=event)
         case events.DisputeOpened():
-            return replace(game, disputes=(*game.disputes, Dispute(record.seq, event, record.at)))
+            opened = Dispute(record.seq, event, record.at, before_start=game.status == "waiting")
+            return replace(game, disputes=(*game.disputes, opened))
         case events.DisputeCommented():
             return _commented(game, event, record)
         case events.DisputeWithdrawn():

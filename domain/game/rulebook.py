@@ -63,8 +63,9 @@ RULES = (
     Rule(
         "G-9",
         "(R) While a dispute is open, its author and auditors may comment on it, and its author may "
-        "withdraw it, which is final. On one player's disputes in a game, that player may write 20 "
-        "comments, and auditors 20. Until the game ends, nobody else can read them.",
+        "withdraw it, which is final. One player's disputes in a game take 20 comments from that player "
+        "and 20 from auditors. Those opened before the start are counted apart, and take 20 from their "
+        "authors and 20 from auditors in all. Until the game ends, nobody else can read a comment.",
     ),
     Rule(
         "G-10",

@@ -31,7 +31,7 @@ class Append(Struct, frozen=True):
     """The hash that the command was decided on, or None for a new game."""
     transition: Transition
     text: Text | None = None
-    """The claim or note whose hash is in the last event."""
+    """The claim, comment or note whose hash is in the last event."""
     quota: OpenGamesQuota | None = None
     """Of the player who creates the game, or sits down at it."""
 

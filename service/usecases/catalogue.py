@@ -49,4 +49,4 @@ class UseCases:
         self.voidings = Voidings(database, access, receipts)
         self.proofs = Proofs(database, access, accounts, quotas, node.signer, history, node.audit_processes)
         self.damage = Damage(database, history)
-        self.monitoring = Monitoring(database, node.timekeeper)
+        self.monitoring = Monitoring(database, node.timekeeper, node.clock)

@@ -1,18 +1,36 @@
-"""Whether this node is fit to serve."""
+"""Whether this node is fit to serve, and its metrics."""
 
+import asyncio
+import logging
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import get_args
 
+from domain.game.state import Status
+from service import metrics
 from service.errors import Unavailable
 from service.play.timekeeper import Timekeeper
-from service.store import health
+from service.store import health, totals
 from service.store.database import Database
 from service.store.schema import REVISION
+from service.store.totals import Totals
+
+log = logging.getLogger("croupier.usecases")
+
+_REST_PER_SECOND_COUNTED = 20
+"""Anyone may scrape, and however often they do, counting takes under a twentieth of one connection."""
+_COUNT_WAIT_SECONDS = 1
 
 
 @dataclass
 class Monitoring:
     _database: Database
     _timekeeper: Timekeeper
+    _clock: Callable[[], int]
+    _totals: Totals | None = None
+    _counting: asyncio.Task[None] | None = None
+    _count_again_at: float = 0
 
     def warnings(self) -> list[str]:
         return list(self._timekeeper.warnings.values())
@@ -22,3 +40,27 @@ class Monitoring:
         # Revisions are numbered. A later one is no fault, or a rolling upgrade would take every old node out.
         if revision is None or revision < REVISION:
             raise Unavailable("not_migrated", "The database needs `croupier migrate`.", retry_after=5)
+
+    async def exposition(self) -> bytes:
+        """The metrics. The database's totals are left out while it cannot count them."""
+        if self._counting is None and time.monotonic() >= self._count_again_at:
+            self._counting = asyncio.create_task(self._count())
+        if self._counting is not None:  # If it is slow, the last count will do.
+            await asyncio.wait([self._counting], timeout=_COUNT_WAIT_SECONDS)
+        if (counted := self._totals) is None:
+            return metrics.exposition()
+        games = dict.fromkeys(get_args(Status), 0) | counted.games
+        now = self._clock()
+        age = max(now - (counted.oldest_opened_at or now), 0) / 1000
+        return metrics.exposition() + metrics.totals_exposition(games, counted.open_disputes, age)
+
+    async def _count(self) -> None:
+        began = time.monotonic()
+        try:
+            self._totals = await totals.count(self._database)
+        except Exception as error:  # The node's own metrics matter most when the database fails.
+            self._totals = None
+            log.warning("The metrics lack the totals of games and disputes: %s.", type(error).__name__)
+        finally:
+            ended = time.monotonic()
+            self._counting, self._count_again_at = None, ended + (ended - began) * _REST_PER_SECOND_COUNTED

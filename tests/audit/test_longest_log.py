@@ -8,17 +8,33 @@ from domain.audit.document import MAX_EXPORT_BYTES, MOST_VALUES, parse_document
 from domain.audit.forms import LATEST_TIME
 from domain.audit.reading import MOST_EVENTS, MOST_RECEIPTS
 from domain.fairness.chain import text_hash
-from domain.game.log_format.commands import MakeMove, OpenDispute, ResolveDispute
-from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_PLAYER, MOST_SEATS_LEFT
+from domain.game.log_format.commands import (
+    AuditorComment,
+    Comment,
+    MakeMove,
+    OpenDispute,
+    ResolveDispute,
+    VoidGame,
+    WithdrawDispute,
+)
+from domain.game.rulebook import (
+    MOST_AUDITOR_LOOKS,
+    MOST_COMMENTS_PER_SIDE,
+    MOST_DISPUTES_PER_PLAYER,
+    MOST_DISPUTES_WHILE_WAITING,
+    MOST_SEATS_LEFT,
+)
 from domain.manni.scoring import LAST_DEAL
 from tests.audit.house import SALT, capped, eventful, export_of, records_of
 from tests.kits import SETUPS
-from tests.support.play import player
+from tests.support.play import hex_seed, player
 from tests.support.signing import SigningTable
 
 MOST_SEATS = 5
 LONGEST_TEXT = 2000
-MOST_TEXTS = 2 * MOST_DISPUTES_PER_PLAYER * MOST_SEATS
+MOST_DISPUTES = MOST_DISPUTES_PER_PLAYER * MOST_SEATS + MOST_DISPUTES_WHILE_WAITING
+MOST_COMMENTS = 2 * MOST_COMMENTS_PER_SIDE * (MOST_SEATS + 1)  # The disputes before the start share one.
+MOST_TEXTS = 2 * MOST_DISPUTES + MOST_COMMENTS + 1
 TABLE_EVENTS = {
     "game_created": 1,
     "seat_taken": MOST_SEATS_LEFT + MOST_SEATS,
@@ -26,8 +42,11 @@ TABLE_EVENTS = {
     "game_started": 1,
     "seat_resigned": MOST_SEATS,
     "secrets_viewed": MOST_AUDITOR_LOOKS,
-    "dispute_opened": MOST_TEXTS // 2,
-    "dispute_resolved": MOST_TEXTS // 2,
+    "dispute_opened": MOST_DISPUTES,
+    "dispute_commented": MOST_COMMENTS,
+    "dispute_resolved": MOST_DISPUTES,
+    "dispute_withdrawn": MOST_DISPUTES,
+    "game_voided": 1,
     "game_finished": 1,
 }
 
@@ -64,13 +83,24 @@ def size(value):
     return 2 * len(text), sum(map(text.count, ",[{"))
 
 
+def argued_over(table):
+    table.do(OpenDispute(player(0), 1, hex_seed("claim"), None))
+    opened = table.game.seq
+    table.do(Comment(player(0), opened, hex_seed("comment"), hex_seed("key")))
+    table.do(WithdrawDispute(player(0), opened))
+    table.do(VoidGame("auditor", hex_seed("note")))
+    return table
+
+
 def test_the_limits_lie_above_the_longest_log(first_setup):
     fullest = max(
         (one for one in SETUPS if one.ruleset is first_setup.ruleset), key=lambda one: one.seat_count
     )
     sizes = {}
-    for record in records_of(export_of(eventful(fullest))):
+    for record in records_of(export_of(argued_over(eventful(fullest)))):
         kind = record["event"]["type"]
+        if kind.startswith("dispute_"):
+            record["command"]["signed"] = {"seq": 1, "signature": "0" * 128}
         found = size({"record": widest(record), "hash": "0" * 64})
         sizes[kind] = tuple(map(max, found, sizes.get(kind, found)))
     counted = TABLE_EVENTS | DEALS
@@ -116,11 +146,16 @@ class LongestGame(SigningTable):
 def test_the_longest_game_verifies_in_512_mib_however_it_was_saved(tmp_path):
     table, words = LongestGame(), '🍕{"' * (LONGEST_TEXT // 3)
     assert table.game.cards.deal == LAST_DEAL
-    ending = table.game.seq
+    ending, texts = table.game.seq, {}
     for number in range(3 * MOST_DISPUTES_PER_PLAYER):
         table.do(OpenDispute(player(number % 3), number + 1, text_hash(SALT, words), None))
-        table.do(ResolveDispute("auditor", table.game.seq, "dismissed", text_hash(SALT, words)))
-    export = export_of(table, texts=dict.fromkeys(range(ending + 1, table.game.seq + 1), words))
+        opened = table.game.seq
+        for turn in range(MOST_COMMENTS_PER_SIDE // MOST_DISPUTES_PER_PLAYER):
+            for kind, writer in ((Comment, player(number % 3)), (AuditorComment, "auditor")):
+                texts[table.game.seq + 1] = comment = words + str(turn)
+                table.do(kind(writer, opened, text_hash(SALT, comment)))
+        table.do(ResolveDispute("auditor", opened, "dismissed", text_hash(SALT, words)))
+    export = export_of(table, texts=dict.fromkeys(range(ending + 1, table.game.seq + 1), words) | texts)
     text = json.dumps(export, indent=4, ensure_ascii=False).replace("\n", "\r\n")
     (tmp_path / "game.json").write_bytes(text.encode("utf-16"))
     done = capped(tmp_path / "game.json")

@@ -1,10 +1,18 @@
 import pytest
 
 from domain.game.fold import fold
-from domain.game.log_format.commands import OpenDispute, Resign, ResolveDispute, ViewSecrets
+from domain.game.log_format.commands import (
+    AuditorComment,
+    Comment,
+    OpenDispute,
+    Resign,
+    ResolveDispute,
+    ViewSecrets,
+    WithdrawDispute,
+)
 from domain.game.log_format.events import SecretsViewed
 from domain.game.log_format.record import decode_log
-from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_DISPUTES_PER_PLAYER
+from domain.game.rulebook import MOST_AUDITOR_LOOKS, MOST_COMMENTS_PER_SIDE, MOST_DISPUTES_PER_PLAYER
 from domain.game.views.game import show
 from domain.game.views.perspective import Perspective
 from domain.refusal import Conflict, Forbidden
@@ -84,3 +92,42 @@ def test_an_auditors_first_look_is_an_event_up_to_a_cap():
 @pytest.mark.parametrize("table", [Table, play], ids=["waiting", "finished"])
 def test_a_look_is_no_event_while_no_card_is_secret(table):
     assert table().do(ViewSecrets("auditor")) == []
+
+
+def test_g_9_neither_side_nor_another_player_can_use_up_ones_comments():
+    table = play(moves=5)
+    for seq, seat in ((1, 0), (2, 0), (1, 1)):
+        table.do(dispute(seq, seat))
+    first, second, anothers = (one.seq for one in table.game.disputes)
+    for kind, writer in ((Comment, player(0)), (AuditorComment, "auditor")):
+        for number in range(MOST_COMMENTS_PER_SIDE):
+            assert table.do(kind(writer, (first, second)[number % 2], hex_seed(number)))
+        assert refusal_of(table, kind(writer, first, hex_seed("more"))) == (
+            Conflict,
+            "too_many_comments",
+            "G-9",
+        )
+        assert table.do(kind(writer, first, hex_seed(0))) == []
+    assert table.do(Comment(player(1), anothers, hex_seed(0)))
+    assert table.do(AuditorComment("auditor", anothers, hex_seed(0)))
+    assert table.do(WithdrawDispute(player(0), first))
+    assert fold(decode_log(table.bodies)) == table.game
+
+
+def test_g_9_the_disputes_before_the_start_share_their_comments_and_use_up_no_later_ones():
+    table = Table("manni", 3)
+    for seat in (0, 1):
+        table.sit(seat)
+        table.do(dispute(1, seat))
+    first, second = (one.seq for one in table.game.disputes)
+    for number in range(MOST_COMMENTS_PER_SIDE):
+        table.do(Comment(player(0), first, hex_seed(number)))
+    table.start()
+    assert refusal_of(table, Comment(player(1), second, hex_seed(0))) == (
+        Conflict,
+        "too_many_comments",
+        "G-9",
+    )
+    assert table.do(AuditorComment("auditor", second, hex_seed(0)))
+    table.do(dispute(2))
+    assert table.do(Comment(player(0), table.game.seq, hex_seed(0)))

@@ -3,6 +3,7 @@ import re
 import signal
 from contextlib import contextmanager
 
+from tests.api.helpers import metric
 from tests.nodes.together import assert_verifies, move_to, read_up_to
 from tests.support.api import Caller, HttpTable
 from tests.support.proxy import Proxy
@@ -39,3 +40,6 @@ def test_workers_share_games_streams_a_key_and_metrics(database_url):
             assert_verifies(table)
             counted = re.search(r"^croupier_moves_total\S* (\S+)", Caller(other).get("/metrics").text, re.M)
             assert float(counted[1]) == sum(receipt["move"] is not None for receipt in table.receipts)
+            for worker in (one, other):  # The database's totals are not added up over the workers.
+                wait_until(lambda worker=worker: metric(worker, "croupier_games", status="finished") == 1)
+                assert metric(worker, "croupier_games") == 1

@@ -86,12 +86,11 @@ def comment(game: Game, command: Comment | AuditorComment) -> list[Event]:
     if dispute.closing:
         detail = f"The dispute was {dispute.closing.outcome}, and takes no more comments."
         raise Conflict("dispute_closed", detail, "G-9")
-    # Counted by side and by disputing player, so that nobody can use up another's comments.
-    of_player = (one for one in game.disputes if one.opened.player_id == dispute.opened.player_id)
-    if sum(said.event.side == side for one in of_player for said in one.comments) >= MOST_COMMENTS_PER_SIDE:
-        who = "you" if side == "author" else "auditors"
-        detail = f"Each side may write {MOST_COMMENTS_PER_SIDE} comments on one player's disputes in a game"
-        raise Conflict("too_many_comments", f"{detail}, and {who} have.", "G-9")
+    counted = (one for one in game.disputes if _allowance(one) == _allowance(dispute))
+    if sum(said.event.side == side for one in counted for said in one.comments) >= MOST_COMMENTS_PER_SIDE:
+        which = "The disputes opened before the start" if dispute.before_start else "One player's disputes"
+        detail = f"{which} take {MOST_COMMENTS_PER_SIDE} comments from each side, and yours has written them."
+        raise Conflict("too_many_comments", detail, "G-9")
     return [DisputeCommented(dispute.seq, author_id, side, command.text_hash)]
 
 
@@ -144,6 +143,11 @@ def _dispute(game: Game, seq: int) -> Dispute:
 
 def _commenter(command: Comment | AuditorComment) -> tuple[str, Side]:
     return (command.player_id, "author") if isinstance(command, Comment) else (command.auditor_id, "auditor")
+
+
+def _allowance(dispute: Dispute) -> str | None:
+    """Whose comments a dispute uses. Before the start players come and go, so all share to bound the log."""
+    return None if dispute.before_start else dispute.opened.player_id
 
 
 def _require_author(dispute: Dispute, player_id: str, detail: str) -> None:

@@ -108,8 +108,8 @@ async def list_disputes(call: Call, query: DisputeSearch) -> Page[DisputeView]:
 async def comment_on_dispute(call: Call, dispute_id: EventId, body: NewComment) -> DisputeView:
     """Comment on a dispute
 
-    For its author and auditors, while it is open. Each side may write 20 comments on one player's disputes
-    in a game (G-9). With an Idempotency-Key, a repeat adds nothing, even once the dispute has closed.
+    For its author and auditors, while it is open. One player's disputes in a game take 20 comments from
+    each side (G-9). With an Idempotency-Key, a repeat adds nothing, even once the dispute has closed.
     """
     actor = call.actor
     if not actor.is_auditor:

@@ -5,7 +5,6 @@ from typing import Literal
 from msgspec import UNSET, Struct, UnsetType
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from service import metrics
 from service.api.call import Call
 from service.api.operation import operation
 from service.api.replies import Reply
@@ -36,4 +35,4 @@ async def get_readiness(call: Call) -> Health:
 @operation("GET", "/metrics", "unchecked")
 async def get_metrics(call: Call) -> Reply:
     """Read the Prometheus metrics"""
-    return Reply(200, CONTENT_TYPE_LATEST.encode(), metrics.exposition())
+    return Reply(200, CONTENT_TYPE_LATEST.encode(), await call.use.monitoring.exposition())

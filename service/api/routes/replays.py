@@ -74,7 +74,7 @@ async def ask_what_if(call: Call, event_id: EventId, query: TextQuery, body: Wha
 async def get_transcript(call: Call, game_id: str, query: TranscriptQuery) -> PlainText:
     """Read a game as plain text
 
-    A line for each event, with the rulings, and the claims and notes that the caller may read. It is what
+    A line for each event, with the rulings, and the texts of disputes that the caller may read. It is what
     `croupier replay` prints. It is for people: its wording may change.
     """
     return PlainText(

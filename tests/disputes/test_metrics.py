@@ -1,0 +1,56 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from service.errors import overloaded
+from service.store import totals
+from tests import third_game
+from tests.api.helpers import metric
+from tests.disputes.house import dispute, node_on, short_game, withdraw
+from tests.support.api import Caller, ok
+from tests.support.play import CREATED_AT
+from tests.support.servers import wait_until
+
+
+def test_every_node_counts_the_games_and_the_open_disputes(database_url, tmp_path):
+    now = [CREATED_AT]
+    one, other = (node_on(database_url, tmp_path, lambda: now[0]) for _ in range(2))
+
+    def await_figures(games, open_disputes, age):
+        def figures(node):
+            statuses = ("waiting", "playing", "finished", "cancelled")
+            return (
+                [metric(node, "croupier_games", status=status) for status in statuses],
+                metric(node, "croupier_open_disputes"),
+                metric(node, "croupier_oldest_open_dispute_seconds"),
+            )
+
+        wait_until(lambda: figures(one) == figures(other) == (games, open_disputes, age))
+
+    with third_game.registered(), one, other:
+        assert 'croupier_games{status="cancelled"} 0.0' in Caller(one).get("/metrics").text
+        short_game(one, seated=0), short_game(other, private=True), short_game(one)
+        table = short_game(other).play()
+        first = ok(dispute(table, 1), 201)
+        now[0] += 2000
+        second = ok(dispute(table, 2), 201)
+        now[0] += 3000
+        await_figures([1, 2, 1, 0], 2, 5)
+        ok(withdraw(table.players[0], first))
+        await_figures([1, 2, 1, 0], 1, 3)
+        ok(withdraw(table.players[0], second))
+        await_figures([1, 2, 1, 0], 0, 0)
+
+
+def test_scrapes_share_one_slow_count_and_outlive_its_failure(node, monkeypatch):
+    counts = []
+
+    async def slow_and_failing(_):
+        counts.append(1)
+        await asyncio.sleep(1.5)
+        raise overloaded()
+
+    monkeypatch.setattr(totals, "count", slow_and_failing)
+    with ThreadPoolExecutor(4) as pool:
+        scrapes = list(pool.map(lambda _: Caller(node).get("/metrics").text, range(20)))
+    assert len(counts) == 1
+    assert all("croupier_streams" in text and "croupier_open_disputes" not in text for text in scrapes)
