@@ -84,6 +84,8 @@ class World:
 
     def note(self, channel, reply):
         assert reply.status_code < 500
+        if "content-encoding" in reply.headers:  # How well it packs depends on the hashes that are left out.
+            reply.headers["content-length"] = str(len(reply.content))
         headers = [pair for pair in reply.headers.raw if pair[0].lower() not in (b"date", b"x-request-id")]
         self.seen[channel].append((reply.status_code, headers, _KEYED.sub(b"", reply.content)))
 
