@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from service.audit_process.parent import AuditProcesses
 from service.play.accounts import Accounts
 from service.play.chores import attempt, repeat
+from service.play.departures import Departures
 from service.play.feed import Feed
 from service.play.games import Games
 from service.play.history import History
@@ -43,6 +44,7 @@ class Node:
         self.feed = Feed(self.database)
         self.prompter = Prompter(self.database, clock)
         self.referee = Referee(self.database, self.games, clock)
+        self.departures = Departures(self.database, self.referee)
         self.shares = Shares(settings.limits)
         self.audit_processes = AuditProcesses(settings.limits)
         self._bots = WorkerThread("bots", most_queued=MOST_BOTS_AT_ONCE)
@@ -84,6 +86,7 @@ class Node:
             *self.feed.chores(),
             *self.prompter.chores(),
             *self.accounts.chores(),
+            *self.departures.chores(),
             repeat(self.signer.watch_for_retirement, 1),
         ]
 

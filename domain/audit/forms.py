@@ -1,9 +1,10 @@
 """The forms of ids, seeds, hashes and times, which the rules take on trust."""
 
 import re
+from collections.abc import Iterator
 
 from domain.audit.fault import Fault, quoted
-from domain.game.log_format.commands import OpenDispute
+from domain.game.log_format.commands import Command, CreateGame, OpenDispute
 from domain.game.log_format.record import Record
 
 LATEST_TIME = 250_000_000_000_000
@@ -17,6 +18,7 @@ _FORMS = {
     "game_id": _ID,
     "player_id": _ID,
     "auditor_id": _ID,
+    "departed_id": _ID,
     "seed": _HEX,
     **dict.fromkeys(TEXT_HASHES, _HEX),
 }
@@ -34,8 +36,8 @@ def form_fault(seq: int, record: Record) -> Fault | None:
     command = record.command
     if not 0 <= record.at <= LATEST_TIME:
         return Fault(seq, "times", f"Event {seq} has the time {quoted(record.at)}, which is no date.")
-    for name in command.__struct_fields__:
-        if name in _FORMS and isinstance(value := getattr(command, name), str):
+    for name, value in _values(command):
+        if name in _FORMS and isinstance(value, str):
             pattern, form = _FORMS[name]
             if not pattern.fullmatch(value):
                 return Fault(
@@ -46,3 +48,11 @@ def form_fault(seq: int, record: Record) -> Fault | None:
         reason = f"Event {seq} records a dispute that found event {found} bad, but all before it are sound."
         return Fault(seq, "outcomes", reason)
     return None
+
+
+def _values(command: Command) -> Iterator[tuple[str, object]]:
+    yield from ((name, getattr(command, name)) for name in command.__struct_fields__)
+    if isinstance(command, CreateGame):
+        yield from (("player_id", player_id) for player_id in command.reserved or ())
+        if command.rematch:
+            yield from (("game_id", command.rematch.of), ("player_id", command.rematch.created_by))

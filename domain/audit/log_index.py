@@ -15,8 +15,12 @@ from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.events import (
     GameCancelled,
     GameFinished,
+    GameStopped,
+    SeatFreed,
     SeatLeft,
     SeatTaken,
+    SeatVacated,
+    TableAbandoned,
 )
 from domain.game.log_format.record import Record, UnreadableLog, decode_first, decoder, rules_of
 from domain.ruleset import Mover
@@ -28,6 +32,8 @@ class Sitting(Struct):
     seed: str | None
     signed: bool
     left_seq: int | None = None
+    removed: bool = False
+    """Whether the creator or the service ended it, and not its player."""
 
 
 class Move(Struct):
@@ -90,8 +96,9 @@ class LogIndex:
                 self._players[event.seat] = event.player_id
                 sitting = Sitting(seq, event.seat, event.seed, signed=bool(event.public_key))
                 self.sittings.setdefault(event.player_id, []).append(sitting)
-            case SeatLeft() if event.player_id in self.sittings:
+            case SeatLeft() | SeatFreed() | SeatVacated() if event.player_id in self.sittings:
                 self._players.pop(event.seat, None)
-                self.sittings[event.player_id][-1].left_seq = seq
-            case GameFinished() | GameCancelled():
+                sitting = self.sittings[event.player_id][-1]
+                sitting.left_seq, sitting.removed = seq, not isinstance(event, SeatLeft)
+            case GameFinished() | GameCancelled() | TableAbandoned() | GameStopped():
                 self.ending_seq = seq

@@ -16,6 +16,7 @@ from domain.game.views.perspective import Perspective
 
 _COMPARED = (
     "view", "legal", "you", "turn", "status", "result", "seats", "options", "seed_commitment", "head",
+    "reserved", "rated",
 )  # fmt: skip
 """The fields of a Game that follow from the log alone, and that a player acts on."""
 _WORDING = ("name", "summary", "text")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from domain.audit.fault import Fault, quoted
+from domain.game.log_format.events import GameCreated
 from domain.game.log_format.record import Record
 
 _ROLES = {"player_id": "a player", "auditor_id": "an auditor"}
@@ -16,6 +17,9 @@ def role_fault(records: Iterable[Record]) -> Fault | None:
     """
     first_acts: dict[str, tuple[str, int]] = {}
     for record in records:
+        if isinstance(event := record.event, GameCreated):  # A rematch's creator gives no command.
+            for player_id in filter(None, (event.created_by, *(event.reserved or ()))):
+                first_acts[player_id] = (_ROLES["player_id"], record.seq)
         for field, role in _ROLES.items():
             if actor := getattr(record.command, field, None):
                 first_role, first_seq = first_acts.setdefault(actor, (role, record.seq))

@@ -11,7 +11,7 @@ from domain.audit.receipt import key_id
 from domain.audit.report import SeatReport
 from domain.game.ids import event_id
 from domain.game.log_format.commands import MakeMove
-from domain.game.log_format.events import SeatResigned
+from domain.game.log_format.events import SeatResigned, SeatVacated
 from domain.game.log_format.record import Record
 from domain.game.signatures import author
 from domain.game.state import Game, Seat
@@ -60,12 +60,16 @@ def displacements(history: History) -> Iterator[str]:
     """A note for each player who lost a seat by another's act, and so may have no seat's line to show it."""
     for before, record, after in history.steps():
         actor = author(before, record.command)
+        for player_id in before.invited_ids if before.reserved != after.reserved else ():
+            if after.reservation_of(player_id) is None and actor != player_id:
+                yield f"Player {player_id} lost a reservation {_by(actor, record)}"
         for player_id in before.player_ids if before.seats != after.seats else ():
             if after.seat_of(player_id) is None and actor != player_id:
-                yield (
-                    f"Player {player_id} lost seat {before.seat_of(player_id)} by an act of "
-                    f"{f'player {actor}' if actor else 'the service'}: {listed([record])}."
-                )
+                yield f"Player {player_id} lost seat {before.seat_of(player_id)} {_by(actor, record)}"
+
+
+def _by(actor: str | None, record: Record) -> str:
+    return f"by an act of {f'player {actor}' if actor else 'the service'}: {listed([record])}."
 
 
 def _acts(history: History) -> dict[int, _Acts]:
@@ -74,6 +78,8 @@ def _acts(history: History) -> dict[int, _Acts]:
         command, event = record.command, record.event
         if isinstance(event, SeatResigned):
             acts[event.seat].resignation = record
+        if isinstance(event, SeatVacated):
+            continue  # It befell an earlier holder of that seat, who gets a note instead.
         if isinstance(command, MakeMove):
             acts[command.seat].clock_moves += command.by == "clock" and record.part == 1
         elif author(before, command) is None:

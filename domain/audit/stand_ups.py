@@ -9,7 +9,7 @@ from domain.audit.statements import sitting_of, with_seed
 
 
 def standing_up(receipt: Statement, log_index: LogIndex, vouched: Container[int], name: str) -> str | None:
-    """A note, if the log says that the player of this sound receipt for a seat later stood up.
+    """A note, if the log says that the player of this sound receipt for a seat later lost it.
 
     `vouched` has the sittings and stand-ups that other receipts are for. A player who sat
     down with a key has signed theirs.
@@ -18,9 +18,12 @@ def standing_up(receipt: Statement, log_index: LogIndex, vouched: Container[int]
     if sitting is None or sitting.left_seq is None:
         return None
     last = log_index.sittings[receipt.player_id or ""][-1]
+    if last.removed:
+        return f"{name}: its player was removed at event {last.left_seq}, so no seed of theirs was used."
     if sitting.signed or (last.left_seq is not None and last.left_seq in vouched):
         return None
-    said = f"{name}: the log says that its player stood up at event {sitting.left_seq}"
+    how = "was removed" if sitting.removed else "stood up"
+    said = f"{name}: the log says that its player {how} at event {sitting.left_seq}"
     if last.left_seq is not None:
         return f"{said}, so no seed of theirs was used. If they did not stand up, the operator forged that."
     said = f"{said}, and sat down again at event {last.seq}, at seat {last.seat} {with_seed(last.seed)}"

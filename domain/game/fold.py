@@ -23,7 +23,8 @@ def begin(first: Record) -> Game:
     setup = first.event
     if not isinstance(setup, events.GameCreated):
         raise UnreadableLog("The log does not start with game_created.")
-    ruleset = rules_of(setup)
+    ruleset, empty = rules_of(setup), (None,) * setup.seat_count
+    bots = setup.rematch.bots if setup.rematch else empty
     return Game(
         setup=setup,
         ruleset=ruleset,
@@ -32,7 +33,8 @@ def begin(first: Record) -> Game:
         created_at=first.at,
         seq=first.seq,
         at=first.at,
-        seats=(None,) * setup.seat_count,
+        seats=tuple(Seat(bot=level) if level else None for level in bots),
+        reserved=setup.reserved or empty,
     )
 
 
@@ -102,11 +104,18 @@ def _last_seq(record: Record) -> int:
 def _at_table(game: Game, event: events.TableEvent, record: Record) -> Game:
     match event:
         case events.SeatTaken():
-            return _seated(
-                game, event.seat, Seat(event.player_id, event.seed, seed_hash=event.seed_hash or None)
-            )
+            sitter = Seat(event.player_id, event.seed, seed_hash=event.seed_hash or None)
+            return _seated(_emptied(game, event.seat), event.seat, sitter)
         case events.SeatLeft():
-            return replace(_seated(game, event.seat, None), stood_up=(*game.stood_up, event.player_id))
+            return replace(_emptied(game, event.seat), stood_up=(*game.stood_up, event.player_id))
+        case events.ReservationDeclined():
+            return replace(_emptied(game, event.seat), declined=(*game.declined, event.player_id))
+        case events.SeatFreed():
+            return replace(_emptied(game, event.seat), removed=(*game.removed, event.player_id))
+        case events.SeatVacated():
+            return replace(_emptied(game, event.seat), vacated=(*game.vacated, event.player_id))
+        case events.SeatTakenOver():
+            return _seated(game, event.seat, replace(game.occupant(event.seat), taken_over=True))
         case events.BotSeated():
             return _seated(game, event.seat, Seat(bot=event.level))
         case events.TableClosed():
@@ -118,15 +127,15 @@ def _at_table(game: Game, event: events.TableEvent, record: Record) -> Game:
             return replace(
                 game, status="playing", cards=cards, turn_began=record.at, turn_began_seq=_last_seq(record)
             )
-        case events.GameCancelled():
-            return replace(game, status="cancelled")
+        case events.GameCancelled() | events.TableAbandoned() | events.GameStopped():
+            return replace(game, status="cancelled", ended_at=record.at)
         case events.DeadlineMissed():
             late = game.occupant(event.seat)
             return _seated(game, event.seat, replace(late, missed_in_a_row=late.missed_in_a_row + 1))
         case events.SeatResigned():
             return _seated(game, event.seat, replace(game.occupant(event.seat), resigned=True))
         case events.GameFinished():
-            return replace(game, status="finished", finish=event)
+            return replace(game, status="finished", finish=event, ended_at=record.at)
         case events.DisputeOpened():
             opened = Dispute(record.seq, event, record.at, before_start=game.status == "waiting")
             return replace(game, disputes=(*game.disputes, opened))
@@ -145,6 +154,10 @@ def _at_table(game: Game, event: events.TableEvent, record: Record) -> Game:
         case events.SecretsViewed():
             return replace(game, auditors_who_looked=(*game.auditors_who_looked, event.auditor_id))
     raise UnreadableLog(f"Event {record.seq} cannot follow the first event.")
+
+
+def _emptied(game: Game, number: int) -> Game:
+    return replace(_seated(game, number, None), reserved=with_entry(game.reserved, number, None))
 
 
 def _seated(game: Game, number: int, seat: Seat | None) -> Game:

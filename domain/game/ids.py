@@ -1,5 +1,6 @@
-"""How events and times are written outside the log."""
+"""How ids and times are written outside the log."""
 
+import hashlib
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,6 +15,18 @@ class EventId(NamedTuple):
 
 def event_id(game_id: str, seq: int) -> str:
     return f"{game_id}.{seq}"
+
+
+def game_id_from(preimage: bytes) -> str:
+    """A hash, written as a UUID of version 4. The `uuid` module would bring in a clock and randomness."""
+    digits = hashlib.sha256(preimage).hexdigest()
+    variant = "89ab"[int(digits[16], 16) % 4]
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:32]}"
+
+
+def rematch_id(game_id: str) -> str:
+    """Other games' ids are hashed under another prefix, so nobody can take this one first."""
+    return game_id_from(b"croupier/1/rematch" + game_id.encode())
 
 
 def moment(unix_ms: int) -> datetime:

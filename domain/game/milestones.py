@@ -43,7 +43,7 @@ def milestones(game: Game, records: Iterable[Record]) -> Iterator[Milestone]:
                 yield Milestone("game_started", seq, at)
             case events.GameFinished():
                 yield Milestone("game_finished", seq, at)
-            case events.GameCancelled():
+            case events.GameCancelled() | events.TableAbandoned() | events.GameStopped():
                 yield Milestone("game_cancelled", seq, at)
             case events.DisputeOpened():
                 yield Milestone("dispute_opened", seq, at, seq)

@@ -11,6 +11,8 @@ SHORTEST_REVEAL_SECONDS = 60
 
 # With these caps every log has a greatest length.
 MOST_SEATS_LEFT = 50
+MOST_SEATS_FREED = 50
+MOST_SEATS_VACATED = 50
 MOST_DISPUTES_PER_PLAYER = 10
 MOST_DISPUTES_WHILE_WAITING = 10
 MOST_COMMENTS_PER_SIDE = 20
@@ -39,7 +41,8 @@ RULES = (
         "G-5",
         "(R) A player may sit down with a public key. It binds them for the rest of that game, even after "
         "standing up: each command in their name must be signed by it. Once the table has closed or "
-        "started, only the clock acts for them, or the bot of a seat that has resigned.",
+        "started, only the clock acts for them, or the bot of a seat that has resigned. An auditor can "
+        "still cancel the whole game (G-15).",
     ),
     Rule(
         "G-6",
@@ -51,8 +54,9 @@ RULES = (
     Rule(
         "G-7",
         "(R) A player with a key may seal their seed, by sending its hash in its place. A table whose last "
-        "seat is taken while it holds a seal closes: nobody can stand up, the creator cannot cancel, and "
-        "it never opens again. Each sealed seat then reveals its seed, and the last reveal starts the game.",
+        "seat is taken while it holds a seal closes: nobody can stand up or be removed, the creator cannot "
+        "cancel, and it never opens again. Each sealed seat then reveals its seed, and the last reveal "
+        "starts the game.",
     ),
     Rule(
         "G-8",
@@ -72,4 +76,27 @@ RULES = (
         "(R) An auditor may void an ended game without a dispute, once, and that is final. While a "
         "dispute is open, or if a resolution has already voided the game, they may not.",
     ),
+    Rule(
+        "G-11",
+        "(R) A seat may be reserved when the game is created. Nobody but its player may take it, not even "
+        "a bot, and they may take no other. The reservation ends when they sit down or decline.",
+    ),
+    Rule(
+        "G-12",
+        "(R) Until the table closes or starts, its creator may free any seat of its player, its bot or its "
+        "reservation. A guest who was removed cannot sit at that table again.",
+    ),
+    Rule(
+        "G-13",
+        "(R) A finished game has at most one rematch, which any of its players may ask for. It has the "
+        "same creator, label and settings. Its bots and its people each move on by one seat: the bots "
+        "are seated, and the people have reservations, unless their account has ended.",
+    ),
+    Rule(
+        "G-14",
+        "(R) When an account is erased or banned, the service cancels its open tables, and frees its "
+        "seats and reservations at those of others. In play, a bot takes over its seat, which is no "
+        "resignation and changes no rank. Nothing is done at a closed table, or for a signing seat in play.",
+    ),
+    Rule("G-15", "(R) An auditor may cancel a waiting or a running game, and the log names them."),
 )

@@ -23,10 +23,12 @@ class Seat(Struct, frozen=True):
     missed_in_a_row: int = 0
     seed_hash: str | None = None
     """The seal, if the seat has one. Its `seed` is then None until the reveal."""
+    taken_over: bool = False
+    """Whether a bot plays on because its player's account has ended (G-14)."""
 
     @property
     def played_by_bot(self) -> bool:
-        return self.bot is not None or self.resigned
+        return self.bot is not None or self.resigned or self.taken_over
 
 
 class PlayerKey(Struct, frozen=True):
@@ -49,6 +51,8 @@ class Game(Struct, frozen=True):
     seq: int
     at: int
     seats: tuple[Seat | None, ...]
+    reserved: tuple[str | None, ...]
+    """For each seat, the player who has yet to take or decline it (G-11)."""
     settled: bool = True
     """False between the events of one command."""
     status: Status = "waiting"
@@ -65,7 +69,13 @@ class Game(Struct, frozen=True):
     closed_at: int = 0
     keys: tuple[PlayerKey, ...] = ()
     finish: GameFinished | None = None
+    ended_at: int | None = None
     stood_up: tuple[str, ...] = ()
+    declined: tuple[str, ...] = ()
+    removed: tuple[str | None, ...] = ()
+    """Whom the creator has removed, with None for each bot (G-12)."""
+    vacated: tuple[str, ...] = ()
+    """Whom the service has taken out before the start (G-14)."""
     disputes: tuple[Dispute, ...] = ()
     voiding: Voiding | None = None
     auditors_who_looked: tuple[str, ...] = ()
@@ -115,6 +125,32 @@ class Game(Struct, frozen=True):
     @property
     def player_ids(self) -> list[str]:
         return [seat.player_id for seat in self.seats if seat and seat.player_id]
+
+    @property
+    def rated(self) -> bool:
+        return bool(self.setup.rated)
+
+    @property
+    def invited_ids(self) -> list[str]:
+        return [player_id for player_id in self.reserved if player_id]
+
+    @property
+    def former_ids(self) -> list[str]:
+        """Those who have given up or lost a seat or a reservation. Some may have sat down since."""
+        return [*self.stood_up, *self.declined, *filter(None, self.removed), *self.vacated]
+
+    @property
+    def unclaimed_seats(self) -> list[int]:
+        """The seats that are neither taken nor reserved."""
+        return [n for n, seat in enumerate(self.seats) if seat is None and self.reserved[n] is None]
+
+    def claimant(self, number: int) -> str | None:
+        """The player who has this seat, or its reservation."""
+        seat = self.seats[number]
+        return seat.player_id if seat else self.reserved[number]
+
+    def reservation_of(self, player_id: str | None) -> int | None:
+        return self.reserved.index(player_id) if player_id and player_id in self.reserved else None
 
     def occupant(self, number: int) -> Seat:
         seat = self.seats[number]

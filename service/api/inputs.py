@@ -81,6 +81,12 @@ def move(text: str) -> int:
     return int(text)
 
 
+def seat(text: str) -> int:
+    if text != "0" and not _is_number(text):
+        raise Malformed("bad_seat_number", "The seat must be `me`, or a whole number from 0.")
+    return int(text)
+
+
 def ordinal(text: str) -> int:
     """A number in the path of a ruleset's own route, such as a round."""
     if not _is_number(text):
@@ -95,6 +101,7 @@ PATH_PARAMETERS: dict[str, Callable[[str], object]] = {
     "event_id": event_id,
     "dispute_id": dispute_id,
     "move": move,
+    "seat": seat,
     "ruleset": str,
 }
 

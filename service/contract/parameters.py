@@ -28,6 +28,7 @@ _PATH: dict[str, tuple[str, Schema]] = {
     "event_id": ("The event's id, `GAME_ID.SEQ`.", _text(ids.EVENT_ID)),
     "dispute_id": ("The dispute's id, which is that of the event that opened it.", _text(ids.EVENT_ID)),
     "move": ("The game's `turn.move`.", _ORDINAL),
+    "seat": ("The seat's number, from 0.", _ORDINAL | {"minimum": 0}),
     "ruleset": ("The ruleset's id.", _text("[a-z0-9_]+")),
 }
 _HEADERS: dict[str, tuple[str, Schema]] = {

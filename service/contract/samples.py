@@ -31,6 +31,7 @@ from service.audit_process.child import AuditRequest
 from service.contract.sample_game import (
     ADA,
     ANSWER,
+    AUDITOR,
     BJORN,
     CLAIM,
     KEY,
@@ -224,6 +225,19 @@ def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:
     expired.do(commands.ExpireGame(), expired.game.at + WAITING_MS)
     yield Export, expired.export()
     yield Notice, notice(expired.game, expired.records[-1], Viewer())
+    for broken_off in _broken_off(ruleset):
+        yield Export, broken_off.export()
+        yield from ((Notice, notice(broken_off.game, record, Viewer())) for record in broken_off.records)
+
+
+def _broken_off(ruleset: Ruleset[Any]) -> Iterator[SampleGame]:
+    """Between them, these games have every way of losing a seat or a table."""
+    sit = commands.TakeSeat(BJORN, None, None)
+    rematch = SampleGame(ruleset, rematch=True).do(commands.LeaveSeat(BJORN))
+    rematch.do(sit).do(commands.ReleasePlayer(BJORN)).do(sit).do(commands.FreeSeat(ADA, 0))
+    yield rematch.do(commands.ReleasePlayer(ADA))
+    running = SampleGame(ruleset).start(sealed=False)
+    yield running.do(commands.ReleasePlayer(ADA)).do(commands.StopGame(AUDITOR))
 
 
 def _what_if(sample: SampleGame) -> Iterator[tuple[Any, object]]:

@@ -6,6 +6,8 @@ import time
 import uuid
 from collections.abc import Coroutine, Iterable
 from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 from domain.game.state import Game
 from domain.game.views.game import Names
@@ -14,7 +16,7 @@ from service.errors import wrong_token
 from service.play.batcher import Batcher
 from service.play.chores import repeat, sweep
 from service.play.live import Hub
-from service.store import players, tokens
+from service.store import players, texts, tokens
 from service.store.database import Database
 from service.store.players import Caller, Role
 
@@ -59,6 +61,7 @@ class Accounts:
 
     async def erase(self, caller: Caller) -> None:
         await players.end(self._database, caller.id, erase=True)
+        self._names = {}  # Their labels are there too.
         await self.reconsider([caller.id])
 
     async def reconsider(self, player_ids: Iterable[str]) -> None:
@@ -79,32 +82,52 @@ class Accounts:
             await self.reconsider(await players.lately_changed(self._database.reserved))
 
     async def names(self, *games: Game) -> Names:
-        """The names of these games' players, as the database has them now."""
-        return await self.names_of([player_id for game in games for player_id in game.player_ids])
+        """These games' labels and the names of their seated and invited players, as they are now."""
+        wanted = _named_in(*games)
+        return await self._name_lookups.submit(wanted) if any(wanted) else {}
+
+    async def names_ever(self, game: Game) -> Names:
+        """The same for telling a game's past, with those who have left it too."""
+        wanted = _named_in(game)
+        wanted.player_ids.extend(game.former_ids)
+        return await self._name_lookups.submit(wanted)
 
     async def names_of(self, player_ids: list[str]) -> Names:
-        return await self._name_lookups.submit(player_ids) if player_ids else {}
+        return await self._name_lookups.submit(_Named(player_ids, [])) if player_ids else {}
 
     async def recent_names(self, game: Game) -> Names:
         """The same for moves and streams, where a change on another node may take two seconds to show."""
         if (now := time.monotonic()) >= self._names_expire:
             self._names, self._names_expire = {}, now + _NAMES_KEPT_SECONDS
-        known = self._names
-        for seat in game.seats:
-            if seat and seat.player_id and seat.player_id not in known:
-                names = await self._names_for_play.submit(list(game.player_ids))
-                known.update(names)
-                return names
-        return known
+        known, wanted = self._names, _named_in(game)
+        if all(map(known.__contains__, chain(*wanted))):
+            return known
+        names = await self._names_for_play.submit(wanted)
+        known.update(names)
+        return names
 
 
 def _may_act(caller: Caller) -> bool:
     return not caller.ended and caller.ban_reason is None
 
 
-async def _look_up_names(database: Database, wanted: list[list[str]]) -> list[Names]:
-    found = await players.names(database, list({player_id for some in wanted for player_id in some}))
-    return [{player_id: found.get(player_id) for player_id in some} for some in wanted]
+class _Named(NamedTuple):
+    player_ids: list[str]
+    labelled_game_ids: list[str]
+
+
+def _named_in(*games: Game) -> _Named:
+    return _Named(
+        [player_id for game in games for player_id in (*game.player_ids, *game.invited_ids)],
+        [game.id for game in games if game.setup.label_hash],
+    )
+
+
+async def _look_up_names(database: Database, wanted: list[_Named]) -> list[Names]:
+    found = await players.names(database, list({one for some in wanted for one in some.player_ids}))
+    if labelled := list({one for some in wanted for one in some.labelled_game_ids}):
+        found.update(await texts.labels(database, labelled))
+    return [{one: found.get(one) for one in chain(*some)} for some in wanted]
 
 
 async def register(database: Database, name: str, role: Role) -> tuple[str, str]:

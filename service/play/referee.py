@@ -38,12 +38,14 @@ class Referee:
         self._commits = GroupCommit(database)
         self._locks = GameLocks()
 
-    async def create(self, command: CreateGame, quota: OpenGamesQuota | None = None) -> Head:
+    async def create(
+        self, command: CreateGame, quota: OpenGamesQuota | None = None, label: Text | None = None
+    ) -> Head:
         """The new game, or the one that already has this id."""
         transition = log.create(command, secrets.token_hex(SEED_BYTES), self._clock())
         await self._locks.acquire(command.game_id)
         try:
-            if await self._commit(Append(command.game_id, None, transition, quota=quota)):
+            if await self._commit(Append(command.game_id, None, transition, label, quota)):
                 return transition.head
         finally:
             self._locks.release(command.game_id)

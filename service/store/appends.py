@@ -31,7 +31,7 @@ class Append(Struct, frozen=True):
     """The hash that the command was decided on, or None for a new game."""
     transition: Transition
     text: Text | None = None
-    """The claim, comment or note whose hash is in the last event."""
+    """The label, claim, comment or note whose hash is in the last event."""
     quota: OpenGamesQuota | None = None
     """Of the player who creates the game, or sits down at it."""
 
@@ -61,12 +61,12 @@ async def append(database: Database, batch: Sequence[Append], lock_wait_ms: int)
         winners = [one for one in ordered if one.game_id in won]
         events = [(one.game_id, e.seq, e.body, e.hash) for one in winners for e in one.transition.entries]
         await insert(cursor, _ADD_EVENTS, events)
-        if projected := [one.transition for one in winners if projections.concerns(one.transition)]:
-            for projection in projections.PROJECTIONS:
-                await projection.write(cursor, projected)
         for one in winners:
             if one.text is not None:
                 await texts.add(cursor, one.game_id, one.transition.head.game.seq, one.text)
+        if projected := [one.transition for one in winners if projections.concerns(one.transition)]:
+            for projection in projections.PROJECTIONS:
+                await projection.write(cursor, projected)
         return [refused.get(one.game_id, one.game_id in won) for one in batch]
 
     return await database.transact(work, lock_wait_ms)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from service.store import hints
+from service.store import departures, hints, texts
 from service.store.database import Cursor, Database, fetch
 
 Role = Literal["player", "auditor"]
@@ -118,7 +118,8 @@ async def end(database: Database, player_id: str, *, erase: bool) -> None:
                 cursor, "UPDATE players SET name = NULL, ban_reason = NULL WHERE id = $1", [player_id]
             )
             await fetch(cursor, "UPDATE tokens SET label = NULL WHERE player_id = $1", [player_id])
-            await fetch(cursor, "DELETE FROM texts WHERE author_id = $1", [player_id])
+            await texts.erase(cursor, player_id)
+        await departures.add(cursor, player_id)
         await announce_change(cursor, player_id)
 
     await database.transact(work)

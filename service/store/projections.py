@@ -1,13 +1,15 @@
-"""The tables that follow from the log: each game's head row, its members, disputes and milestones."""
+"""The tables that follow from the log: a game's head row, listing, members, disputes and milestones."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from domain.game.decisions.clock import due
 from domain.game.log import Head, Transition
 from domain.game.log_format.events import TableEvent
+from domain.game.milestones import milestones
 from domain.game.prompts import Prompt, prompt
-from service.store import outbox
+from domain.game.state import Game
+from service.store import outbox, texts
 from service.store.database import Cursor, Row, fetch
 from service.store.rows import insert
 
@@ -31,7 +33,7 @@ def head_row(head: Head, expected: bytes | None) -> Row:
         game.status,
         setup.private,
         game.created_at,
-        mover.player_id if mover and not mover.resigned else None,
+        mover.player_id if mover and not mover.played_by_bot else None,
         next_due.at if next_due else None,
         next_due.grace_ms if next_due else 0,
         *_prompt_columns(prompt(game)),
@@ -56,12 +58,38 @@ async def _write_memberships(cursor: Cursor, transitions: Sequence[Transition]) 
         await fetch(cursor, "DELETE FROM memberships WHERE game_id = $1", [game.id])
     await insert(
         cursor,
-        "INSERT INTO memberships (game_id, player_id, status, created_at) VALUES {values}",
-        [
-            (game.id, player_id, game.status, game.created_at)
-            for game in games
-            for player_id in {game.setup.created_by, *game.player_ids}
-        ],
+        """INSERT INTO memberships (game_id, player_id, status, created_at, private, own, seated, invited_by)
+           VALUES {values}""",
+        [row for game in games for row in _members(game)],
+    )
+
+
+def _members(game: Game) -> Iterator[Row]:
+    """Whoever may see a private game. It is the `own` game only of those who opened it or sat down."""
+    setup, seated, invited = game.setup, game.player_ids, game.invited_ids
+    opener = setup.asked_by or setup.created_by
+    for player_id in {setup.created_by, *seated, *invited}:
+        sits, awaited = player_id in seated, player_id in invited and game.status == "waiting"
+        own, invited_by = sits or player_id == opener, opener if awaited else None
+        yield game.id, player_id, game.status, game.created_at, setup.private, own, sits, invited_by
+
+
+async def _write_listings(cursor: Cursor, transitions: Sequence[Transition]) -> None:
+    rows: list[Row] = []
+    for transition in transitions:
+        game, setup = transition.head.game, transition.head.game.setup
+        if not any(milestone.dispute_seq is None for milestone in milestones(game, transition.records)):
+            continue
+        label = await texts.label_for_copy(cursor, game.id) if setup.label_hash else None
+        rows.append(
+            (game.id, setup.created_by, label, setup.private, game.status, game.created_at, game.ended_at)
+        )
+    await insert(
+        cursor,
+        """INSERT INTO listings (game_id, created_by, label, private, status, created_at, ended_at)
+           VALUES {values}
+           ON CONFLICT (game_id) DO UPDATE SET status = excluded.status, ended_at = excluded.ended_at""",
+        rows,
     )
 
 
@@ -93,6 +121,7 @@ class Projection(NamedTuple):
 
 PROJECTIONS = (
     Projection(_write_memberships, "memberships"),
+    Projection(_write_listings, "listings"),
     Projection(_write_disputes, "disputes"),
     Projection(outbox.add, table=None),  # Only the feed takes from it, and skips what it already has.
 )

@@ -1,7 +1,7 @@
-"""How many games a player has open, counted in the transaction that opens one, and so across all nodes."""
+"""What a player may have open, counted in the transaction that opens more, and so across all nodes."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,21 +10,29 @@ from msgspec import Struct
 from service.errors import OverLimit
 from service.store.database import Cursor, fetch
 
+MOST_RESERVATIONS_SENT = 500
+MOST_RESERVATIONS_FOR_ONE = 50
+"""Of those that one sender has open."""
+
 # A lock that ends with its transaction is safe behind a pooler. All nodes take them in the same order.
 _LOCK_PLAYERS = "SELECT pg_advisory_xact_lock(key) FROM unnest($1::bigint[]) AS key"
 _COUNT_OPEN = """SELECT player_id::text, count(*) FROM memberships
-WHERE player_id = ANY($1::uuid[]) AND status IN ('waiting', 'playing') GROUP BY player_id"""
+WHERE player_id = ANY($1::uuid[]) AND status IN ('waiting', 'playing') AND own GROUP BY player_id"""
 _MEMBERSHIPS = """SELECT game_id::text, player_id::text FROM memberships
-WHERE game_id = ANY($1::uuid[]) AND player_id = ANY($2::uuid[])"""
+WHERE game_id = ANY($1::uuid[]) AND player_id = ANY($2::uuid[]) AND own"""
+_RESERVATIONS = """SELECT invited_by::text, player_id::text FROM memberships
+WHERE invited_by = ANY($1::uuid[]) AND player_id <> invited_by"""
 
 
 class OpenGamesQuota(Struct, frozen=True):
     player_id: str
     most: int
+    inviting: tuple[str, ...] = ()
+    """The other players for whom they reserve seats in a new game."""
 
 
 class Admission(NamedTuple):
-    """Games by their ids. One that its player is a member of already is in neither."""
+    """Games by their ids. One that is its player's own already is in neither."""
 
     counted: set[str]
     refused: dict[str, OverLimit]
@@ -39,16 +47,35 @@ async def admit(cursor: Cursor, joining: Mapping[str, OpenGamesQuota]) -> Admiss
     await fetch(cursor, _LOCK_PLAYERS, [sorted(map(_lock_key, players))])
     open_games = Counter[str](dict(await fetch(cursor, _COUNT_OPEN, [players])))
     members = set(await fetch(cursor, _MEMBERSHIPS, [list(joining), players]))
+    invited: dict[str, list[str]] = defaultdict(list)
+    if senders := [quota.player_id for quota in joining.values() if quota.inviting]:
+        for sender, player_id in await fetch(cursor, _RESERVATIONS, [senders]):
+            invited[sender].append(player_id)
     for game_id, quota in joining.items():
         if (game_id, quota.player_id) in members:
             continue
-        if open_games[quota.player_id] < quota.most:
-            open_games[quota.player_id] += 1
-            admission.counted.add(game_id)
+        if refusal := _refusal(quota, open_games[quota.player_id], invited[quota.player_id]):
+            admission.refused[game_id] = refusal
         else:
-            detail = f"A player may have {quota.most} games open. Finish or cancel one first."
-            admission.refused[game_id] = OverLimit("too_many_open_games", detail, retry_after=60)
+            open_games[quota.player_id] += 1
+            invited[quota.player_id] += quota.inviting
+            admission.counted.add(game_id)
     return admission
+
+
+def _refusal(quota: OpenGamesQuota, open_games: int, invited: list[str]) -> OverLimit | None:
+    if open_games >= quota.most:
+        detail = f"A player may have {quota.most} games open. Finish or cancel one first."
+        return OverLimit("too_many_open_games", detail, retry_after=60)
+    if len(invited) + len(quota.inviting) > MOST_RESERVATIONS_SENT or any(
+        invited.count(player_id) >= MOST_RESERVATIONS_FOR_ONE for player_id in quota.inviting
+    ):
+        detail = (
+            f"A player may have {MOST_RESERVATIONS_SENT} unanswered reservations for others, and "
+            f"{MOST_RESERVATIONS_FOR_ONE} for any one of them. Wait for answers, or free some seats."
+        )
+        return OverLimit("too_many_reservations", detail, retry_after=60)
+    return None
 
 
 def _lock_key(player_id: str) -> int:

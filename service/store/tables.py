@@ -1,7 +1,7 @@
 """Every table, by where it lies on Citus. A migration can create only a table that is declared here."""
 
-SPREAD = ("games", "events", "memberships", "disputes", "texts", "outbox", "snapshots")
+SPREAD = ("games", "events", "memberships", "disputes", "texts", "outbox", "snapshots", "listings")
 """Distributed by `game_id`. The others lie beside the first, so that one worker holds all of a game."""
 
-LOCAL = ("players", "tokens", "signing_keys", "feed", "feed_members", "feed_control")
+LOCAL = ("players", "tokens", "signing_keys", "feed", "feed_members", "feed_control", "departures")
 """Whole, on the coordinator."""

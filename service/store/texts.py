@@ -1,6 +1,7 @@
-"""Claims, comments and notes. They lie outside the log, so that they can be erased."""
+"""Claims, comments, notes and labels. They lie outside the log, so that they can be erased."""
 
 import secrets
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -45,3 +46,23 @@ async def of_game(database: Database, game_id: str) -> dict[int, Text]:
 
 async def words_of_game(database: Database, game_id: str) -> dict[int, str]:
     return {seq: text.words for seq, text in (await of_game(database, game_id)).items()}
+
+
+async def labels(database: Database, game_ids: Sequence[str]) -> dict[str, str]:
+    """A game's label is the text of its first event."""
+    sql = "SELECT game_id::text, words FROM texts WHERE game_id = ANY($1::uuid[]) AND seq = 1"
+    return dict(await database.read(sql, game_ids))
+
+
+async def label_for_copy(cursor: Cursor, game_id: str) -> str | None:
+    """An erasure waits for this transaction, and so finds the copy that it makes."""
+    rows = await fetch(cursor, "SELECT words FROM texts WHERE game_id = $1 AND seq = 1 FOR SHARE", [game_id])
+    return rows[0][0] if rows else None
+
+
+async def erase(cursor: Cursor, author_id: str) -> None:
+    """Removes all of someone's texts, and every copy of one."""
+    await fetch(cursor, "DELETE FROM texts WHERE author_id = $1", [author_id])
+    await fetch(
+        cursor, "UPDATE listings SET label = NULL WHERE created_by = $1 AND label IS NOT NULL", [author_id]
+    )

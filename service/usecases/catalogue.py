@@ -8,6 +8,7 @@ from service.usecases.feed import FeedReading
 from service.usecases.lobby import Lobby
 from service.usecases.monitoring import Monitoring
 from service.usecases.moves import Moves
+from service.usecases.openings import Openings
 from service.usecases.personal_stream import PersonalStreams
 from service.usecases.players import Players
 from service.usecases.proofs import Proofs
@@ -33,11 +34,12 @@ class UseCases:
         receipts = Receipts(repeats, node.signer)
 
         self.shares = node.shares
-        self.players = Players(database, accounts, quotas)
+        self.players = Players(database, accounts, quotas, node.departures)
         self.tokens = Tokens(database, accounts)
         self.rulesets = Rulesets()
         self.lobby = Lobby(database, games, node.snapshots, accounts)
-        self.tables = Tables(access, node.referee, quotas, receipts)
+        self.openings = Openings(database, games, access, node.referee, quotas)
+        self.tables = Tables(access, node.referee, quotas, receipts, repeats)
         self.moves = Moves(node.referee, repeats, accounts, node.signer)
         self.watching = Watching(access, games, history, accounts, node.hub, quotas)
         self.feed = FeedReading(database, node.feed, accounts, node.hub, quotas)

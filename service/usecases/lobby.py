@@ -31,8 +31,8 @@ class Lobby:
     _accounts: Accounts
 
     async def search(self, actor: Actor, wanted: GameFilter, page: PageRequest) -> Page[GameView]:
-        if (wanted.mine or wanted.my_turn) and actor.caller is None:
-            raise Unauthenticated("token_required", "`mine` and `my_turn` need your token.")
+        if wanted.needs_caller and actor.caller is None:
+            raise Unauthenticated("token_required", "`mine`, `my_turn` and `invited` need your token.")
         if wanted.ruleset is not None and wanted.ruleset not in registry.current():
             raise Malformed("bad_query", unknown_ruleset(wanted.ruleset))
         before = read_time_cursor(page.cursor)[:2] if page.cursor else None
@@ -47,9 +47,7 @@ class Lobby:
                 items.append(show(head.game, head.hash, Perspective(actor.player_id), names))
 
         await actor.share.map(add, heads, VIEW)
-        return Page(
-            items, time_cursor(listed[-1].created_at, listed[-1].id) if len(found) > page.limit else None
-        )
+        return Page(items, time_cursor(listed[-1].at, listed[-1].id) if len(found) > page.limit else None)
 
     async def _heads(self, share: Share, listed: Sequence[Listed]) -> list[Head]:
         heads = await self._snapshots.heads(share, listed)

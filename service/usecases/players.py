@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from service.errors import wrong_token
 from service.play.accounts import Accounts, register, token_hash
+from service.play.departures import Departures
 from service.store import players
 from service.store.database import Database
 from service.store.players import Caller, Role
@@ -38,6 +39,7 @@ class Players:
     _database: Database
     _accounts: Accounts
     _quotas: Quotas
+    _departures: Departures
 
     async def identify(self, token: bytes, erasing: bool) -> Caller:
         return await self._accounts.identify(token_hash(token), erasing)
@@ -57,3 +59,4 @@ class Players:
 
     async def erase(self, actor: Actor) -> None:
         await self._accounts.erase(actor.me)
+        await self._departures.settle(actor.me.id)

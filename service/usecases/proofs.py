@@ -47,13 +47,14 @@ class Proofs:
             raise Conflict("game_not_ended", detail)
         entries = await self._history.entries(actor.share, game_id, last=game.seq)
         signed = await self._signer.sign(head)
+        names = await self._accounts.names(game)
         return Export(
             format=await actor.share.run(export_format, entries, size=len(entries)),
             game_id=game_id,
             events=await actor.share.map(_exported, entries),
             head=signed,
             keys=[key for key in await keys.published(self._database) if key.id == signed.key_id],
-            names={player_id: name for player_id, name in (await self._accounts.names(game)).items() if name},
+            names={one: name for one, name in names.items() if name and one != game_id},
             texts=[
                 ExportedText(seq, text.salt.hex(), text.words)
                 for seq, text in (await texts.of_game(self._database, game_id)).items()

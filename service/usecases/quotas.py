@@ -1,5 +1,7 @@
 """What each caller may have and ask for, however they ask."""
 
+from collections.abc import Iterable
+
 from service.limits import ConcurrencyLimit, RateLimit
 from service.settings import Limits
 from service.store.quotas import OpenGamesQuota
@@ -24,6 +26,7 @@ class Quotas:
             limits.streams if limits else None, "too_many_streams", "streams and long polls open"
         )
 
-    def open_games(self, player_id: str) -> OpenGamesQuota | None:
-        """For the command that makes the player a member of a game. Its commit enforces it."""
-        return None if self._open_games is None else OpenGamesQuota(player_id, self._open_games)
+    def open_games(self, player_id: str, reserved: Iterable[str | None] = ()) -> OpenGamesQuota | None:
+        """For the command that makes a game the player's own. Its commit enforces it."""
+        others = tuple(one for one in reserved if one and one != player_id)
+        return None if self._open_games is None else OpenGamesQuota(player_id, self._open_games, others)

@@ -94,7 +94,7 @@ class Replays:
         if first > last:
             return Page([])
         moments = await self._history.moments(actor.share, game, first, last)
-        names = await self._accounts.names_of([*game.player_ids, *game.stood_up])
+        names = await self._accounts.names_ever(game)
         called = display_names(game, names) if text else None
         shown = await actor.share.map(
             lambda moment: _replay(moment, perspective, names, called), moments, VIEW
@@ -137,7 +137,7 @@ class Replays:
     async def _called(self, game: Game, text: bool) -> DisplayNames | None:
         if not text:
             return None
-        return display_names(game, await self._accounts.names_of([*game.player_ids, *game.stood_up]))
+        return display_names(game, await self._accounts.names_ever(game))
 
 
 def _replay(moment: Moment, perspective: Perspective, names: Names, called: DisplayNames | None) -> Replay:

@@ -131,7 +131,7 @@ class Watching:
         channel, perspective = watcher.channel, Perspective(actor.player_id)
         while not watcher.dismissed and channel.head is not None:
             head, game = channel.head, channel.head.game
-            if not actor.may_see(game):  # The reader has stood up from a private game.
+            if not actor.may_see(game):  # The reader has left a private game, or was removed.
                 return
             outbox = []  # Unlike a variable, it keeps no view while a slow reader takes the message.
             if sent_seq is None or game.seq > sent_seq:
@@ -161,7 +161,7 @@ class Watching:
         return Message(shown.event_id, StreamMessage(events, shown))
 
     async def _with_former_players(self, game: Game, records: Sequence[Record], names: Names) -> Names:
-        """Only an event from before the start can speak of someone who has stood up."""
-        if game.stood_up and records and not isinstance(records[0].command, MakeMove):
-            return await self._accounts.names_of([*game.player_ids, *game.stood_up])
-        return {player_id: names.get(player_id) for player_id in game.player_ids}
+        """Only an event from before the start can speak of someone who has left."""
+        if records and not isinstance(records[0].command, MakeMove) and game.former_ids:
+            return await self._accounts.names_ever(game)
+        return {player_id: names.get(player_id) for player_id in (*game.player_ids, *game.invited_ids)}

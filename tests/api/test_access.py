@@ -35,6 +35,7 @@ def call(caller, operation, game_id, seq=1):
         dispute_id=event_id,
         move=1,
         round=1,
+        seat=0,
         ruleset="manni",
     )
     return caller.request(operation.method, path, BODIES.get(operation.id))

@@ -22,7 +22,9 @@ from domain.game.rulebook import (
     MOST_COMMENTS_PER_SIDE,
     MOST_DISPUTES_PER_PLAYER,
     MOST_DISPUTES_WHILE_WAITING,
+    MOST_SEATS_FREED,
     MOST_SEATS_LEFT,
+    MOST_SEATS_VACATED,
 )
 from domain.manni.scoring import LAST_DEAL
 from tests.audit.house import SALT, capped, eventful, export_of, records_of
@@ -34,13 +36,14 @@ MOST_SEATS = 5
 LONGEST_TEXT = 2000
 MOST_DISPUTES = MOST_DISPUTES_PER_PLAYER * MOST_SEATS + MOST_DISPUTES_WHILE_WAITING
 MOST_COMMENTS = 2 * MOST_COMMENTS_PER_SIDE * (MOST_SEATS + 1)  # The disputes before the start share one.
-MOST_TEXTS = 2 * MOST_DISPUTES + MOST_COMMENTS + 1
+MOST_TEXTS = 2 * MOST_DISPUTES + MOST_COMMENTS + 2  # A voiding's note, and the label.
 TABLE_EVENTS = {
     "game_created": 1,
-    "seat_taken": MOST_SEATS_LEFT + MOST_SEATS,
-    "seat_left": MOST_SEATS_LEFT,
+    "seat_taken": MOST_SEATS_LEFT + MOST_SEATS_FREED + MOST_SEATS_VACATED + MOST_SEATS,
+    # With the other events that free a seat, which are as small.
+    "seat_left": MOST_SEATS_LEFT + MOST_SEATS_FREED + MOST_SEATS_VACATED + MOST_SEATS,
     "game_started": 1,
-    "seat_resigned": MOST_SEATS,
+    "seat_resigned": 2 * MOST_SEATS,  # With `seat_taken_over`.
     "secrets_viewed": MOST_AUDITOR_LOOKS,
     "dispute_opened": MOST_DISPUTES,
     "dispute_commented": MOST_COMMENTS,

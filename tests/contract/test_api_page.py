@@ -15,12 +15,14 @@ from service.api.inputs import LONGEST_IDEMPOTENCY_KEY
 from service.api.routes import operations
 from service.server.protocol import MAX_HEAD_BYTES
 from service.store.tokens import MOST_TOKENS
+from service.usecases.openings import LONGEST_LABEL
 from service.usecases.players import LONGEST_NAME
 from tests.support.servers import ROOT
 
 PAGE = (ROOT / "docs/api.md").read_text()
 # The domain's own guards, against commands that the API never gives it.
 NEVER_SENT = {"already_created", "bad_move_seconds", "bad_options", "no_such_dispute", "not_due"}
+NEVER_SENT |= {"bad_rated", "bad_rematch"}
 # Refusals of the operator's commands, which have no route.
 NEVER_SENT |= {"ambiguous_name", "auditor_not_found"}
 
@@ -81,6 +83,7 @@ def test_the_page_lists_every_route_with_who_may_call_it():
         f"The body of an audit | {MAX_EXPORT_BYTES >> 20} MiB, with {MOST_RECEIPTS:,} receipts",
         f"The URL and headers | {MAX_HEAD_BYTES:,} bytes",
         f"A name | {LONGEST_NAME} characters",
+        f"A game's label | {LONGEST_LABEL} characters",
         f"A claim, a comment or a note | {inputs.LONGEST_TEXT:,} characters",
         f"A token's label | {LONGEST_NAME} characters",
         f"An account's tokens | {MOST_TOKENS}",

@@ -35,6 +35,8 @@ def milestones_in(events):
     for event in events:
         if event["type"] in _AS_THEY_ARE or event["type"].startswith("dispute_"):
             found.append((event["type"], event["id"]))
+        if event["type"] in ("table_abandoned", "game_stopped"):
+            found.append(("game_cancelled", event["id"]))
         if event.get("outcome") == "voided" and "game_voided" not in dict(found):
             found.append(("game_voided", event["id"]))
     return found

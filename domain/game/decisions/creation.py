@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 
 import msgspec
+from msgspec import UNSET
 
 from domain import registry
 from domain.fairness import seeds
+from domain.game.decisions import rematches, reservations
 from domain.game.log_format.commands import CreateGame
 from domain.game.log_format.events import GameCreated
 from domain.game.log_format.options import recorded_options
@@ -23,6 +25,12 @@ def create(command: CreateGame, server_seed: str, pinned_options: Iterable[str] 
         raise Illegal("bad_seat_count", detail, ruleset.seats_rule)
     if not 1 <= command.move_seconds <= LONGEST_MOVE_SECONDS:
         raise Illegal("bad_move_seconds", f"A move has 1 to {LONGEST_MOVE_SECONDS} seconds.", "G-1")
+    if command.rated is False:
+        raise Illegal("bad_rated", "`rated` is recorded only if it is true.")
+    if command.rated and command.private:
+        raise Illegal("rated_private", "A rated game must be public, so that anyone can check a rating.")
+    reservations.require_sound(command)
+    rematches.require_sound(command)
     try:
         pinned = None if pinned_options is None else {*pinned_options, *command.options}
         options = recorded_options(ruleset, command.options, pinned)
@@ -31,7 +39,7 @@ def create(command: CreateGame, server_seed: str, pinned_options: Iterable[str] 
     return GameCreated(
         log_format=LOG_FORMAT,
         game_id=command.game_id,
-        created_by=command.player_id,
+        created_by=command.rematch.created_by if command.rematch else command.player_id,
         ruleset=ruleset.id,
         rules_version=ruleset.version,
         seat_count=command.seat_count,
@@ -40,4 +48,9 @@ def create(command: CreateGame, server_seed: str, pinned_options: Iterable[str] 
         move_seconds=command.move_seconds,
         seed_commitment=seeds.commitment(server_seed),
         server_seed=server_seed,
+        reserved=command.reserved,
+        label_hash=command.label_hash,
+        rated=command.rated,
+        rematch=command.rematch,
+        asked_by=command.player_id if command.rematch else UNSET,
     )

@@ -1,6 +1,6 @@
 """From a command to its events, or a refusal."""
 
-from domain.game.decisions import disputes, seating, turns
+from domain.game.decisions import cancellation, departures, disputes, seating, turns
 from domain.game.log_format import commands
 from domain.game.state import Game
 from domain.refusal import Conflict
@@ -19,13 +19,19 @@ def decide(game: Game, command: commands.Command, at: int, shuffle: Shuffle | No
         case commands.RevealSeed():
             return seating.reveal_seed(game, command, shuffle)
         case commands.LeaveSeat():
-            return seating.leave_seat(game, command)
+            return departures.leave_seat(game, command)
+        case commands.FreeSeat():
+            return departures.free_seat(game, command)
+        case commands.ReleasePlayer():
+            return departures.release_player(game, command)
         case commands.SeatBots():
             return seating.seat_bots(game, command, shuffle)
         case commands.CancelGame():
-            return seating.cancel(game, command)
+            return cancellation.cancel(game, command)
+        case commands.StopGame():
+            return cancellation.stop(game, command)
         case commands.ExpireGame():
-            return seating.expire(game, at)
+            return cancellation.expire(game, at)
         case commands.OpenDispute():
             return disputes.open_dispute(game, command)
         case commands.ResolveDispute():

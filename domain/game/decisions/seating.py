@@ -1,26 +1,19 @@
-"""A game's waiting time: sitting down, standing up, revealing seeds, the start, and calling it off.
+"""Filling a table: sitting down, seating bots, revealing seeds, and the start.
 
 No events in reply means that the command's effect already holds.
 """
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from domain.by_seat import with_entry
 from domain.fairness import seeds
-from domain.game.decisions import shuffler
-from domain.game.log_format.commands import CancelGame, LeaveSeat, RevealSeed, SeatBots, TakeSeat
-from domain.game.log_format.events import (
-    BotSeated,
-    GameCancelled,
-    GameStarted,
-    SeatLeft,
-    SeatTaken,
-    SeedRevealed,
-    TableClosed,
-)
-from domain.game.rulebook import MOST_SEATS_LEFT, WAITING_MS
+from domain.game.decisions import reservations, shuffler
+from domain.game.decisions.guards import require_creator, require_open, require_seat_exists, require_waiting
+from domain.game.log_format.commands import RevealSeed, SeatBots, TakeSeat
+from domain.game.log_format.events import BotSeated, GameStarted, SeatTaken, SeedRevealed, TableClosed
 from domain.game.state import Game, Seat
-from domain.refusal import Conflict, Forbidden, Illegal
+from domain.refusal import Conflict, Illegal
 from domain.ruleset import Event, Shuffle
 
 
@@ -31,16 +24,12 @@ def take_seat(game: Game, command: TakeSeat, shuffle: Shuffle | None) -> list[Ev
     if held is not None:
         _require_same_sitting(game, held, command)
         return []
-    if command.seat is not None and not 0 <= command.seat < len(game.seats):
-        detail = f"There is no seat {command.seat}: the seats are 0 to {len(game.seats) - 1}."
-        raise Illegal("no_such_seat", detail, game.ruleset.seats_rule)
-    _require_open(game)
-    free = _free_seats(game)
-    number = free[0] if command.seat is None else command.seat
-    if number not in free:
-        raise Conflict("seat_taken", f"Seat {number} is taken.")
+    if command.seat is not None:
+        require_seat_exists(game, command.seat)
+    require_open(game)
+    number = reservations.seat_for(game, command.player_id, command.seat)
     taken = SeatTaken(number, command.player_id, command.seed, command.public_key, command.seed_hash)
-    if len(free) > 1:
+    if game.seats.count(None) > 1:
         return [taken]
     # The last player's seed counts too.
     last = Seat(command.player_id, command.seed, seed_hash=command.seed_hash or None)
@@ -57,49 +46,24 @@ def reveal_seed(game: Game, command: RevealSeed, shuffle: Shuffle | None) -> lis
         raise Illegal("wrong_seed", cause, "G-7")
     if seat.seed is not None:
         return []
-    _require_waiting(game)
+    require_waiting(game)
     revealed = SeedRevealed(number, command.seed)
     game = _with_seat(game, number, replace(seat, seed=command.seed))
     return [revealed] if game.sealed_seats else [revealed, *_start(game, shuffle)]
 
 
-def leave_seat(game: Game, command: LeaveSeat) -> list[Event]:
-    held = game.seat_of(command.player_id)
-    if held is None:
-        return []
-    _require_open(game)
-    if len(game.stood_up) >= MOST_SEATS_LEFT:
-        detail = f"Players have stood up {MOST_SEATS_LEFT} times in this game, which is the limit."
-        raise Conflict("too_many_seat_changes", detail)
-    return [SeatLeft(held, command.player_id)]
-
-
 def seat_bots(game: Game, command: SeatBots, shuffle: Shuffle | None) -> list[Event]:
-    _require_creator(game, command.player_id, "seat bots")
-    if any(seat and seat.bot == command.level for seat in game.seats):
+    require_creator(game, command.player_id, "seat bots")
+    asked = None if command.seat is UNSET else command.seat
+    if asked is not None:
+        require_seat_exists(game, asked)
+    concerned = game.seats if asked is None else [game.seats[asked]]
+    more_to_fill = asked is None and game.unclaimed_seats
+    if not more_to_fill and any(seat and seat.bot == command.level for seat in concerned):
         return []
-    _require_open(game)
-    bots = [BotSeated(number, command.level) for number in _free_seats(game)]
-    return [*bots, *_close_or_start(game, shuffle)]
-
-
-def cancel(game: Game, command: CancelGame) -> list[Event]:
-    _require_creator(game, command.player_id, "cancel it")
-    if game.status == "cancelled":
-        return []
-    _require_open(game)
-    return [GameCancelled("creator")]
-
-
-def expire(game: Game, at: int) -> list[Event]:
-    _require_waiting(game)
-    if game.closed:
-        if at < game.seeds_deadline:
-            raise Conflict("not_due", "The time for revealing seeds has not run out.", "G-8")
-        return [GameCancelled("expired", game.seeds_awaited)]
-    if at < game.created_at + WAITING_MS:
-        raise Conflict("not_due", "The game has not yet waited 7 days.", "G-3")
-    return [GameCancelled("expired")]
+    require_open(game)
+    bots: list[Event] = [BotSeated(n, command.level) for n in reservations.seats_on_offer(game, asked)]
+    return bots if len(bots) < game.seats.count(None) else [*bots, *_close_or_start(game, shuffle)]
 
 
 def _close_or_start(game: Game, shuffle: Shuffle | None) -> list[Event]:
@@ -109,10 +73,6 @@ def _close_or_start(game: Game, shuffle: Shuffle | None) -> list[Event]:
 def _start(game: Game, shuffle: Shuffle | None) -> list[Event]:
     undealt = game.ruleset.initial(game.setup.seat_count, game.options)
     return [GameStarted(), *game.ruleset.start(undealt, shuffle or shuffler.fair_shuffle(game))]
-
-
-def _free_seats(game: Game) -> list[int]:
-    return [number for number, seat in enumerate(game.seats) if seat is None]
 
 
 def _with_seat(game: Game, number: int, seat: Seat) -> Game:
@@ -128,19 +88,3 @@ def _require_same_sitting(game: Game, held: int, command: TakeSeat) -> None:
     sent = (None, seat.seed_hash) if seat.seed_hash else (seat.seed, None)
     if (command.seed, command.seed_hash or None) != sent:
         raise Conflict("already_seated", f"You already sit at seat {held}, with another seed.")
-
-
-def _require_open(game: Game) -> None:
-    _require_waiting(game)
-    if game.closed:
-        raise Conflict("table_closed", "The table has closed, and waits only for its sealed seeds.", "G-7")
-
-
-def _require_waiting(game: Game) -> None:
-    if game.status != "waiting":
-        raise Conflict("game_not_waiting", f"The game is {game.status}, no longer waiting for players.")
-
-
-def _require_creator(game: Game, player_id: str, deed: str) -> None:
-    if player_id != game.setup.created_by:
-        raise Forbidden("not_creator", f"Only the game's creator may {deed}.")

@@ -57,6 +57,17 @@ class PlayerCommand(Signable, frozen=True):
     """The player who asks."""
 
 
+class Rematch(Struct, frozen=True, forbid_unknown_fields=True):
+    """What makes a new game the rematch of another (G-13)."""
+
+    of: str
+    """The id of the finished game."""
+    created_by: str
+    """That game's creator, who is this one's too."""
+    bots: tuple[BotLevel | None, ...]
+    """For each seat, the bot that has it from the first event on, or null."""
+
+
 class CreateGame(Command, frozen=True, tag="create_game"):
     """A player opens a table."""
 
@@ -76,6 +87,14 @@ class CreateGame(Command, frozen=True, tag="create_game"):
     """Whether the game is private."""
     move_seconds: int
     """The time allowed for each move."""
+    reserved: tuple[str | None, ...] | UnsetType = UNSET
+    """For each seat, the only player who may take it, or null (G-11)."""
+    label_hash: str | UnsetType = UNSET
+    """The salted hash of the label."""
+    rated: bool | UnsetType = UNSET
+    """True if the game counts for ratings."""
+    rematch: Rematch | UnsetType = UNSET
+    """What a rematch takes over from the game before it."""
 
 
 class TakeSeat(PlayerCommand, frozen=True, tag="take_seat"):
@@ -102,14 +121,37 @@ class RevealSeed(PlayerCommand, frozen=True, tag="reveal_seed"):
 
 
 class LeaveSeat(PlayerCommand, frozen=True, tag="leave_seat"):
-    """A player stands up before the start."""
+    """A player stands up before the start, or declines a reservation."""
 
 
 class SeatBots(PlayerCommand, frozen=True, tag="seat_bots"):
-    """The creator fills every empty seat."""
+    """The creator fills one seat, or every seat that is neither taken nor reserved."""
 
     level: BotLevel
     """How the bots play."""
+    seat: int | UnsetType = UNSET
+    """The one seat to fill."""
+
+
+class FreeSeat(PlayerCommand, frozen=True, tag="free_seat"):
+    """The creator removes a seat's player, bot or reservation (G-12)."""
+
+    seat: int
+    """The seat."""
+
+
+class ReleasePlayer(Command, frozen=True, tag="release_player"):
+    """The service takes a player out of the game, because their account was erased or banned (G-14)."""
+
+    departed_id: str
+    """That player, who did not ask for this."""
+
+
+class StopGame(Command, frozen=True, tag="stop_game"):
+    """An auditor cancels a waiting or a running game (G-15)."""
+
+    auditor_id: str
+    """The auditor who asks."""
 
 
 class CancelGame(PlayerCommand, frozen=True, tag="cancel_game"):
@@ -224,6 +266,9 @@ OFF_TURN_COMMANDS = (
     RevealSeed,
     LeaveSeat,
     SeatBots,
+    FreeSeat,
+    ReleasePlayer,
+    StopGame,
     CancelGame,
     ExpireGame,
     Resign,

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import UNSET, UnsetType
 
-from domain.game.log_format.commands import BotLevel, OptionValues, Resolution
+from domain.game.log_format.commands import BotLevel, OptionValues, Rematch, Resolution
 from domain.ruleset import Event
 
 Side = Literal["author", "auditor"]
@@ -36,6 +36,16 @@ class GameCreated(TableEvent, frozen=True, tag="game_created"):
     seed_commitment: str
     server_seed: str
     """The server's seed, in hex."""
+    reserved: tuple[str | None, ...] | UnsetType = UNSET
+    """For each seat, the only player who may take it, or null."""
+    label_hash: str | UnsetType = UNSET
+    """The salted hash of the label, which itself lies outside the log."""
+    rated: bool | UnsetType = UNSET
+    """True if the game counts for ratings."""
+    rematch: Rematch | UnsetType = UNSET
+    """What a rematch takes over from the game before it."""
+    asked_by: str | UnsetType = UNSET
+    """The player who first asked for the rematch."""
 
 
 class SeatTaken(TableEvent, frozen=True, tag="seat_taken"):
@@ -56,6 +66,45 @@ class SeatLeft(TableEvent, frozen=True, tag="seat_left"):
 
     seat: int
     player_id: str
+
+
+class ReservationDeclined(TableEvent, frozen=True, tag="reservation_declined"):
+    """A player turned down the seat that was reserved for them (G-11)."""
+
+    seat: int
+    player_id: str
+
+
+class SeatFreed(TableEvent, frozen=True, tag="seat_freed"):
+    """The creator removed a seat's player, bot or reservation (G-12)."""
+
+    seat: int
+    player_id: str | None
+    """Who was removed, or null for a bot."""
+
+
+class SeatVacated(TableEvent, frozen=True, tag="seat_vacated"):
+    """The service freed the seat or the reservation of a player whose account had ended (G-14)."""
+
+    seat: int
+    player_id: str
+
+
+class SeatTakenOver(TableEvent, frozen=True, tag="seat_taken_over"):
+    """A bot plays on for a player whose account has ended (G-14)."""
+
+    seat: int
+    player_id: str
+
+
+class TableAbandoned(TableEvent, frozen=True, tag="table_abandoned"):
+    """The service cancelled a waiting game, because its creator's account had ended (G-14)."""
+
+
+class GameStopped(TableEvent, frozen=True, tag="game_stopped"):
+    """An auditor cancelled the game (G-15)."""
+
+    auditor_id: str
 
 
 class BotSeated(TableEvent, frozen=True, tag="bot_seated"):
@@ -173,6 +222,12 @@ TABLE_EVENTS = (
     GameCreated,
     SeatTaken,
     SeatLeft,
+    ReservationDeclined,
+    SeatFreed,
+    SeatVacated,
+    SeatTakenOver,
+    TableAbandoned,
+    GameStopped,
     BotSeated,
     TableClosed,
     SeedRevealed,

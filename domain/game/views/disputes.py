@@ -15,6 +15,8 @@ from domain.game.views.receipt import Receipt
 from domain.game.views.rulings import ResultRuling, result_ruling, ruling_on
 from domain.ruleset import Ruling
 
+LABEL_SEQ = 1
+
 
 class Finding(Struct, frozen=True):
     """What the referee found when it derived the game again, as the dispute was opened."""
@@ -112,7 +114,7 @@ class DisputeView(Struct, frozen=True):
 def readable_texts(
     game: Game, texts: Mapping[int, str], player_id: str | None, auditor: bool
 ) -> Mapping[int, str]:
-    """The claims, comments and notes that a caller may read, by event number.
+    """The label, claims, comments and notes that a caller may read, by event number.
 
     While a game goes on, words could pass cards to a partner. So a player reads only the claims and
     comments of their own disputes.
@@ -121,7 +123,7 @@ def readable_texts(
         return texts
     own = [dispute for dispute in game.disputes if dispute.opened.player_id == player_id]
     seqs = [*(dispute.seq for dispute in own), *(one.seq for dispute in own for one in dispute.comments)]
-    return {seq: texts[seq] for seq in seqs if seq in texts}
+    return {seq: texts[seq] for seq in (LABEL_SEQ, *seqs) if seq in texts}
 
 
 def show_disputes(

@@ -15,6 +15,7 @@ from domain.game.views.receipt import Receipt
 from domain.ruleset import Action, Options, View
 
 Names = Mapping[str, str | None]
+"""The erasable words in a view: players' names by their ids, and a label by its game's id."""
 
 
 class SeatView(Struct, frozen=True):
@@ -32,6 +33,8 @@ class SeatView(Struct, frozen=True):
     """Whether its player has resigned, so that a bot plays it (G-2)."""
     public_key: str | None
     """The key that signs its player's commands, or null if they have none (G-5)."""
+    taken_over: bool
+    """Whether a bot plays it because its player was erased or banned. That changes no rank (G-14)."""
 
 
 class Turn(Struct, frozen=True):
@@ -84,7 +87,7 @@ class GameView(Struct, frozen=True, kw_only=True):
     rules_version: int
     """The version of the ruleset that this game is played by."""
     private: bool
-    """Whether only its creator, its players, auditors and holders of the invite can see it."""
+    """Whether only its creator, those seated or invited, auditors and holders of the invite can see it."""
     invite: str | None
     """For the creator of a private game: what guests send in the `Invite` header. Otherwise null."""
     move_seconds: int
@@ -93,6 +96,18 @@ class GameView(Struct, frozen=True, kw_only=True):
     """The creator's player id."""
     created_at: datetime
     """When it was created."""
+    ended_at: datetime | None
+    """When it finished or was cancelled, or null until then."""
+    label: str | None
+    """Its creator's words for it, or null if there are none or they were erased."""
+    rated: bool
+    """Whether it counts for ratings."""
+    rematch_of: str | None
+    """The id of the game that it is the rematch of, or null (G-13)."""
+    reserved: Sequence[str | None]
+    """For each seat, the id of the player who has yet to take or decline it, or null (G-11)."""
+    reserved_names: Sequence[str | None]
+    """For each seat, that player's name, or null."""
     seats: Sequence[SeatView]
     """The seats that are taken."""
     seeds_awaited: Sequence[int]
@@ -120,7 +135,7 @@ class GameView(Struct, frozen=True, kw_only=True):
 def show(game: Game, head: bytes, perspective: Perspective, names: Names) -> GameView:
     """`head` is the hash of the game's last event."""
     setup, viewer, to_move = game.setup, perspective.viewer(game), game.to_move
-    own_turn = to_move is not None and to_move == viewer.seat and not game.occupant(to_move).resigned
+    own_turn = to_move is not None and to_move == viewer.seat and not game.occupant(to_move).played_by_bot
     hosting = setup.private and perspective.player_id == setup.created_by
     return GameView(
         id=setup.game_id,
@@ -139,6 +154,12 @@ def show(game: Game, head: bytes, perspective: Perspective, names: Names) -> Gam
         move_seconds=setup.move_seconds,
         created_by=setup.created_by,
         created_at=moment(game.created_at),
+        ended_at=None if game.ended_at is None else moment(game.ended_at),
+        label=names.get(setup.game_id) if setup.label_hash else None,
+        rated=game.rated,
+        rematch_of=setup.rematch.of if setup.rematch else None,
+        reserved=game.reserved,
+        reserved_names=[player_id and names.get(player_id) for player_id in game.reserved],
         seats=_seats(game, names),
         seeds_awaited=game.seeds_awaited,
         seeds_deadline=moment(game.seeds_deadline) if game.closed else None,
@@ -161,6 +182,7 @@ def _seats(game: Game, names: Names) -> list[SeatView]:
             seat.bot,
             seat.resigned,
             key.public_key if game.keys and (key := game.key_of(seat.player_id)) else None,
+            seat.taken_over,
         )
         for number, seat in enumerate(game.seats)
         if seat is not None

@@ -8,7 +8,7 @@ from domain.game.log_format import events
 from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.record import Record
 from domain.game.state import Game
-from domain.game.views import dispute_notices, table_notices
+from domain.game.views import departure_notices, dispute_notices, table_notices
 from domain.ruleset import Notice, Viewer
 
 
@@ -37,6 +37,10 @@ def _announce(game: Game, event: events.TableEvent, at: int) -> Notice:
                 private=event.private,
                 move_seconds=event.move_seconds,
                 seed_commitment=event.seed_commitment,
+                reserved=event.reserved,
+                rated=event.rated,
+                rematch_of=event.rematch.of if event.rematch else UNSET,
+                bots=event.rematch.bots if event.rematch else UNSET,
             )
         case events.SeatTaken():
             seeded = bool(event.seed or event.seed_hash)
@@ -44,6 +48,18 @@ def _announce(game: Game, event: events.TableEvent, at: int) -> Notice:
             return table_notices.SeatTaken(event.seat, event.player_id, seeded, event.public_key, sealed)
         case events.SeatLeft():
             return table_notices.SeatLeft(event.seat, event.player_id)
+        case events.ReservationDeclined():
+            return departure_notices.ReservationDeclined(event.seat, event.player_id)
+        case events.SeatFreed():
+            return departure_notices.SeatFreed(event.seat, event.player_id)
+        case events.SeatVacated():
+            return departure_notices.SeatVacated(event.seat, event.player_id)
+        case events.SeatTakenOver():
+            return departure_notices.SeatTakenOver(event.seat, event.player_id)
+        case events.TableAbandoned():
+            return departure_notices.TableAbandoned(server_seed)
+        case events.GameStopped():
+            return departure_notices.GameStopped(event.auditor_id, server_seed)
         case events.BotSeated():
             return table_notices.BotSeated(event.seat, event.level)
         case events.TableClosed():

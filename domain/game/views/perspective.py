@@ -35,6 +35,8 @@ def is_open_to(game: Game, player_id: str | None, invite: str | None) -> bool:
     setup = game.setup
     if not setup.private or player_id == setup.created_by or game.seat_of(player_id) is not None:
         return True
+    if game.reservation_of(player_id) is not None:
+        return True
     return invite is not None and hmac.compare_digest(
         invite.encode(), seeds.invite(setup.server_seed).encode()
     )

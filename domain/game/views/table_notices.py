@@ -7,6 +7,7 @@ from msgspec import UNSET, UnsetType
 
 from domain import registry
 from domain.game.log_format.commands import BotLevel
+from domain.game.views.departure_notices import DEPARTURE_NOTICES
 from domain.game.views.dispute_notices import DISPUTE_NOTICES
 from domain.ruleset import Notice, Options
 from domain.wording import DisplayNames, listed
@@ -31,11 +32,27 @@ class GameCreated(Notice, frozen=True, tag="game_created"):
     """The time allowed for each move."""
     seed_commitment: str
     """The SHA-256 of the server's seed."""
+    reserved: tuple[str | None, ...] | UnsetType = UNSET
+    """If any seat is reserved: for each seat, the only player who may take it, or null (G-11)."""
+    rated: bool | UnsetType = UNSET
+    """True if the game counts for ratings."""
+    rematch_of: str | UnsetType = UNSET
+    """In a rematch: the id of the game before it (G-13)."""
+    bots: tuple[BotLevel | None, ...] | UnsetType = UNSET
+    """In a rematch: for each seat, the bot that has it from the outset, or null."""
 
     def describe(self, names: DisplayNames) -> str:
         rules = registry.find(self.ruleset, self.rules_version)
         title = rules.title if rules else self.ruleset
-        return f"A table of {title} opens with {self.seat_count} seats, and the server commits to its seed."
+        table = f"A {'rated ' if self.rated else ''}{'rematch' if self.rematch_of else 'table'} of {title}"
+        sentences = [f"{table} opens with {self.seat_count} seats, and the server commits to its seed."]
+        for seat, player_id in enumerate(self.reserved or ()):
+            if player_id:
+                sentences.append(f"Seat {seat} is reserved for {names.player(player_id, 'a player')}.")
+        sentences += (
+            f"A {level} bot has seat {seat}." for seat, level in enumerate(self.bots or ()) if level
+        )
+        return " ".join(sentences)
 
 
 class SeatTaken(Notice, frozen=True, tag="seat_taken"):
@@ -187,6 +204,7 @@ TABLE_NOTICES = (
     GameCreated,
     SeatTaken,
     SeatLeft,
+    *DEPARTURE_NOTICES,
     BotSeated,
     TableClosed,
     SeedRevealed,

@@ -1,20 +1,24 @@
-"""Creating, finding, reading and cancelling games."""
+"""Creating, finding, reading and cancelling games, and playing them again."""
 
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from msgspec import Meta, field
+from msgspec.structs import replace
 
 from domain.game.rulebook import LONGEST_MOVE_SECONDS
 from domain.game.state import Status
 from domain.game.views.game import GameView
 from service.api import inputs
 from service.api.call import Call
-from service.api.inputs import As, Request
+from service.api.inputs import As, PlayerId, Request
 from service.api.operation import SIGNED, operation
 from service.api.paging import ShortPages
 from service.usecases.lobby import GameFilter
+from service.usecases.openings import LONGEST_LABEL, TableSettings
 from service.usecases.paging import Page
-from service.usecases.tables import TableSettings
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class NewGame(Request, frozen=True):
@@ -27,9 +31,15 @@ class NewGame(Request, frozen=True):
     options: dict[str, Any] = field(default_factory=dict)
     """The ruleset's options."""
     private: bool = False
-    """Whether only those with the invite can see it."""
+    """Whether only those with the invite or a reservation can see it."""
     move_seconds: Annotated[int, Meta(ge=1, le=LONGEST_MOVE_SECONDS)] = 86_400
     """The time allowed for each move (G-1)."""
+    players: Annotated[list[PlayerId | None], Meta(max_length=100)] | None = None
+    """For each seat, the id of the only player who may take it, or null for anyone (G-11)."""
+    label: Annotated[str, Meta(max_length=LONGEST_LABEL)] | None = None
+    """Any words, such as a league's name. They are erased with your account."""
+    rated: bool = False
+    """Whether it counts for ratings. It must then be public."""
 
 
 class GameSearch(ShortPages, frozen=True, kw_only=True):
@@ -38,9 +48,19 @@ class GameSearch(ShortPages, frozen=True, kw_only=True):
     ruleset: str | None = None
     """Only games of this ruleset."""
     mine: bool = False
-    """Only games that I created or sit at."""
+    """Only games that I opened or sit at. A rematch is opened by whoever asks first."""
     my_turn: bool = False
     """Only games that wait for my move."""
+    invited: bool = False
+    """Only waiting games that have a seat reserved for me."""
+    player: PlayerId | None = None
+    """Only games in which this player has a seat."""
+    created_by: PlayerId | None = None
+    """Only games of this creator, with their rematches."""
+    label: Annotated[str, Meta(max_length=LONGEST_LABEL, pattern=r"^[^\x00]*$")] | None = None
+    """Only games with exactly this label."""
+    ended_after: Annotated[datetime, Meta(tz=True)] | None = None
+    """Only games that finished or were cancelled after this time. The latest to end then comes first."""
 
 
 class GameQuery(Request, frozen=True):
@@ -60,18 +80,32 @@ async def create_game(call: Call, body: NewGame) -> GameView:
     With an Idempotency-Key, a repeat gives the same game.
     """
     options = inputs.options(body.options, body.ruleset)
-    settings = TableSettings(body.ruleset, body.seats, options, body.private, body.move_seconds)
-    return await call.use.tables.create(call.actor, settings, inputs.idempotency_key(call.headers))
+    players = None if body.players is None else tuple(body.players)
+    label = None if body.label is None else inputs.visible_text(body.label, "label")
+    settings = TableSettings(
+        body.ruleset, body.seats, options, body.private, body.move_seconds, players, label, body.rated
+    )
+    return await call.use.openings.create(call.actor, settings, inputs.idempotency_key(call.headers))
 
 
 @operation("GET", "/v1/games")
 async def list_games(call: Call, query: GameSearch) -> Page[GameView]:
     """List games
 
-    The lobby and the history, newest first. Private games show only to their creator, their players and
-    auditors.
+    The lobby and the history, newest first. Private games show only to their creator, their seated and
+    invited players, and auditors.
     """
-    wanted = GameFilter(status=query.status, ruleset=query.ruleset, mine=query.mine, my_turn=query.my_turn)
+    wanted = GameFilter(
+        status=query.status,
+        ruleset=query.ruleset,
+        mine=query.mine,
+        my_turn=query.my_turn,
+        invited=query.invited,
+        player=query.player,
+        created_by=query.created_by,
+        label=query.label,
+        ended_after=(query.ended_after - _EPOCH) // timedelta(milliseconds=1) if query.ended_after else None,
+    )
     return await call.use.lobby.search(call.actor, wanted, query.page)
 
 
@@ -88,10 +122,22 @@ async def get_game(call: Call, game_id: str, query: GameQuery) -> GameView:
     )
 
 
-@operation("POST", "/v1/games/{game_id}/cancellation", "player", refusals=(409,), headers=SIGNED)
+@operation("POST", "/v1/games/{game_id}/cancellation", "token", refusals=(409,), headers=SIGNED)
 async def cancel_game(call: Call, game_id: str) -> GameView:
-    """Cancel a waiting game
+    """Cancel a game
 
-    Only its creator may.
+    Its creator may, until the table closes or starts. An auditor may until it has ended, and the log then
+    names them (G-15).
     """
-    return await call.use.tables.cancel(call.actor, game_id)
+    signature = inputs.command_signature(call.header(b"command-signature"))
+    return await call.use.tables.cancel(replace(call.actor, signature=signature), game_id)
+
+
+@operation("POST", "/v1/games/{game_id}/rematch", "player", refusals=(409, 422))
+async def rematch(call: Call, game_id: str) -> GameView:
+    """Play again
+
+    Every player of a finished game who asks gets the same new game, now or later (G-13). Its bots are
+    seated, and its people have reservations, one seat further on. Sit down at it as at any other.
+    """
+    return await call.use.openings.rematch(call.actor, game_id)

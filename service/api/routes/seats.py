@@ -1,9 +1,9 @@
-"""Sitting down, revealing a seed, standing up, seating bots and resigning."""
+"""Sitting down, revealing a seed, standing up, removing, seating bots and resigning."""
 
 from domain.game.log_format.commands import BotLevel
 from domain.game.views.game import GameView
 from service.api.call import Call
-from service.api.inputs import Hex32, Request
+from service.api.inputs import Hex32, PlayerId, Request
 from service.api.operation import SIGNED, operation
 from service.usecases.tables import SeatedGame, Sitting
 
@@ -12,7 +12,7 @@ class SeatRequest(Request, frozen=True):
     """Where to sit, and what to add to the shuffle."""
 
     seat: int | None = None
-    """By default, the lowest free seat."""
+    """By default, the seat that is reserved for you, or else the lowest free one."""
     seed: Hex32 | None = None
     """64 random hex digits for the shuffle. The operator can read them, and choose others to suit."""
     public_key: Hex32 | None = None
@@ -33,6 +33,13 @@ class BotsRequest(Request, frozen=True):
 
     level: BotLevel = "standard"
     """`random` picks any legal action; `standard` counts cards and plans."""
+    seat: int | None = None
+    """The one seat to fill. By default, every seat that is neither taken nor reserved."""
+
+
+class RemovalQuery(Request, frozen=True):
+    player: PlayerId | None = None
+    """Whom you mean to remove. If the seat is another's by now, nothing is done."""
 
 
 @operation("POST", "/v1/games/{game_id}/seats", "player", refusals=(409, 422), headers=SIGNED)
@@ -58,20 +65,29 @@ async def reveal_seed(call: Call, game_id: str, body: RevealRequest) -> GameView
 
 @operation("DELETE", "/v1/games/{game_id}/seats/me", "player", refusals=(409,), headers=SIGNED)
 async def leave_seat(call: Call, game_id: str) -> GameView:
-    """Stand up
+    """Stand up, or decline a reservation
 
     Only before the table closes or starts. Your seed leaves with you, but a key still binds you (G-5).
     """
     return await call.use.tables.stand_up(call.actor, game_id)
 
 
-@operation("POST", "/v1/games/{game_id}/bots", "player", refusals=(409,), headers=SIGNED)
-async def seat_bots(call: Call, game_id: str, body: BotsRequest) -> GameView:
-    """Fill the empty seats with bots
+@operation("DELETE", "/v1/games/{game_id}/seats/{seat}", "player", refusals=(409, 422), headers=SIGNED)
+async def free_seat(call: Call, game_id: str, seat: int, query: RemovalQuery) -> GameView:
+    """Remove a player, a bot or a reservation
 
-    Only the creator may. It starts the game or closes the table, so sit down first if you mean to play.
+    Only the creator may, before the table closes or starts. Whoever is removed cannot sit at it again (G-12).
     """
-    return await call.use.tables.seat_bots(call.actor, game_id, body.level)
+    return await call.use.tables.free_seat(call.actor, game_id, seat, query.player)
+
+
+@operation("POST", "/v1/games/{game_id}/bots", "player", refusals=(409, 422), headers=SIGNED)
+async def seat_bots(call: Call, game_id: str, body: BotsRequest) -> GameView:
+    """Fill empty seats with bots
+
+    Only the creator may. The last seat starts the game or closes the table, so sit down first to play.
+    """
+    return await call.use.tables.seat_bots(call.actor, game_id, body.level, body.seat)
 
 
 @operation("POST", "/v1/games/{game_id}/resignation", "player", refusals=(409,), headers=SIGNED)

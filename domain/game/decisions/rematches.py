@@ -1,0 +1,54 @@
+"""Playing again (G-13)."""
+
+from collections.abc import Collection
+
+from msgspec import UNSET
+
+from domain import registry
+from domain.game.ids import rematch_id
+from domain.game.log_format.commands import CreateGame, Rematch
+from domain.game.state import Game
+from domain.refusal import Conflict, Illegal
+
+
+def require_may_ask(game: Game, player_id: str) -> None:
+    game.own_seat(player_id)
+    if game.status != "finished":
+        detail = f"Only a finished game has a rematch, and this one is {game.status}."
+        raise Conflict("game_not_finished", detail, "G-13")
+
+
+def rematch(game: Game, asked_by: str, present: Collection[str], label_hash: str | None) -> CreateGame:
+    """The command that opens a finished game's rematch. `present` has the accounts that have not ended."""
+    setup = game.setup
+    if setup.created_by not in present:
+        raise Conflict("creator_gone", "The creator's account has ended, so create a new game.", "G-13")
+    moved_on = [game.occupant(number - 1) for number in range(setup.seat_count)]
+    invited = {asked_by, *present}
+    return CreateGame(
+        game_id=rematch_id(game.id),
+        player_id=asked_by,
+        ruleset=setup.ruleset,
+        rules_version=registry.current().get(setup.ruleset, game.ruleset).version,
+        seat_count=setup.seat_count,
+        options=setup.options,
+        private=setup.private,
+        move_seconds=setup.move_seconds,
+        reserved=tuple(seat.player_id if seat.player_id in invited else None for seat in moved_on),
+        label_hash=label_hash or UNSET,
+        rated=setup.rated,
+        rematch=Rematch(game.id, setup.created_by, tuple(seat.bot for seat in moved_on)),
+    )
+
+
+def require_sound(command: CreateGame) -> None:
+    """As much as one log can show. The rest is a comparison with the game before."""
+    if command.rematch is UNSET:
+        return
+    bots, reserved = command.rematch.bots, command.reserved or ()
+    if command.game_id != rematch_id(command.rematch.of):
+        raise Illegal("bad_rematch", "A rematch's id follows from that of the game before it.", "G-13")
+    if command.player_id not in reserved:
+        raise Illegal("bad_rematch", "Whoever asks for a rematch has a seat reserved in it.", "G-13")
+    if len(bots) != len(reserved) or any(map(all, zip(bots, reserved, strict=True))):
+        raise Illegal("bad_rematch", "Each seat of a rematch has a bot, a reservation or neither.", "G-13")
