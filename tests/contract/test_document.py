@@ -79,6 +79,8 @@ MAY_BE_ABSENT = {
     "Health": {"warnings"},
     "FeedItem": {"dispute_id"},
     "PersonalMessage": {"dispute_id"},
+    "LoggedAuditorComment": {"idempotency_hash"},
+    "LoggedComment": {"idempotency_hash"},
     "Problem": {"rule", "index"},
     "OvenReport": {"oven", "stopped"},
 }

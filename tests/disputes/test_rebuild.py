@@ -20,6 +20,7 @@ from tests.disputes.house import (
     unguarded,
 )
 from tests.support.api import Caller, HttpTable, ok
+from tests.support.feed import feed_of
 
 PROJECTIONS = ("games", "memberships", "disputes")
 RUIN = {
@@ -36,6 +37,7 @@ LISTS = (
     "/v1/games?my_turn=true",
     "/v1/games?status=playing",
     "/v1/disputes?status=open",
+    "/v1/disputes?mine=true",
 )
 
 
@@ -54,7 +56,9 @@ def tables(node, auditor):
 def answers(auditor, tables):
     found = []
     routes = [one.path for one in operations() if one.method == "GET" and one.path.startswith("/v1/")]
+    routes.remove("/v1/feed")  # Its cursors are salted, so only its items are compared.
     for table in tables:
+        found.append(feed_of(table.players[0]))
         ids = {"game_id": table.id, "event_id": f"{table.id}.2", "dispute_id": table.dispute["id"]}
         paths = [
             route.format(**ids, ruleset="manni", round=1) for route in routes if not route.endswith("/stream")
