@@ -7,17 +7,20 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from domain import registry
+from domain.audit.reading import read_keys
 from domain.audit.receipt import PublicKey
 from domain.audit.verify import AuditReport, UnreadableDocument, parse_document, verify_export
 from service.ed25519 import check_signature
 
 OUT_OF_TIME = signal.SIGPROF
+MOST_PLAYER_KEYS = 100
+PlayerKey = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)]
 
 
 class AuditRequest(Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,6 +30,10 @@ class AuditRequest(Struct, frozen=True, forbid_unknown_fields=True):
     """The export, as it was downloaded."""
     receipts: list[dict[str, Any]] | None = msgspec.field(default_factory=list)
     """Receipts to hold against it."""
+    keys: list[dict[str, Any]] | None = None
+    """Public keys to trust in place of this service's own, like the items of `GET /v1/keys`."""
+    player_keys: Annotated[list[PlayerKey], Meta(max_length=MOST_PLAYER_KEYS)] | None = None
+    """Players' public keys, in hex, that must each hold a seat."""
 
 
 class Bounds(Struct, frozen=True):
@@ -76,7 +83,11 @@ def _verify(job: Job) -> Outcome:
             asked = msgspec.convert(parse_document(file.read()), AuditRequest)
         return Outcome(
             verify_export(
-                asked.export, receipts=asked.receipts or [], keys=job.trusted, check_signature=check_signature
+                asked.export,
+                receipts=asked.receipts or [],
+                keys=job.trusted if asked.keys is None else read_keys(asked.keys),
+                player_keys=[key.lower() for key in asked.player_keys or []],
+                check_signature=check_signature,
             )
         )
     except msgspec.ValidationError as error:

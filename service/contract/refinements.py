@@ -4,7 +4,7 @@ from typing import Any
 
 from domain import registry
 from domain.audit.export import Export, ExportedEvent
-from domain.audit.receipt import Receipt
+from domain.audit.receipt import PublicKey, Receipt
 from domain.game.log_format.record import RecordOf
 from domain.ruleset import Action, Options, Ruleset
 from service import ids
@@ -29,6 +29,7 @@ _TYPES: dict[tuple[type, str], Any] = {
     (WhatIfRequest, "action"): Action,
     # A forged document need not fit the schema to get its report.
     (AuditRequest, "export"): Export | dict[str, Any],
+    (AuditRequest, "keys"): list[PublicKey | dict[str, Any]] | None,
     (AuditRequest, "receipts"): list[Receipt | dict[str, Any]],
 }
 

@@ -124,11 +124,11 @@ def test_dropped_exports_are_each_verified_with_the_files_of_that_attempt(visit,
     export = world.call("GET", f"/v1/games/{pizza_game[0]}/export")
     guest = visit("/#/verify")
     guest.sees("Drop an export here")
-    verdicts, valid = guest.find(".verdict"), f"✓ Valid: all {len(export['events'])} events hold"
+    verdicts, valid = guest.find(".verdict"), re.compile("^VALID")
     guest.drop({"game.json": json.dumps(export).encode("utf-16")})
     expect(verdicts).to_have_text([valid])
     guest.drop({"forged.json": export["head"] | {"seq": 3}})
-    expect(verdicts).to_contain_text(["Invalid"])
+    expect(verdicts).to_contain_text(["INVALID"])
     guest.drop({"again.json": export, "keys.json": world.call("GET", "/v1/keys")})
     expect(verdicts).to_have_text([valid])
     expect(guest.find(".files bdi")).to_have_text(["again.json", "keys.json"])
@@ -136,7 +136,7 @@ def test_dropped_exports_are_each_verified_with_the_files_of_that_attempt(visit,
     stranger = Ed25519PrivateKey.generate().public_key().public_bytes_raw()
     keys = [export["keys"][0] | {"id": key_id(stranger), "public_key": stranger.hex()}]
     guest.drop({"keys.json": keys})
-    expect(verdicts).to_contain_text(["Invalid"])
+    expect(verdicts).to_contain_text(["INVALID"])
     guest.drop({"game.json": b'{"format": '})
     guest.sees("game.json is not whole JSON")
 
@@ -148,7 +148,7 @@ def test_dropped_exports_are_each_verified_with_the_files_of_that_attempt(visit,
             for name, content in (("changed.json", changed), ("sound.json", export))
         ]
     )
-    expect(verdicts).to_have_text(["✗ Invalid: the first bad event is number 10", valid])
+    expect(verdicts).to_have_text([re.compile(r"^INVALID. The first bad event is \S+\.10\. "), valid])
 
 
 def test_the_replay_of_a_running_game_follows_it(visit, world, trio):

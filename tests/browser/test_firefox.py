@@ -20,5 +20,6 @@ def test_a_newcomer_plays_manni_to_the_end_in_firefox_and_verifies_it(server, tm
         assert "win" in ada.text(".result h2")
         ada.click(".result a:last-child")
         ada.click(".halves .primary")
-        assert f"The log agrees with {moves + 1} receipts" in ada.text(".report")
-        assert "Valid" in ada.text(".verdict")
+        assert f"The log agrees with {moves + 3} receipts" in ada.text(".report")  # Seat, bots and reveal.
+        assert "VALID" in ada.text(".verdict.good")
+        assert "Proved: the key signed every command" in ada.text(".proofs li")

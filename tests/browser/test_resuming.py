@@ -95,7 +95,7 @@ def test_writes_whose_replies_are_lost_are_repeated_and_take_effect_once(visit, 
     ada.page.route("**/v1/games/**", lose_each_first_reply)
     ada.page.get_by_role("region", name="Manni").get_by_text("Play against bots").click()
     ada.await_turn()
-    assert len(lost) == 3
+    assert len(lost) == 4
     assert [game["id"] for game in world.call("GET", "/v1/games?mine=true", player)["items"]] == [ada.game_id]
 
     # A move whose reply is lost to a reload still yields its receipt.
@@ -106,4 +106,4 @@ def test_writes_whose_replies_are_lost_are_repeated_and_take_effect_once(visit, 
     with ada.page.expect_response("**/moves/1?*"):
         ada.page.go_back()
     ada.link("Record").click()
-    ada.sees("keeps 2 signed receipts")
+    ada.sees("keeps 4 signed receipts")

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.visitors import DESKTOP, LANDSCAPE, PHONE
 from tests.support.npm import node_modules
+from tests.support.signing import SigningHttpTable
 
 SERIOUS = """async (options) => {
   const { violations } = await axe.run({ preload: false, resultTypes: ["violations"], ...options });
@@ -43,6 +44,7 @@ def screens(world, pizza_game):
     """Each screen's address, and a selector that says it has been drawn."""
     game_id, player, ruling = pizza_game
     world.call("POST", f"/v1/events/{game_id}.2/disputes", player, {"claim": "I never sat down."})
+    closed = SigningHttpTable(world.server, move_seconds=3600)
     tricks = world.table("manni", player)
     world.play(tricks, player, lambda game: len(game["view"]["hand"]) == 11)
     return {
@@ -51,6 +53,7 @@ def screens(world, pizza_game):
         f"/#/games/{world.table('manni', player)}": ".exchange",
         f"/#/games/{tricks}": ".last-trick .card",
         f"/#/games/{world.table('manni', player, bots=None)}": ".waiting",
+        f"/#/games/{closed.id}": ".waiting .fingerprint code",
         f"/#/games/{world.resigned_game(player)}": ".result",
         f"/#/events/{ruling['event_id']}?as=all": ".verification",
         f"/#/games/{game_id}/oven?order={ruling['event_id']}": ".picked",
@@ -111,7 +114,7 @@ def test_axe_finds_nothing_serious_in_either_colour_scheme(visit, world, pizza_g
         check(ada, place)
     ada.go("/#/verify").sees("Drop an export here")
     ada.drop({"game.json": world.call("GET", f"/v1/games/{pizza_game[0]}/export")})
-    ada.sees("Valid")
+    ada.sees("VALID")
     check(ada, "a report")
     judge = visit("/#/disputes", {"token": world.auditor_token(), "role": "auditor", "name": "Judge"})
     judge.sees("I never sat down.")

@@ -29,12 +29,15 @@ class Key:
 
     def sign(self, game_id, player_id, seq, head, request):
         fields = {"game_id": game_id, "player_id": player_id, "seq": seq, "head": head, "request": request}
-        message = json.dumps(
-            {"format": "croupier-command-1", **fields},
-            sort_keys=True,
-            separators=(",", ":"),
-            ensure_ascii=False,
-        )
+        return self._signature({"format": "croupier-command-1", **fields})
+
+    def endorse(self, receipt):
+        """The receipt as an operator with this key would sign it."""
+        fields = {name: value for name, value in receipt.items() if name != "signature"}
+        return fields | {"signature": self._signature(fields)}
+
+    def _signature(self, value):
+        message = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
         return self._private.sign(message.encode()).hex()
 
     def signed(self, table, command, seq=None):

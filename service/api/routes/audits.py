@@ -34,8 +34,8 @@ async def export_game(call: Call, game_id: str) -> Export:
 async def audit_export(call: Call) -> AuditReport:
     """Verify an export
 
-    The same report as `croupier verify`. It uses the document and this service's public keys, never a
-    stored game.
+    The same report as `croupier verify`. It uses the document and this service's public keys, or those
+    given, and never a stored game.
     """
     async with aclosing(call.upload(MAX_EXPORT_BYTES)) as upload:
         return await call.use.proofs.audit(call.actor, upload)

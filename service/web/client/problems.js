@@ -16,6 +16,8 @@ const WORDS = {
   move_taken: MOVED_ON,
   move_not_reached: MOVED_ON,
   not_your_turn: MOVED_ON,
+  stale_signature: "You have acted at this table from elsewhere since. Try again.",
+  table_closed: "The table has closed, and its seats are fixed.",
   internal_error: "Something went wrong in the service. Try again.",
 };
 const FOR_DEVELOPERS = /`|\$\.|\/v1\/|[0-9a-f]{8}-[0-9a-f]{4}-/;

@@ -1,32 +1,14 @@
-// The signed receipts that this browser was given. They live in IndexedDB, which has far more room than
-// localStorage and does not share its quota.
+// The signed receipts that this browser was given.
 
 import { showError } from "../lib/messages.js";
+import { objectStore } from "./database.js";
 import { recall, remember } from "./storage.js";
 
 const STORE = "receipts";
-let opening;
-
-function database() {
-  opening ??= new Promise((resolve, reject) => {
-    const request = indexedDB.open("croupier", 1);
-    // By signature, so that two receipts that contradict each other are both kept: they are the proof.
-    request.onupgradeneeded = () =>
-      request.result.createObjectStore(STORE, { keyPath: "signature" }).createIndex("game", "game_id");
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-  return opening;
-}
-
-async function transact(mode, work) {
-  const transaction = (await database()).transaction(STORE, mode);
-  const request = work(transaction.objectStore(STORE));
-  return new Promise((resolve, reject) => {
-    transaction.oncomplete = () => resolve(request.result);
-    transaction.onabort = () => reject(transaction.error);
-  });
-}
+// By signature, so that two receipts that contradict each other are both kept: they are the proof.
+const transact = objectStore("croupier", STORE, (database) =>
+  database.createObjectStore(STORE, { keyPath: "signature" }).createIndex("game", "game_id"),
+);
 
 const spilled = (gameId) => recall(`receipts.${gameId}`) ?? [];
 

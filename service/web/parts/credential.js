@@ -1,6 +1,7 @@
 // Getting the player to save the only way back into their account.
 
-import { credentialOf, markSaved } from "../client/account.js";
+import { markSaved } from "../client/account.js";
+import { credentialOf } from "../client/secrets.js";
 import { me } from "../client/session.js";
 import { h } from "../lib/dom.js";
 import { copy, download } from "../lib/sharing.js";

@@ -1,6 +1,7 @@
 // Opening, showing and resolving disputes.
 
-import { getAll, post, request } from "../client/api.js";
+import { getAll, request } from "../client/api.js";
+import { openDispute } from "../client/commands.js";
 import { me } from "../client/session.js";
 import { hasEnded } from "../client/stream.js";
 import { ask } from "../lib/dialogs.js";
@@ -34,7 +35,7 @@ export function disputesAbout(game, eventId, subject, disputes, changed) {
         "Dispute this",
         content,
         "Open the dispute",
-        (body, signal) => post(`/v1/events/${eventId}/disputes`, body, { signal }),
+        ({ claim }, signal) => openDispute(game, seqOf(eventId), claim, signal),
         { draft: `${me().id} disputes ${eventId}` },
       )
     ) {

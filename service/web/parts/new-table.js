@@ -1,5 +1,6 @@
-import { post } from "../client/api.js";
-import { createGame, sitDown } from "../client/play.js";
+import { cancelTable } from "../client/commands.js";
+import { createGame } from "../client/games.js";
+import { sitDown } from "../client/seating.js";
 import { ask } from "../lib/dialogs.js";
 import { choice, field, h } from "../lib/dom.js";
 import { showError } from "../lib/messages.js";
@@ -63,7 +64,7 @@ export function newTable(ruleset) {
       },
       signal,
     );
-    if (signal.aborted) return post(`/v1/games/${game.id}/cancellation`);
+    if (signal.aborted) return cancelTable(game);
     // The table exists by now, so a failure here must not lead to opening another.
     if ("sit" in values) await sitDown(game).catch(showError);
     return game;

@@ -2,6 +2,7 @@ import { h } from "../lib/dom.js";
 import { letters } from "../lib/user-text.js";
 import { times } from "../lib/words.js";
 import { isMine, nameTag } from "./names.js";
+import { fingerprint } from "./signing.js";
 
 /** A seat's name plate: who, whether it is their turn, and whatever the game adds. */
 export function plate(game, seat, { badge, score, tone, details } = {}) {
@@ -23,6 +24,7 @@ export function plate(game, seat, { badge, score, tone, details } = {}) {
         "div.who",
         h("strong", nameTag(game, seat)),
         h("small", h("span.minor", `seat ${seat}`, notes.length > 0 && " · "), notes.join(" · ")),
+        taken && !taken.bot && h("small.fingerprint", fingerprint(taken)),
       ),
       score,
     ),

@@ -1,9 +1,11 @@
 // Verifying an export, and what came of it.
 
-import { getAll, post } from "../client/api.js";
+import { post } from "../client/api.js";
+import { myKeys } from "../client/keys.js";
+import { receiptsOf } from "../client/receipts.js";
 import { h } from "../lib/dom.js";
 import { tamed } from "../lib/user-text.js";
-import { seqOf, some } from "../lib/words.js";
+import { some } from "../lib/words.js";
 
 const MARKS = new Map([
   [true, "✓ passed"],
@@ -11,24 +13,39 @@ const MARKS = new Map([
   [null, "– not run"],
 ]);
 
-/** The export goes as the text that it came as: parsing it here could hide a fault, such as a repeated key. */
-export const audit = (exportText, receipts) =>
-  post("/v1/audits", `{"export":${exportText},"receipts":${JSON.stringify(receipts)}}`, {
-    patience: 120_000,
-  });
+const NO_SEAT =
+  "You sat down in this game with a key that holds no seat in this log. Unless you stood up or were removed, " +
+  "do not trust it.";
 
-/** The service holds signatures against its own keys. This adds whether those are the visitor's `trusted` ones. */
-export async function withKeysChecked(report, signed, trusted) {
-  const published = await getAll("/v1/keys");
-  const bytesOf = (keys, id) => keys.find((key) => key.id === id)?.public_key;
-  const signers = signed.map((one) => one?.key_id);
-  let fault = null;
-  if (signers.some((id) => !bytesOf(trusted, id)))
-    fault = "Something is signed by a key that is not in your file.";
-  else if (signers.some((id) => bytesOf(trusted, id) !== bytesOf(published, id)))
-    fault = "This service does not have the key that your file gives. Use croupier verify with --keys.";
-  const check = { name: "your keys", passed: !fault, detail: fault ?? "Every signing key is in your file." };
-  return { ...report, valid: report.valid && !fault, checks: [...report.checks, check] };
+/**
+ * The service's report, with `keyIsMissing` if this browser sat down with a key that holds no seat.
+ * `keys` are trusted in place of the service's own. The export goes as the text that it came as, since parsing it
+ * here could hide a fault, such as a repeated key.
+ */
+export async function audit(exportText, receipts, keys = null) {
+  const { game_id: gameId, events } = JSON.parse(exportText) ?? {};
+  const seated = seatedKeys(events);
+  const satWith = await keysSatWith(String(gameId));
+  const own = [...satWith, ...(await myKeys()).map((key) => key.publicKey)].filter((key) =>
+    seated.includes(key),
+  );
+  const rest = JSON.stringify({ receipts, keys, player_keys: [...new Set(own)] });
+  const report = await post("/v1/audits", `{"export":${exportText},${rest.slice(1)}`, { patience: 120_000 });
+  return { ...report, keyIsMissing: satWith.some((key) => !seated.includes(key)) };
+}
+
+/** The key of whoever sat down last at each seat. */
+function seatedKeys(events) {
+  const logged = [events].flat().map((one) => one?.record?.event);
+  const sittings = logged.filter((event) => ["seat_taken", "bot_seated"].includes(event?.type));
+  return [...new Map(sittings.map((event) => [event.seat, event.public_key])).values()];
+}
+
+/** The keys with which this browser sat down in a game, and did not stand up again. */
+async function keysSatWith(gameId) {
+  const receipts = (await receiptsOf(gameId)).filter((receipt) => receipt.public_key);
+  const seats = new Map(receipts.map((receipt) => [receipt.public_key, receipt.seat]));
+  return [...seats.keys()].filter((key) => seats.get(key) !== null);
 }
 
 export function auditReport(report) {
@@ -40,15 +57,9 @@ export function auditReport(report) {
       passed: true,
       detail: `The log agrees with ${some(sound.length, "receipt")}.`,
     });
-  const bad = report.first_bad_event_id;
   return h(
     "section.report",
-    h(
-      "p.verdict",
-      { class: report.valid ? "good" : "bad", role: "status" },
-      report.valid ? `✓ Valid: all ${some(report.event_count, "event")} hold` : "✗ Invalid",
-      bad && `: the first bad event is number ${seqOf(bad)}`,
-    ),
+    h("p.outcome", tamed(report.summary)),
     h(
       "ul.checks",
       checks.map(({ name, passed, detail }) =>
@@ -61,5 +72,12 @@ export function auditReport(report) {
       ),
     ),
     report.notes.map((note) => h("p.hint", tamed(note))),
+    h("p.verdict", { class: report.valid ? "good" : "bad", role: "status" }, tamed(report.verdict)),
+    report.keyIsMissing && h("p.banner", NO_SEAT),
+    h(
+      "ul.proofs",
+      { "aria-label": "What is proved for each seat" },
+      report.seats.map((seat) => h("li", tamed(seat.summary))),
+    ),
   );
 }

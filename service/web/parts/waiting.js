@@ -1,33 +1,65 @@
 // A table before its game starts.
 
-import { post, request } from "../client/api.js";
-import { sitDown } from "../client/play.js";
+import { cancelTable, standUp } from "../client/commands.js";
+import { isClosed, seatBots, sitDown } from "../client/seating.js";
 import { me } from "../client/session.js";
+import { hasEd25519 } from "../lib/crypto.js";
 import { ask } from "../lib/dialogs.js";
 import { choice, h, once, valuesOf } from "../lib/dom.js";
 import { copy } from "../lib/sharing.js";
-import { duration } from "../lib/time.js";
+import { duration, when } from "../lib/time.js";
 import { capital, some, spaced, times } from "../lib/words.js";
 import { CLOCK_RULE } from "./clock.js";
 import { invitationTo, whoCanOpen } from "./links.js";
 import { ensurePlayer } from "./naming.js";
 import { plate } from "./plate.js";
 
-/** `changed(game)` takes the reply to each write. */
-export function waitingRoom(game, changed) {
-  const path = `/v1/games/${game.id}`;
+const SEALING =
+  "When you sit, your browser seals a seed for the shuffle, and signs all that you do. It reveals the seed " +
+  "once the table is full, so keep Croupier open on this device.";
+const NOT_SIGNING =
+  "This browser cannot sign here: that needs https and a recent browser. You sit without a key and with an " +
+  "open seed, so nothing proves that the deal is fair, or that your moves are yours.";
+
+/** `changed(game)` takes the reply to each write. `notice` is what the player must know of their seat. */
+export function waitingRoom(game, changed, notice) {
+  return h(
+    "section.felt.waiting",
+    { key: "waiting", "aria-label": "The table", tabindex: -1, "data-next": true },
+    notice && h("p.notice", { role: "alert" }, notice),
+    isClosed(game) ? closedTable(game) : openTable(game, changed),
+    h("p.aside", "The server is already bound to its own seed:", h("code.digest", game.seed_commitment)),
+  );
+}
+
+function closedTable(game) {
+  const awaited = (seat) => game.seeds_awaited.includes(seat);
+  const place = (seat) =>
+    plate(game, seat, { details: h("small", awaited(seat) ? "Seed awaited" : "✓ Ready") });
+  return [
+    h("h2", `Waiting for ${some(game.seeds_awaited.length, "sealed seed")}`),
+    h("div.plates", times(game.seat_count, place)),
+    h(
+      "p.aside",
+      "The table has closed: its seats and seeds are fixed. Each seed is revealed by the device that sealed it. ",
+      `If one is still missing on ${when(game.seeds_deadline)}, the game is cancelled.`,
+    ),
+  ];
+}
+
+function openTable(game, changed) {
   const link = invitationTo(game);
   const hosting = game.created_by === me()?.id;
-  const write = (work) => (event) => once(path, async () => changed(await work(event)));
+  const write = (work) => (event) => once(game.event_id, async () => changed(await work(event)));
   const sit = (seat) => write(async () => ((await ensurePlayer()) ? sitDown(game, seat) : game));
-  const fill = write((event) => post(`${path}/bots`, valuesOf(event)));
+  const fill = write((event) => seatBots(game, valuesOf(event)));
   const cancel = write(
     async () =>
       (await ask(
         "Cancel this table?",
         h("p", "Nobody will be able to play at it."),
         "Cancel the table",
-        (_, signal) => post(`${path}/cancellation`, undefined, { signal }),
+        (_, signal) => cancelTable(game, signal),
       )) ?? game,
   );
   const place = (seat) => {
@@ -42,9 +74,7 @@ export function waitingRoom(game, changed) {
     );
   };
   const terms = Object.entries(game.options).map(([name, value]) => `${capital(spaced(name))}: ${value}`);
-  return h(
-    "section.felt.waiting",
-    { key: "waiting", "aria-label": "The table", tabindex: -1, "data-next": true },
+  return [
     h("h2", `Waiting for ${some(game.seat_count - game.seats.length, "more player")}`),
     h(
       "p.aside",
@@ -76,18 +106,9 @@ export function waitingRoom(game, changed) {
           ]),
           h("button", "Fill with bots"),
         ),
-      game.you !== null &&
-        h(
-          "button",
-          { key: "stand", onclick: write(() => request("DELETE", `${path}/seats/me`)) },
-          "Stand up",
-        ),
+      game.you !== null && h("button", { key: "stand", onclick: write(() => standUp(game)) }, "Stand up"),
       hosting && h("button", { key: "cancel", onclick: cancel }, "Cancel table"),
     ),
-    h(
-      "p.aside",
-      "Your browser adds its own seed to the shuffle when you sit. The server is already bound to this one:",
-      h("code.digest", game.seed_commitment),
-    ),
-  );
+    h("p.aside", hasEd25519 ? SEALING : NOT_SIGNING),
+  ];
 }

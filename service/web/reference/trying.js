@@ -1,5 +1,6 @@
 // A form that sends an operation's request to this service, and the same request as a curl line.
 
+import { readCredential } from "../client/secrets.js";
 import { field, h, once, paint } from "../lib/dom.js";
 import { problem } from "../lib/messages.js";
 import { tamed } from "../lib/user-text.js";
@@ -64,7 +65,7 @@ export function tryIt(operation, needsToken, signal) {
     sending.abort();
     const own = (sending = new AbortController());
     const { url, headers, body } = requestOf(operation, values);
-    if (values.token) headers.push(["Authorization", `Bearer ${values.token}`]);
+    if (values.token) headers.push(["Authorization", `Bearer ${readCredential(values.token).token}`]);
     try {
       const response = await fetch(url, { method: operation.method, headers, body, signal: own.signal });
       const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();

@@ -1,5 +1,5 @@
-import { erase, identify, replaceToken } from "../client/account.js";
-import { me, setPlayer } from "../client/session.js";
+import { erase, identify, replaceToken, signIn, signOut } from "../client/account.js";
+import { me } from "../client/session.js";
 import { ask, dialog } from "../lib/dialogs.js";
 import { field, h, once, paint, valuesOf } from "../lib/dom.js";
 import { toast } from "../lib/messages.js";
@@ -33,7 +33,7 @@ export function account({ root }) {
       ),
     h(
       "form.panel.narrow",
-      { onsubmit: (event) => once("sign in", () => signIn(valuesOf(event).token)) },
+      { onsubmit: (event) => once("sign in", () => offerSigningIn(valuesOf(event).token)) },
       player ? h("h2", "Sign in as someone else") : h("h1", "Sign in"),
       h(
         "p",
@@ -56,7 +56,7 @@ export function account({ root }) {
 
 const called = (player) => isolated(player.name ?? "") || "a nameless player";
 
-async function signIn(credential) {
+async function offerSigningIn(credential) {
   const player = await identify(credential);
   if (me() && me().id !== player.id) {
     const content = [
@@ -65,7 +65,7 @@ async function signIn(credential) {
     ];
     if (!(await ask("Change accounts?", content, "Change accounts"))) return;
   }
-  setPlayer(player);
+  signIn(player);
   toast(`You are signed in as ${called(player)}.`);
   location.hash = player.role === "auditor" ? "/disputes" : "/";
 }
@@ -83,7 +83,7 @@ async function offerReplacing() {
 
 async function offerSigningOut() {
   if (!(await ask("Sign out?", lastChance(), "Sign me out"))) return;
-  setPlayer(null);
+  signOut();
   location.hash = "/";
 }
 

@@ -1,6 +1,6 @@
-import { post } from "../client/api.js";
-import { createGame, sitDown } from "../client/play.js";
+import { createGame } from "../client/games.js";
 import { loadRulesets, rulesetOf } from "../client/rulesets.js";
+import { seatBots, sitDown } from "../client/seating.js";
 import { me } from "../client/session.js";
 import { findGames } from "../client/shelves.js";
 import { choice, field, h, once, paint } from "../lib/dom.js";
@@ -181,6 +181,5 @@ export async function lobby({ root, signal }) {
 
 async function againstBots(ruleset) {
   const game = await createGame({ ruleset: ruleset.id, seats: usualSeats(ruleset) });
-  await sitDown(game);
-  return post(`/v1/games/${game.id}/bots`, {});
+  return seatBots(await sitDown(game));
 }

@@ -1,8 +1,8 @@
 // A game as it is being played.
 
-import { getAll, post } from "../client/api.js";
+import { getAll } from "../client/api.js";
+import { finishInterrupted, makeMove, resign } from "../client/commands.js";
 import { Pacer, PACES, pace, resumePoint } from "../client/pacer.js";
-import { finishInterrupted, makeMove } from "../client/play.js";
 import { rulesetOf } from "../client/rulesets.js";
 import { me } from "../client/session.js";
 import { remember } from "../client/storage.js";
@@ -23,6 +23,7 @@ import { logList } from "../parts/log.js";
 import { nameOf } from "../parts/names.js";
 import { pauseAfter } from "../parts/narration.js";
 import { showRules } from "../parts/rules.js";
+import { seatKeeper, seatKeys } from "../parts/signing.js";
 import { waitingRoom } from "../parts/waiting.js";
 
 const UNSENT = "Your last move never reached the table, and was not sent again. Choose it anew.";
@@ -34,6 +35,11 @@ export async function table({ root, id, signal, reopen }) {
   if (signal.aborted) return;
   const openedAs = me()?.id;
   const pacer = new Pacer(start, { show, signal, pause: (event) => pauseAfter(event, pacer.shown) });
+  const keeper = seatKeeper(() => pacer.latest, {
+    receive: (game) => pacer.receive({ game }),
+    redraw: draw,
+    signal,
+  });
   // `sending` and `unsent` are move numbers.
   let [draft, sending, unsent, drawn] = [{}, null, null, start];
 
@@ -45,6 +51,7 @@ export async function table({ root, id, signal, reopen }) {
     const hadControls = before.status === "waiting" || (before.legal.length && sending !== before.turn.move);
     if (news.length && hadControls) settle(root);
     draw();
+    keeper.attend();
     if (before.status !== now.status) bringIntoView();
   }
 
@@ -73,10 +80,10 @@ export async function table({ root, id, signal, reopen }) {
     }
   }
 
-  async function resign() {
+  async function offerResigning() {
     const warning = h("p", "A bot plays your cards to the end, and you rank below all who stay.");
     const game = await ask("Resign this game?", warning, "Resign now", (_, cancelled) =>
-      post(`/v1/games/${id}/resignation`, undefined, { signal: cancelled }),
+      resign(pacer.latest, cancelled),
     );
     if (game) pacer.receive({ game });
   }
@@ -84,7 +91,9 @@ export async function table({ root, id, signal, reopen }) {
   function status(game, event) {
     const { turn } = pacer.latest;
     const mine = game.legal.length > 0;
-    const notice = turn?.move === unsent ? UNSENT : clockNotice(pacer.latest, pacer.log(pacer.latest));
+    const notice =
+      keeper.notice() ??
+      (turn?.move === unsent ? UNSENT : clockNotice(pacer.latest, pacer.log(pacer.latest)));
     let text = game.result ? "The game is over." : event && sentence(event);
     if (turn && !pacer.behind) text = mine ? "Your turn" : `Waiting for ${nameOf(game, turn.seat)}`;
     if (turn && sending === turn.move) text = "Sending your move…";
@@ -115,9 +124,10 @@ export async function table({ root, id, signal, reopen }) {
           pace(),
         ),
         h("button", { onclick: () => share(game, `/games/${id}`) }, "Share"),
-        playing && h("button.danger", { onclick: resign }, "Resign"),
+        playing && h("button.danger", { onclick: offerResigning }, "Resign"),
       ),
       kindOf(game.ruleset).sheet(game, log),
+      seatKeys(game),
       h("h2", "What happened"),
       logList(game, log),
     );
@@ -126,7 +136,8 @@ export async function table({ root, id, signal, reopen }) {
   function draw() {
     if (signal.aborted) return;
     const { shown, latest } = pacer;
-    const game = pacer.behind || sending === shown.turn?.move ? { ...shown, legal: [] } : shown;
+    const game =
+      pacer.behind || keeper.obstacle() || sending === shown.turn?.move ? { ...shown, legal: [] } : shown;
     if (draft.move !== latest.turn?.move) draft = { move: latest.turn?.move };
     const log = pacer.log();
     const event = log.at(-1)?.seq === game.seq ? log.at(-1) : null;
@@ -135,7 +146,7 @@ export async function table({ root, id, signal, reopen }) {
       root,
       gameHeading(game, "table"),
       latest.status === "waiting"
-        ? waitingRoom(game, changed)
+        ? waitingRoom(game, changed, keeper.notice())
         : h(
             "div.beside",
             felt({ game, event, log, status: status(game, event), act, draft, redraw: draw }),

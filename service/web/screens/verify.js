@@ -5,13 +5,17 @@ import { h, paint } from "../lib/dom.js";
 import { readJson } from "../lib/files.js";
 import { problem } from "../lib/messages.js";
 import { clipped, tamed } from "../lib/user-text.js";
-import { audit, auditReport, withKeysChecked } from "../parts/report.js";
+import { audit, auditReport } from "../parts/report.js";
+
+// A whole saved reply serves as a receipt, and then what it showed is checked too.
+const receiptIn = (saved) => saved?.receipt ?? saved;
+const gameOf = (saved) => receiptIn(saved).game_id;
 
 export function verify({ root, signal }) {
   // The present attempt: its files, each `{name, kind, …}`, and what came of each export.
   let [files, reports, turn] = [[], new Map(), Promise.resolve()];
   const all = (kind) => files.filter((file) => file.kind === kind);
-  const hasExport = (receipt) => all("export").some(({ gameId }) => gameId === receipt.game_id);
+  const hasExport = (receipt) => all("export").some(({ gameId }) => gameId === gameOf(receipt));
   const isWaiting = (file) => file.kind === "receipts" && !file.receipts.some(hasExport);
 
   /** Files may come together or one by one. A further export begins a new attempt. */
@@ -28,15 +32,14 @@ export function verify({ root, signal }) {
     }
   }
 
-  async function check({ gameId, text, head }) {
+  async function check({ gameId, text }) {
     const dropped = all("receipts").flatMap((file) => file.receipts);
     const receipts = distinct([
-      ...dropped.filter((one) => one.game_id === gameId),
+      ...dropped.filter((one) => gameOf(one) === gameId),
       ...(await receiptsOf(gameId)),
     ]);
-    const report = await audit(text, receipts);
     const keys = all("keys").flatMap((file) => file.keys);
-    return keys.length ? withKeysChecked(report, [head, ...receipts], keys) : report;
+    return audit(text, receipts, keys.length ? keys : null);
   }
 
   const queue = (dropped) => (turn = turn.then(() => take(dropped)));
@@ -76,7 +79,7 @@ export function verify({ root, signal }) {
         h("h1", "Verify a game"),
         h(
           "p",
-          "The service redoes every shuffle and ruling from the file alone, and holds your receipts against it. If you add a keys file, everything must be signed by a key in it.",
+          "The service redoes every shuffle and ruling from the file alone, and holds your receipts against it. It trusts its own keys, or else those of a keys file that you add. The report is this service's word: croupier verify gives the same one without it.",
         ),
         h(
           "label.drop",
@@ -113,11 +116,10 @@ async function sorted(file) {
   try {
     const { text, content } = await readJson(file);
     const items = [content?.items ?? content].flat();
-    const receipts = items.map((one) => one?.receipt ?? one);
     if (items.length && items.every((one) => one?.public_key && !one.signature))
       return { name, kind: "keys", keys: items };
-    if (receipts.every((one) => one?.signature)) return { name, kind: "receipts", receipts };
-    return { name, kind: "export", text, head: content?.head, gameId: String(content?.game_id) };
+    if (items.every((one) => receiptIn(one)?.signature)) return { name, kind: "receipts", receipts: items };
+    return { name, kind: "export", text, gameId: String(content?.game_id) };
   } catch (error) {
     return { name, error };
   }
