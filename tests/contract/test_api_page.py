@@ -24,7 +24,7 @@ PAGE = (ROOT / "docs/api.md").read_text()
 NEVER_SENT = {"already_created", "bad_move_seconds", "bad_options", "no_such_dispute", "not_due"}
 NEVER_SENT |= {"bad_rated", "bad_rematch"}
 # Refusals of the operator's commands, which have no route.
-NEVER_SENT |= {"ambiguous_name", "auditor_not_found"}
+NEVER_SENT |= {"ambiguous_name", "auditor_not_found", "key_not_found"}
 
 
 def codes_in(path):
