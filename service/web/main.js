@@ -12,12 +12,14 @@ import { clipped } from "./lib/user-text.js";
 import { reminder } from "./parts/credential.js";
 import { kinds, registerKind } from "./parts/kinds.js";
 import { account } from "./screens/account.js";
+import { disputePage } from "./screens/dispute.js";
 import { lobby } from "./screens/lobby.js";
 import { queue } from "./screens/queue.js";
 import { record } from "./screens/record.js";
 import { replay } from "./screens/replay.js";
 import { table } from "./screens/table.js";
 import { verify } from "./screens/verify.js";
+import { whatIf } from "./screens/what-if.js";
 
 [mammaMia, manni].forEach(registerKind);
 
@@ -28,10 +30,12 @@ const ROUTES = [
   ["/?", lobby],
   ["/account", account],
   ["/disputes", queue],
+  ["/disputes/([\\w-]+)\\.(\\d+)", disputePage],
   ["/verify", verify],
   ["/games/([\\w-]+)", table],
   ["/games/([\\w-]+)/record", record],
   ["/events/([\\w-]+)\\.(\\d+)", replay],
+  ["/events/([\\w-]+)\\.(\\d+)/what-if", whatIf],
   ...kinds()
     .flatMap((kind) => kind.tabs)
     .map((tab) => [`/games/([\\w-]+)/${tab.path}`, tab.screen]),

@@ -6,7 +6,6 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from playwright.sync_api import expect
 
 from domain.audit.receipt import key_id
-from tests.browser.visitors import PHONE
 
 
 def seq_of(ruling):
@@ -164,19 +163,3 @@ def test_the_replay_of_a_running_game_follows_it(visit, world, trio):
     guest.sees(f"Event {seq} of {seq + 2}")
     guest.page.keyboard.press("End")
     guest.sees("Bo keeps their hand.", within=".status")
-
-
-def test_an_oven_from_a_real_table_is_entered_and_judged(visit):
-    cook = visit("/#/oven-check", viewport=PHONE)
-    cook.tolerate("status of 422")
-    for kind in ("pepper", "pineapple", "pineapple", "pineapple"):
-        cook.button(f"Add {kind}").click()
-    cook.field("Orders of").select_option("3")
-    cook.button("Add the order Pineapple pizza").click()
-    cook.sees("Green's Pineapple pizza fails")
-    for count, outcome in (("2", "Entry 3"), ("1", "Green's Pineapple pizza is baked")):
-        cook.button("Add from hand, or pick a kind").click()
-        cook.page.get_by_role("spinbutton", name="pineapple").fill(count)
-        cook.button("Judge again").click()
-        cook.sees(outcome)
-    assert cook.overflow() == 0

@@ -1,6 +1,8 @@
 """Every screen suits a small phone either way up, and passes axe-core in both colour schemes."""
 
+import json
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -44,6 +46,13 @@ def screens(world, pizza_game):
     """Each screen's address, and a selector that says it has been drawn."""
     game_id, player, ruling = pizza_game
     world.call("POST", f"/v1/events/{game_id}.2/disputes", player, {"claim": "I never sat down."})
+    last = [one for one in world.rulings(game_id) if one["type"] == "order" and one != ruling][-1]
+    dispute = world.call("POST", f"/v1/events/{last['event_id']}/disputes", player, {"claim": "Five!"})
+    world.call("POST", f"/v1/disputes/{dispute['id']}/comments", player, {"text": "Olives, I mean."})
+    resigned = world.resigned_game(player)
+    world.call("POST", f"/v1/events/{resigned}.2/disputes", player, {"claim": "Nor here."})
+    other_move = urlencode({"action": json.dumps({"type": "take_manni"})})
+    exchange = next(one for one in world.items(resigned, "events") if one["move"] == 1)
     closed = SigningHttpTable(world.server, move_seconds=3600)
     tricks = world.table("manni", player)
     world.play(tricks, player, lambda game: len(game["view"]["hand"]) == 11)
@@ -54,11 +63,15 @@ def screens(world, pizza_game):
         f"/#/games/{tricks}": ".last-trick .card",
         f"/#/games/{world.table('manni', player, bots=None)}": ".waiting",
         f"/#/games/{closed.id}": ".waiting .fingerprint code",
-        f"/#/games/{world.resigned_game(player)}": ".result",
+        f"/#/games/{resigned}": ".result",
         f"/#/events/{ruling['event_id']}?as=all": ".verification",
         f"/#/games/{game_id}/oven?order={ruling['event_id']}": ".picked",
         f"/#/games/{game_id}/record": ".dispute",
-        "/#/oven-check": ".palette",
+        f"/#/disputes/{dispute['id']}": ".remark",
+        "/#/disputes": ".dispute",
+        f"/#/events/{last['played_event_id']}/what-if": ".kitchen",
+        f"/#/events/{exchange['id']}/what-if?{other_move}": ".story",
+        f"/#/oven-check?game={game_id}": ".strip .stamp",
         "/#/verify": ".drop",
         "/#/account": ".holder",
         "/#/nowhere": ".problem",
@@ -116,7 +129,7 @@ def test_axe_finds_nothing_serious_in_either_colour_scheme(visit, world, pizza_g
     ada.drop({"game.json": world.call("GET", f"/v1/games/{pizza_game[0]}/export")})
     ada.sees("VALID")
     check(ada, "a report")
-    judge = visit("/#/disputes", {"token": world.auditor_token(), "role": "auditor", "name": "Judge"})
+    judge = visit("/#/disputes", world.auditor)
     judge.sees("I never sat down.")
     check(judge, "the queue")
     assert listing(faults) == []

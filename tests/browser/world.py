@@ -1,5 +1,7 @@
 """Players and games made through the API, for a browser to find."""
 
+from functools import cached_property
+
 import httpx
 
 from tests.support.servers import croupier
@@ -25,6 +27,10 @@ class World:
 
     def auditor_token(self):
         return croupier("auditor", "add", "Judge", "--database-url", self.server.database_url).stdout.strip()
+
+    @cached_property
+    def auditor(self):
+        return {"token": self.auditor_token(), "role": "auditor", "name": "Judge"}
 
     def table(self, ruleset, *players, bots="standard", **setup):
         """The id of a game that the first player created, with all of them seated."""

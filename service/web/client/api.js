@@ -16,7 +16,8 @@ export function keepInvite(gameId, invite) {
 }
 
 // The page has no sentences of its own, so it asks for the service's with every event and ruling.
-const WORDED = /^\/v1\/(games|events)\/[^/]+\/(events|replay|rulings?|stream|what-if|moves\/\d+)(\?|$)/;
+const WORDED =
+  /^\/v1\/(events\/[^/?]+(\/(replay|ruling|what-if))?|games\/[^/]+\/(events|replay|rulings|stream|moves\/\d+))(\?|$)/;
 const withText = (path) => (WORDED.test(path) ? `${path}${path.includes("?") ? "&" : "?"}text=true` : path);
 
 /** One try. It gives the response with its body unread, or throws an ApiError. */

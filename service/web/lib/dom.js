@@ -102,6 +102,9 @@ export const inline = (text = "") =>
 
 export const field = (label, control) => h("label.field", h("span", label), control);
 
+export const checkbox = (name, label, checked) =>
+  h("label.check", h("input", { type: "checkbox", name, checked }), label);
+
 /** A `select` of `[value, label]` pairs. */
 export function choice(attributes, pairs, chosen) {
   const options = pairs.map(([value, label]) => h("option", { value, selected: value === chosen }, label));

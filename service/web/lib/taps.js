@@ -6,7 +6,10 @@ const CONTROL = "a, button, label, select, summary";
 const settling = new WeakMap();
 let last = null;
 
-/** The second half of a double tap counts only on the control that took the first, such as "Step forward". */
+/**
+ * The second half of a double tap counts only on the control that took the first, such as "Step forward",
+ * and not even there if it is marked `data-single-tap`.
+ */
 export function guardTaps() {
   let slack = 0;
   const listen = (type, listener) => addEventListener(type, listener, { capture: true });
@@ -22,7 +25,9 @@ export function guardTaps() {
     // Not every phone counts taps in `detail`.
     const close =
       last && tap.at - last.at < DOUBLE_TAP_MS && Math.hypot(tap.x - last.x, tap.y - last.y) <= slack;
-    if (last && (event.detail > 1 || close) && (control !== last.control || label !== last.label)) {
+    const repeats =
+      control === last?.control && label === last.label && !control?.hasAttribute("data-single-tap");
+    if (last && (event.detail > 1 || close) && !repeats) {
       if (event.detail > 2 && !close) last = tap; // Steady clicking is meant, and must not be shut out.
       event.preventDefault();
       event.stopPropagation();

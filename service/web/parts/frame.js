@@ -4,6 +4,7 @@ import { get, keepInvite } from "../client/api.js";
 import { learnFingerprints } from "../client/keys.js";
 import { loadRulesets, rulesetOf } from "../client/rulesets.js";
 import { h } from "../lib/dom.js";
+import { disputeTag } from "./disputes.js";
 import { kindOf } from "./kinds.js";
 import { showRules } from "./rules.js";
 
@@ -24,7 +25,7 @@ export function gameHeading(game, current) {
   ];
   return h(
     "div.heading",
-    h("h1", rulesetOf(game.ruleset).title, game.private && h("span.tag", "private")),
+    h("h1", rulesetOf(game.ruleset).title, game.private && h("span.tag", "private"), disputeTag(game)),
     h(
       "nav.tabs",
       { "aria-label": "This game" },

@@ -4,6 +4,7 @@ import { rulesetOf } from "../client/rulesets.js";
 import { h } from "../lib/dom.js";
 import { when } from "../lib/time.js";
 import { capital, some } from "../lib/words.js";
+import { disputeTag } from "./disputes.js";
 import { nameTag } from "./names.js";
 import { outcome } from "./narration.js";
 
@@ -18,7 +19,7 @@ export function gameRow(game) {
     h(
       "a",
       { href: `#/games/${game.id}` },
-      h("strong", rulesetOf(game.ruleset).title, game.private && " (private)"),
+      h("strong", rulesetOf(game.ruleset).title, game.private && " (private)", " ", disputeTag(game)),
       h("span.tag", { class: isMyTurn(game) && "alert" }, standing(game)),
       h("span.players", game.seats.length ? game.seats.map(player) : "Nobody yet"),
       h(

@@ -2,7 +2,7 @@ import { cancelTable } from "../client/commands.js";
 import { createGame } from "../client/games.js";
 import { sitDown } from "../client/seating.js";
 import { ask } from "../lib/dialogs.js";
-import { choice, field, h } from "../lib/dom.js";
+import { checkbox, choice, field, h } from "../lib/dom.js";
 import { showError } from "../lib/messages.js";
 import { capital, spaced } from "../lib/words.js";
 import { CLOCK_RULE } from "./clock.js";
@@ -19,14 +19,11 @@ const CLOCKS = [
 
 export const usualSeats = (ruleset) => (ruleset.seat_counts.includes(3) ? 3 : ruleset.seat_counts[0]);
 
-const check = (name, label, checked) =>
-  h("label.check", h("input", { type: "checkbox", name, checked }), label);
-
 function optionField(ruleset, option, usual) {
   const [name, label] = [`option.${option}`, capital(spaced(option))];
   const own = kindOf(ruleset.id).optionFields[option];
   if (own) return own(name, usual);
-  if (typeof usual === "boolean") return check(name, label, usual);
+  if (typeof usual === "boolean") return checkbox(name, label, usual);
   return field(
     label,
     h("input", { name, value: usual, type: typeof usual === "number" ? "number" : "text" }),
@@ -49,8 +46,8 @@ export function newTable(ruleset) {
     options.map(([option, usual]) => optionField(ruleset, option, usual)),
     field("Time for each move", choice({ name: "clock" }, CLOCKS, 86400)),
     h("p.hint", CLOCK_RULE),
-    check("private", "Private: only for those with the link", false),
-    check("sit", "Take a seat myself", true),
+    checkbox("private", "Private: only for those with the link", false),
+    checkbox("sit", "Take a seat myself", true),
   ];
   return ask(`A table for ${ruleset.title}`, fields, "Open the table", async (values, signal) => {
     const typed = ([option, usual]) => [option, usual.constructor(values[`option.${option}`] ?? "")];

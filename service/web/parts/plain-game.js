@@ -27,6 +27,13 @@ export const plain = {
   tools: [],
   /** `{path, label}` of the tab that shows a ruling's evidence, if there is one. */
   evidence: () => null,
+  /** `async (game, ruling)`: a function that draws that evidence in a form that prints, or null. */
+  exhibit: () => null,
+  /** For a what-if: the event type that ends a round, and `(view)`: each seat's score so far. */
+  roundEnd: null,
+  scores: () => null,
+  /** The event types that may name the mover, yet only follow from the move. */
+  consequences: [],
 
   /**
    * What lies on the felt: plates, a `.centre`, and `.controls`, which stay in view on a phone. The scene has

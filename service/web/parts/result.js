@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { resignationOf } from "./clock.js";
+import { disputeStanding } from "./disputes.js";
 import { kindOf } from "./kinds.js";
 import { nameOf } from "./names.js";
 import { outcome } from "./narration.js";
@@ -36,6 +37,8 @@ export function result(game, log) {
     ),
     seats.map(reason),
     tied && h("p.hint", kindOf(game.ruleset).tieBreak),
+    disputeStanding(game) &&
+      h("p", h("b", `${disputeStanding(game)}. `), h("a", { href: `#/games/${game.id}/record` }, "Read why")),
     h(
       "div.actions",
       h("a.button.primary", { href: `#/events/${start}` }, "Watch the replay"),

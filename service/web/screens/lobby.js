@@ -169,6 +169,11 @@ export async function lobby({ root, signal }) {
           waiting().length > 1 && ", and elsewhere too",
         ),
       h("div.offers", rulesets.map(offer)),
+      h(
+        "nav.row",
+        { "aria-label": "Beyond the table" },
+        me()?.role === "player" && h("a.button", { href: "#/disputes" }, "My disputes"),
+      ),
       h("div.shelves", shelves.map(list)),
     );
 

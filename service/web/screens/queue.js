@@ -1,8 +1,10 @@
-// The auditors' queue of disputes, oldest first.
+// Disputes across games, oldest first: the auditors' queue, or a player's own.
 
 import { get } from "../client/api.js";
 import { rulesetOf } from "../client/rulesets.js";
+import { me } from "../client/session.js";
 import { h, once, paint } from "../lib/dom.js";
+import { sentence } from "../lib/user-text.js";
 import { keepFresh } from "../parts/connection.js";
 import { disputeCard } from "../parts/disputes.js";
 import { loadGame } from "../parts/frame.js";
@@ -10,20 +12,26 @@ import { kindOf } from "../parts/kinds.js";
 
 export async function queue({ root, query, signal }) {
   const status = query.get("status") === "resolved" ? "resolved" : "open";
-  const games = new Map();
+  const mine = me()?.role !== "auditor";
+  const [games, events] = [new Map(), new Map()];
   let [disputes, pages, more] = [[], 1, false];
 
   async function refresh(options) {
     const found = [];
     let cursor = null;
     for (let read = 0; read < pages && (cursor || !read); read += 1) {
-      const page = await get(`/v1/disputes?status=${status}${cursor ? `&cursor=${cursor}` : ""}`, options);
+      const page = await get(
+        `/v1/disputes?mine=${mine}&status=${status}${cursor ? `&cursor=${cursor}` : ""}`,
+        options,
+      );
       found.push(...page.items);
       cursor = page.next;
     }
     // A game under way is read again, since its end allows a further outcome.
     const stale = [...new Set(found.map((one) => one.game_id))].filter((id) => !games.get(id)?.result);
     await Promise.all(stale.map(async (id) => games.set(id, await loadGame(id, options))));
+    const unread = [...new Set(found.map((one) => one.event_id))].filter((id) => !events.has(id));
+    await Promise.all(unread.map(async (id) => events.set(id, await get(`/v1/events/${id}`, options))));
     [disputes, more] = [found, Boolean(cursor)];
     draw();
   }
@@ -40,6 +48,7 @@ export async function queue({ root, query, signal }) {
         h("a", { href: `#/events/${dispute.event_id}` }, "See the moment"),
         evidence && h("a", { href: `#/games/${game.id}/${evidence.path}` }, evidence.label),
       ),
+      h("p", sentence(events.get(dispute.event_id))),
       disputeCard(game, dispute, refresh),
     );
   }
@@ -53,7 +62,7 @@ export async function queue({ root, query, signal }) {
         "div.narrow.stack",
         h(
           "div.heading",
-          h("h1", "Disputes"),
+          h("h1", mine ? "My disputes" : "Disputes"),
           h("nav.tabs", { "aria-label": "Status" }, tab("open", "Open"), tab("resolved", "Resolved")),
         ),
         disputes.map(entry),

@@ -9,7 +9,7 @@ import { h, once, paint } from "../lib/dom.js";
 import { download } from "../lib/sharing.js";
 import { some } from "../lib/words.js";
 import { keepFresh } from "../parts/connection.js";
-import { disputeCard, loadDisputes } from "../parts/disputes.js";
+import { disputesPanel, loadDisputes, loadVoiding } from "../parts/disputes.js";
 import { gameHeading, loadGame } from "../parts/frame.js";
 import { audit, auditReport } from "../parts/report.js";
 import { seatKeys } from "../parts/signing.js";
@@ -17,11 +17,15 @@ import { seatKeys } from "../parts/signing.js";
 export async function record({ root, id, signal }) {
   const stem = `croupier-${id.slice(0, 8)}`;
   const exportText = () => requestText("GET", `/v1/games/${id}/export`, { patience: 120_000 });
-  let game, disputes, receipts, report, ownKey;
+  let game, disputes, voiding, receipts, report, ownKey;
 
   async function refresh(options) {
     game = await loadGame(id, options);
-    [disputes, receipts] = await Promise.all([loadDisputes(game, options), receiptsOf(id)]);
+    [disputes, voiding, receipts] = await Promise.all([
+      loadDisputes(game, options),
+      loadVoiding(game, options),
+      receiptsOf(id),
+    ]);
     ownKey = (await myKeys()).find((key) => key.publicKey === mySeat(game)?.public_key);
     draw();
   }
@@ -74,16 +78,7 @@ export async function record({ root, id, signal }) {
     paint(
       root,
       gameHeading(game, "record"),
-      h(
-        "div.halves",
-        proof(),
-        h(
-          "section.panel",
-          h("h2", "Disputes"),
-          disputes.map((dispute) => disputeCard(game, dispute, refresh)),
-          !disputes.length && h("p.empty", "None. A player can dispute any moment of the replay."),
-        ),
-      ),
+      h("div.halves", proof(), disputesPanel(game, disputes, voiding, refresh)),
     );
   }
 

@@ -2,9 +2,7 @@
 
 import { get, getAll } from "../client/api.js";
 import { pace, PACES } from "../client/pacer.js";
-import { me } from "../client/session.js";
 import { hasEnded } from "../client/stream.js";
-import { ask } from "../lib/dialogs.js";
 import { choice, coalesced, field, h, paint } from "../lib/dom.js";
 import { shortcuts } from "../lib/keys.js";
 import { announce, showError } from "../lib/messages.js";
@@ -13,11 +11,11 @@ import { sentence } from "../lib/user-text.js";
 import { seqOf } from "../lib/words.js";
 import { followGame } from "../parts/connection.js";
 import { disputesAbout, loadDisputes } from "../parts/disputes.js";
+import { allowedEyes, confirmLook, maySeeAll } from "../parts/eyes.js";
 import { felt } from "../parts/felt.js";
 import { gameHeading, loadGame } from "../parts/frame.js";
 import { kindOf } from "../parts/kinds.js";
 import { share } from "../parts/links.js";
-import { nameOf } from "../parts/names.js";
 import { pauseAfter } from "../parts/narration.js";
 import { citedRules } from "../parts/rules.js";
 
@@ -75,9 +73,7 @@ export async function replay({ root, id, seq, query, signal }) {
   }
 
   async function look(as) {
-    const onRecord = me()?.role === "auditor" && !hasEnded(game) && as !== "spectator";
-    const warning = h("p", "The game is still being played. The players will see that an auditor looked.");
-    if (!onRecord || (await ask("Look at hidden cards?", warning, "Look"))) eyes = as;
+    if (as === "spectator" || (await confirmLook(game))) eyes = as;
   }
 
   /** A visitor who is at the last event moves on with the game. Any other stays where they are. */
@@ -147,6 +143,9 @@ export async function replay({ root, id, seq, query, signal }) {
     const ruling =
       rulings.find((one) => one.event_id === event.id) ?? rulings.find((one) => concerns(one, event.id));
     const evidence = ruling && kindOf(game.ruleset).evidence(ruling);
+    // Where an owner is asked, the move in question is their answer.
+    const changeable =
+      ruling?.asked_event_id === event.id ? ruling.event_id : event.move !== null && event.id;
     const onchange = async ({ target }) => (await look(target.value), go(seq));
     return h(
       "aside.panel",
@@ -160,6 +159,9 @@ export async function replay({ root, id, seq, query, signal }) {
         ),
         h("small", when(event.at), event.by === "clock" && " · moved by the clock"),
       ),
+      changeable &&
+        maySeeAll(game) &&
+        h("a.button", { href: `#/events/${changeable}/what-if` }, "What if? Try another move"),
       ruling &&
         h(
           "section.ruling",
@@ -168,7 +170,7 @@ export async function replay({ root, id, seq, query, signal }) {
           evidence && h("a.button.primary", { href: `#/games/${id}/${evidence.path}` }, evidence.label),
           h("details", h("summary", "The rules behind it"), citedRules(game.ruleset, ruling.rules)),
         ),
-      disputesAbout(game, event.id, sentence(event), disputes, reload),
+      disputesAbout(game, event.id, event, disputes, reload),
       kindOf(game.ruleset).sheet(frame.game, logSoFar()),
     );
   }
@@ -201,16 +203,6 @@ export async function replay({ root, id, seq, query, signal }) {
     Object.fromEntries(Object.entries(steps).map(([key, step]) => [key, () => go(step[2]())])),
     signal,
   );
-}
-
-function allowedEyes(game) {
-  const any = hasEnded(game) || me()?.role === "auditor";
-  const seats = game.seats.filter(({ seat }) => any || seat === game.you);
-  return [
-    ["spectator", "A spectator"],
-    ...seats.map(({ seat }) => [`seat:${seat}`, nameOf(game, seat)]),
-    ...(any ? [["all", "All cards face up"]] : []),
-  ];
 }
 
 function concerns(ruling, eventId) {

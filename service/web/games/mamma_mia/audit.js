@@ -7,6 +7,7 @@ import { sentence } from "../../lib/user-text.js";
 import { some, times } from "../../lib/words.js";
 import { followGame } from "../../parts/connection.js";
 import { disputesAbout, loadDisputes } from "../../parts/disputes.js";
+import { maySeeAll } from "../../parts/eyes.js";
 import { gameHeading, loadGame } from "../../parts/frame.js";
 import { share } from "../../parts/links.js";
 import { nameOf, nameTag } from "../../parts/names.js";
@@ -150,6 +151,11 @@ export async function ovenAudit({ root, id, query, signal }) {
       ),
       !oven.entries.length &&
         h("p.prompt", "This oven has not been turned over yet. Its cards show here as they come up."),
+      oven.entries.length > 0 &&
+        h(
+          "div.actions",
+          h("a.button", { href: `#/oven-check?game=${id}&round=${oven.round}` }, "Try changes to this oven"),
+        ),
       picked &&
         h("button.to-ruling", { onclick: () => root.querySelector("aside").focus() }, "Read the ruling ↓"),
     );
@@ -191,12 +197,15 @@ export async function ovenAudit({ root, id, query, signal }) {
       h(
         "div.row",
         h("a.button", { href: `#/events/${picked.event_id}` }, "Replay"),
+        maySeeAll(game) &&
+          picked.asked_event_id &&
+          h("a.button", { href: `#/events/${picked.event_id}/what-if` }, "What if?"),
         h(
           "button",
           { onclick: () => share(game, `/games/${id}/oven`, { order: picked.event_id }) },
           "Copy link",
         ),
-        disputesAbout(game, picked.event_id, sentence(picked), disputes, load),
+        disputesAbout(game, picked.event_id, picked, disputes, load),
       ),
       citedRules(game.ruleset, [deciding]),
       h(

@@ -3,6 +3,7 @@ import { nameOf } from "../../parts/names.js";
 import { ovenAudit } from "./audit.js";
 import { board } from "./board.js";
 import { ingredientCard, orderCard, recipe } from "./cards.js";
+import { exhibit } from "./exhibit.js";
 import { ovenCheck } from "./oven-check.js";
 
 const VARIANTS = [
@@ -40,6 +41,10 @@ export const mammaMia = {
   tools: [{ path: "oven-check", label: "Oven check", screen: ovenCheck }],
   evidence: (ruling) =>
     ruling.type === "order" && { path: `oven?order=${ruling.event_id}`, label: "See it in the oven" },
+  exhibit,
+  roundEnd: "verification_ended",
+  consequences: ["cooking_ended", "ingredients_revealed", "order_revealed"],
+  scores: (view) => view.seats.map((seat) => seat.delivered.length),
   optionFields: { variant: (name, usual) => field("Variant", choice({ name }, VARIANTS, usual)) },
   tieBreak: "A tie goes to the most ingredients in hand (MM-16).",
   recalled,

@@ -1,185 +1,154 @@
-// Entering an oven from a real table, to have it judged.
+// Entering an oven from a real table, or changing a game's, to have it judged.
 
-import { post } from "../../client/api.js";
+import { get, post } from "../../client/api.js";
 import { loadRulesets } from "../../client/rulesets.js";
 import { recall, remember } from "../../client/storage.js";
-import { ask } from "../../lib/dialogs.js";
-import { choice, field, h, icon, paint } from "../../lib/dom.js";
-import { problem } from "../../lib/messages.js";
-import { capital, times } from "../../lib/words.js";
-import { citedRules } from "../../parts/rules.js";
-import {
-  amount,
-  COLOURS,
-  INGREDIENTS,
-  ingredientCard,
-  orderCard,
-  ordersOf,
-  orderTitle,
-  tokens,
-} from "./cards.js";
-import { stamp, verdictFacts } from "./verdict.js";
+import { h, once, paint } from "../../lib/dom.js";
+import { times } from "../../lib/words.js";
+import { amount, COLOURS, ingredientCard, orderCard, orderTitle } from "./cards.js";
+import { OvenDraft } from "./oven-draft.js";
+import { palette, typingBox } from "./oven-input.js";
+import { verdictsPanel } from "./oven-verdicts.js";
+import { stamp } from "./verdict.js";
 
-export async function ovenCheck({ root }) {
+const judge = (question) => post("/v1/rulesets/mamma_mia/oven-checks", { ...question, partial: true });
+const titleOf = (entry) => (entry.order ? orderTitle(entry.order) : amount(entry.count, entry.ingredient));
+
+export async function ovenCheck({ root, query, signal }) {
   await loadRulesets();
-  let oven = recall("oven") ?? [];
-  let [seat, report, error] = [0, null, null];
+  const draft = new OvenDraft(recall("oven") ?? []);
+  // `misread` is what stopped the typed lines.
+  let [seat, report, error, misread] = [0, null, null, null];
 
-  async function change(next) {
-    [oven, report, error] = [next, null, null];
+  async function judgeAgain() {
+    const oven = draft.entries;
+    [report, error] = [null, null];
     remember("oven", oven);
     draw();
-    const answer = await post("/v1/rulesets/mamma_mia/oven-checks", { oven }).catch((failure) => failure);
-    if (oven !== next) return;
+    const answer = await judge({ oven }).catch((failure) => failure);
+    if (oven !== draft.entries) return;
     if (answer instanceof Error) error = answer;
     else report = answer;
     draw();
   }
 
-  const replaced = (index, ...entries) => [...oven.slice(0, index), ...entries, ...oven.slice(index + 1)];
+  const editing =
+    (edit) =>
+    (...what) => (edit(...what), judgeAgain());
 
-  function addIngredient(ingredient) {
-    const last = oven.at(-1);
-    if (last?.ingredient === ingredient)
-      change(replaced(oven.length - 1, { ...last, count: last.count + 1 }));
-    else change([...oven, { type: "ingredient", ingredient, count: 1 }]);
+  async function read(text) {
+    const { oven, stopped } = await judge({ text });
+    misread = stopped?.detail;
+    draft.set(oven);
+    await judgeAgain();
+    if (!stopped) root.querySelector(".audit").scrollIntoView({ block: "nearest" });
   }
 
-  function removeOne(index) {
-    const entry = oven[index];
-    change(entry.count > 1 ? replaced(index, { ...entry, count: entry.count - 1 }) : replaced(index));
+  function aim(mode) {
+    draft.mode = draft.mode === mode ? "append" : mode;
+    draw();
+    root.querySelector(".palette").scrollIntoView({ block: "nearest" });
   }
 
-  function editAnswer(index) {
-    const entry = oven[index];
-    const kinds = [["", "Whichever fits"], ...INGREDIENTS.map((kind) => [kind, capital(kind)])];
-    const count = (kind) =>
-      field(
-        [icon(kind), ` ${kind}`],
-        h("input", { type: "number", name: kind, min: 0, max: 15, value: entry.from_hand?.[kind] ?? 0 }),
-      );
-    const content = [
-      ["monotoni", "minimale"].includes(entry.order) &&
-        field("The kind picked", choice({ name: "kind" }, kinds, entry.kind)),
-      h("fieldset.from-hand", h("legend", "Added from hand"), INGREDIENTS.map(count)),
-    ];
-    ask("The owner's answer", content, "Judge again", (values) => {
-      const added = Object.fromEntries(INGREDIENTS.map((kind) => [kind, Number(values[kind])]));
-      change(replaced(index, { ...entry, kind: values.kind || null, from_hand: added }));
-    });
+  function prompt() {
+    const target =
+      draft.picked !== null && `${titleOf(draft.entries[draft.picked])} at place ${draft.picked + 1}`;
+    if (draft.mode === "insert") return `The cards that you tap go in before the ${target}.`;
+    if (draft.mode === "replace") return `Tap the card that replaces the ${target}.`;
+    return "Tap the cards in the order that they were played. Each order is judged at once, and nothing is stored on the server.";
   }
 
-  const palette = () =>
-    h(
-      "section.panel",
-      h(
-        "p",
-        "Tap the cards in the order that they were played. Each order is judged at once, and nothing is stored on the server.",
-      ),
-      h(
-        "div.palette",
-        h(
-          "div.samples",
-          { "data-arrows": true, role: "group", "aria-label": "Ingredients" },
-          INGREDIENTS.map((kind) =>
-            h(
-              "button.pick",
-              { "aria-label": `Add ${kind}`, onclick: () => addIngredient(kind) },
-              ingredientCard(kind),
-            ),
-          ),
-        ),
-        field(
-          "Orders of",
-          choice(
-            { onchange: ({ target }) => ((seat = Number(target.value)), draw()) },
-            COLOURS.map((colour, place) => [place, `${capital(colour)} (${INGREDIENTS[place]})`]),
-          ),
-        ),
-        h(
-          "div.samples",
-          { "data-arrows": true, role: "group", "aria-label": "Orders" },
-          ordersOf(seat).map((order) =>
-            h(
-              "button.pick",
-              {
-                onclick: () => change([...oven, { type: "order", colour: COLOURS[seat], order }]),
-              },
-              h("span.unseen", `Add the order ${orderTitle(order)}`),
-              h("span", { "aria-hidden": "true" }, orderCard(seat, order)),
-            ),
-          ),
-        ),
-      ),
+  function tools() {
+    const { picked, entries, mode } = draft;
+    const aimer = (label, name) =>
+      h("button", { "aria-pressed": String(mode === name), onclick: () => aim(name) }, label);
+    const mover = (label, step) =>
+      h("button", { disabled: !entries[picked + step], onclick: editing(() => draft.move(step)) }, label);
+    return h(
+      "div.actions.corrections",
+      { role: "group", "aria-label": "Correct the picked entry" },
+      aimer("Insert before", "insert"),
+      aimer("Replace", "replace"),
+      mover("Move earlier", -1),
+      mover("Move later", 1),
     );
+  }
 
   function entry(card, index) {
     const verdict = report?.verdicts.find((one) => one.index === index);
-    const name = card.order ? orderTitle(card.order) : amount(1, card.ingredient);
+    const [place, isPicked] = [`at place ${index + 1}`, draft.picked === index];
+    const faces = card.order
+      ? h("span.slot", orderCard(COLOURS.indexOf(card.colour), card.order), verdict && stamp(verdict.baked))
+      : times(card.count, () => h("span.slot", ingredientCard(card.ingredient)));
     return h(
       "li.entry",
-      { class: error?.index === index && "picked" },
+      { class: [isPicked && "picked", report?.stopped?.index === index && "at-fault"] },
       h(
-        "div.batch",
-        card.order
-          ? h(
-              "span.slot",
-              orderCard(COLOURS.indexOf(card.colour), card.order),
-              verdict && stamp(verdict.baked),
-            )
-          : times(card.count, () => h("span.slot", ingredientCard(card.ingredient))),
+        "button.slot",
+        {
+          "aria-label": `Correct ${titleOf(card)} ${place}`,
+          "aria-pressed": String(isPicked),
+          onclick: () => (draft.pick(isPicked ? null : index), draw()),
+        },
+        h("span.batch", faces),
       ),
       h(
         "button.remove",
-        { "aria-label": `Remove ${name} at place ${index + 1}`, onclick: () => removeOne(index) },
+        {
+          "aria-label": `Remove ${titleOf({ ...card, count: 1 })} ${place}`,
+          "data-single-tap": true,
+          onclick: editing(() => draft.removeOne(index)),
+        },
         "Remove",
       ),
     );
   }
 
-  const answerButton = (index) =>
-    h("button", { onclick: () => editAnswer(index) }, "Add from hand, or pick a kind");
-
-  const judged = (verdict) =>
-    h(
-      "article.dispute",
-      h(
-        "h3",
-        `${capital(verdict.colour)}'s ${orderTitle(verdict.order)} ${verdict.baked ? "is baked" : "fails"}`,
-      ),
-      verdictFacts(verdict, COLOURS.indexOf(verdict.colour)),
-      h("p.summary", verdict.summary),
-      answerButton(verdict.index),
-      h("details", h("summary", `Rules ${verdict.rules.join(", ")}`), citedRules("mamma_mia", verdict.rules)),
-    );
-
   function draw() {
+    const { entries, picked } = draft;
+    const button = (label, able, edit) => h("button", { disabled: !able, onclick: editing(edit) }, label);
     paint(
       root,
+      h("div.heading", h("h1", "Judge an oven")),
       h(
-        "div.heading",
-        h("h1", "Judge an oven"),
-        h("button", { disabled: !oven.length, onclick: () => change([]) }, "Empty the oven"),
+        "section.panel",
+        h("p", { role: "status" }, prompt()),
+        palette(seat, {
+          choose: (chosen) => ((seat = chosen), draw()),
+          add: editing((card) => draft.add(card)),
+        }),
+        typingBox(misread, (text) => once("read", () => read(text))),
       ),
-      palette(),
       h(
         "div.beside.even",
         h(
           "section.felt.audit",
           { "aria-label": "The oven" },
-          oven.length ? h("ol.strip", oven.map(entry)) : h("p.prompt", "The oven is empty."),
+          h(
+            "div.actions",
+            button("Undo", draft.canUndo, () => draft.undo()),
+            button("Redo", draft.canRedo, () => draft.redo()),
+            button("Empty the oven", entries.length, () => draft.set([])),
+          ),
+          entries.length > 0 && h("ol.strip", entries.map(entry)),
+          picked === null
+            ? h("p.prompt", entries.length ? "Tap an entry to correct it." : "The oven is empty.")
+            : tools(),
         ),
-        h(
-          "aside.panel",
-          { "aria-live": "polite" },
-          h("h2", "Verdicts"),
-          error && [problem(error), oven[error.index]?.order && answerButton(error.index)],
-          report?.verdicts.map(judged),
-          report && h("p", "Left on the table: ", tokens(report.table)),
+        verdictsPanel(
+          { entries, report, error },
+          editing((index, answer) => draft.amend(index, answer)),
         ),
       ),
     );
   }
 
-  await change(oven);
+  if (query.has("game")) {
+    const [game, round] = ["game", "round"].map((name) => encodeURIComponent(query.get(name) ?? 1));
+    const { oven } = await get(`/v1/games/${game}/ovens/${round}`);
+    if (signal.aborted) return;
+    draft.set(oven);
+    history.replaceState(history.state, "", "#/oven-check"); // A reload must not undo the changes made since.
+  }
+  await judgeAgain();
 }

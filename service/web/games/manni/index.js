@@ -12,6 +12,8 @@ export const manni = {
   emblem: () => ["TC", "QD", "KS", "AH"].map(playingCard),
   board,
   sheet: scoreSheet,
+  roundEnd: "deal_scored",
+  scores: (view) => view.scores,
   optionFields: {
     target_score: (name, value) =>
       field("Score to reach", h("input", { name, value, type: "number", min: 1, max: 20, required: true })),

@@ -1,0 +1,161 @@
+// Another action in place of a real move, and the two outcomes side by side.
+
+import { get, getAll, post } from "../client/api.js";
+import { h, once, paint } from "../lib/dom.js";
+import { showError } from "../lib/messages.js";
+import { sentence } from "../lib/user-text.js";
+import { some } from "../lib/words.js";
+import { confirmLook, maySeeAll } from "../parts/eyes.js";
+import { felt } from "../parts/felt.js";
+import { gameHeading, loadGame } from "../parts/frame.js";
+import { kindOf } from "../parts/kinds.js";
+import { share } from "../parts/links.js";
+import { nameOf } from "../parts/names.js";
+
+const SIDES = ["What happened", "What would have happened"];
+
+export async function whatIf({ root, id, seq, query, signal }) {
+  const game = await loadGame(id);
+  const path = `/events/${id}.${seq}`;
+  if (!maySeeAll(game)) throw new Error("A what-if shows every card, so it must wait for the game's end.");
+  if (!(await confirmLook(game))) return signal.aborted || location.replace(`#${path}`);
+  const { move } = await get(`/v1/events/${id}.${seq}`);
+  if (move === null) throw new Error("No move caused this event, so there is none to change.");
+
+  const kind = kindOf(game.ruleset);
+  const log = await getAll(`/v1/games/${id}/events`, { as: "all" });
+  const fork = log.findIndex((event) => event.move === move);
+  const real = toRoundEnd(log.slice(fork), kind);
+  const replayOf = (event, as) => get(`/v1/events/${event.id}/replay?as=${as}`);
+  const { seat } = (await replayOf(log[fork - 1], "all")).game.turn;
+  const [before, realEnd] = await Promise.all([
+    replayOf(log[fork - 1], `seat:${seat}`),
+    replayOf(real.at(-1), "all"),
+  ]);
+  let [draft, action, answer] = [{}, null, null];
+
+  async function choose(chosen) {
+    answer = chosen && (await post(`/v1/events/${id}.${seq}/what-if`, { action: chosen }));
+    if (signal.aborted) return;
+    [draft, action] = [{}, chosen];
+    const search = action ? `?${new URLSearchParams({ action: JSON.stringify(action) })}` : "";
+    history.replaceState(history.state, "", `#${path}/what-if${search}`);
+    draw();
+    scrollTo(0, 0);
+  }
+
+  function chooser() {
+    const { legal } = before.game;
+    let prompt = `Choose another move for ${nameOf(game, seat)}`;
+    if (legal.length === 1) prompt = `${nameOf(game, seat)} had only this move`;
+    if (!legal.length) prompt = `${nameOf(game, seat)} had resigned, and so had no choice`;
+    return felt({
+      ...before,
+      log: log.slice(0, fork),
+      status: h("div.status.mine", h("strong", prompt)),
+      act: (chosen) => once("what-if", () => choose(chosen)),
+      draft,
+      redraw: draw,
+    });
+  }
+
+  const deedsAmong = (events) => {
+    const caused = events.filter((event) => event.move === move && event.type !== "deadline_missed");
+    const others = caused.findIndex((event) => event.seat !== seat || kind.consequences.includes(event.type));
+    return caused
+      .slice(0, others < 0 ? undefined : Math.max(others, 1))
+      .map(sentence)
+      .join(" ");
+  };
+
+  function comparison() {
+    const other = toRoundEnd(answer.events, kind);
+    const guesses = answer.guessed_moves;
+    const ruled = (ruling) => h("p", ruling ? sentence(ruling) : "This did not come up.");
+    return [
+      h(
+        "section.panel",
+        { "data-next": true, tabindex: -1, "aria-label": "The two outcomes" },
+        pair(
+          [h("p", deedsAmong(real)), scores(realEnd.game, kind)],
+          [h("p", deedsAmong(other)), scores(answer.game, kind)],
+        ),
+        h(
+          "p.hint",
+          guesses.length
+            ? `${some(guesses.length, "later move")} could not be repeated, so the standard bot guessed. That proves nothing about what a player would have done.`
+            : "No move was guessed: every later move is the one that was really made.",
+          !game.result && " The real game is not over.",
+        ),
+      ),
+      h(
+        "section.panel.changes",
+        h("h2", "Rulings that differ"),
+        answer.changed.map(({ was, now }) => pair(ruled(was), ruled(now))),
+        !answer.changed.length && h("p.empty", "None."),
+      ),
+      h("section.panel", h("h2", "Move by move"), pair(story(real, []), story(other, guesses))),
+    ];
+  }
+
+  function draw() {
+    paint(
+      root,
+      gameHeading(game, "replay"),
+      h(
+        "div.row",
+        h("h2", `What if? Move ${move}`),
+        h("a.button", { href: `#${path}` }, "Back to the replay"),
+        answer && [
+          h("button.primary", { onclick: () => choose(null) }, "Try another"),
+          h(
+            "button",
+            { onclick: () => share(game, `${path}/what-if`, { action: JSON.stringify(action) }) },
+            "Copy link",
+          ),
+        ],
+      ),
+      answer ? comparison() : [h("p", h("b", "What happened: "), deedsAmong(real)), chooser()],
+    );
+  }
+
+  if (query.has("action")) await actionIn(query).then(choose).catch(showError);
+  draw();
+  if (!answer) root.querySelector(".felt").scrollIntoView({ block: "nearest" });
+}
+
+async function actionIn(query) {
+  try {
+    return JSON.parse(query.get("action"));
+  } catch {
+    throw new Error("This link's move was cut short or changed. Choose one here.");
+  }
+}
+
+/** The move that ends a round also deals the next, which is left out. The game's own end is kept. */
+function toRoundEnd(events, { roundEnd }) {
+  const end = events.findIndex(({ type }) => type === roundEnd);
+  return end < 0 ? events : events.slice(0, end + (events[end + 1]?.type === "game_finished" ? 2 : 1));
+}
+
+const pair = (...sides) =>
+  h(
+    "div.halves.pair",
+    sides.map((side, place) => h("div.stack", h("h3", SIDES[place]), side)),
+  );
+
+function scores(game, kind) {
+  const points = game.result?.scores ?? kind.scores(game.view);
+  const row = (score, seat) => h("tr", h("td", nameOf(game, seat)), h("td.number", score));
+  const head = h("tr", h("th", "Player"), h("th.number", "Score by then"));
+  return points && h("table.listing", h("thead", head), h("tbody", points.map(row)));
+}
+
+const story = (events, guesses) =>
+  h(
+    "ol.story",
+    events.map((event, place) => {
+      const opensGuess = guesses.includes(event.move) && events[place - 1]?.move !== event.move;
+      return h("li", opensGuess && [h("span.tag.alert", "guessed"), " "], sentence(event));
+    }),
+  );

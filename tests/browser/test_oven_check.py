@@ -1,0 +1,75 @@
+"""An oven is tapped in, typed, or taken from a game, and any slip in it can be corrected."""
+
+from playwright.sync_api import expect
+
+from tests.browser.visitors import PHONE
+
+
+def holds(cook, *titles):
+    entries = cook.find(".strip button.slot")
+    expect(entries).to_have_count(len(titles))
+    assert entries.evaluate_all("all => all.map(one => one.ariaLabel)") == [
+        f"Correct {title} at place {place}" for place, title in enumerate(titles, 1)
+    ]
+
+
+def test_an_oven_from_a_real_table_is_entered_and_judged(visit):
+    cook = visit("/#/oven-check", viewport=PHONE)
+    for kind in ("pepper", "pineapple", "pineapple", "pineapple"):
+        cook.button(f"Add {kind}").click()
+    cook.field("Orders of").select_option("3")
+    cook.button("Add the order Pineapple pizza").click()
+    cook.sees("Green's Pineapple pizza fails")
+    for count, outcome in (("2", "Entry 3"), ("1", "Green's Pineapple pizza is baked")):
+        cook.button("Add from hand, or pick a kind").click()
+        cook.page.get_by_role("spinbutton", name="pineapple").fill(count)
+        cook.button("Judge again").click()
+        cook.sees(outcome)
+    assert cook.overflow() == 0
+
+
+def test_a_typed_oven_keeps_its_verdicts_up_to_a_fault_and_is_corrected_in_the_middle(visit):
+    cook = visit("/#/oven-check")
+    cook.find("summary").first.click()
+    lines = (
+        "3 Mushrooms\n1 pepper\ngreen mushroom pizza + missing\n1 olive\n1 pepper\nred minimale + missing\n"
+    )
+    cook.field("One entry a line").fill(lines.replace("1 olive", "1 pepperoni"))
+    cook.button("Judge these lines").click()
+    cook.sees('Line 4: "pepperoni"')
+    cook.sees("Green's mushroom pizza was baked.")
+    cook.field("One entry a line").fill(lines)
+    cook.button("Judge these lines").click()
+    cook.button("Pick olive").wait_for()
+    cook.sees("Green's mushroom pizza was baked.")
+    cook.button("Pick olive").click()
+    cook.sees("Red's Minimale is baked")
+
+    def press(*labels):
+        for label in labels:  # By key, since quick clicks on one spot would be a double click.
+            cook.button(label).press("Enter")
+
+    rest = ("Mushroom pizza", "1 olive", "1 pepper", "Minimale")
+    cook.button("Remove 1 mushroom at place 1").dblclick()
+    holds(cook, "2 mushrooms", "1 pepper", *rest)
+    press("Correct 1 pepper at place 2", "Insert before", "Add salami", "Add salami")
+    holds(cook, "2 mushrooms", "2 salami", "1 pepper", *rest)
+    press("Correct 2 salami at place 2", "Replace", "Add olive")
+    press("Correct 2 olives at place 2", "Move earlier")
+    holds(cook, "2 olives", "2 mushrooms", "1 pepper", *rest)
+    press(*["Undo"] * 5)
+    holds(cook, "3 mushrooms", "1 pepper", *rest)
+    press("Redo")
+    holds(cook, "2 mushrooms", "1 pepper", *rest)
+
+
+def test_a_games_oven_opens_in_the_check_with_that_rounds_verdicts(visit, world, pizza_game):
+    game_id, _, ruling = pizza_game
+    guest = visit(f"/#/games/{game_id}/oven?order={ruling['event_id']}")
+    guest.link("Try changes to this oven").click()
+    guest.sees("Verdicts")
+    orders = [one for one in world.rulings(game_id) if one.get("round") == ruling["round"]]
+    stamps = ["✓ Baked" if one["baked"] else "✗ Failed" for one in orders]
+    expect(guest.find(".strip .stamp")).to_have_text(stamps)
+    guest.button("Undo").click()
+    guest.sees("The oven is empty.")
