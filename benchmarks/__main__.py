@@ -4,7 +4,18 @@ import argparse
 import os
 import platform
 
-from benchmarks import bots, feed, folding, growth, lists, memory, neighbours, overdue, versus
+from benchmarks import (
+    bots,
+    feed,
+    folding,
+    growth,
+    lists,
+    memory,
+    neighbours,
+    overdue,
+    personal_streams,
+    versus,
+)
 from benchmarks.rig import rig
 
 PARTS = (
@@ -14,6 +25,7 @@ PARTS = (
     "workers",
     "fold",
     "streams",
+    "people",
     "long-run",
     "growth",
     "lists",
@@ -46,6 +58,7 @@ def main() -> None:
             "workers": lambda: versus.workers(bench, asked.rounds, asked.seconds / 3),
             "fold": lambda: folding.measure(asked.rounds),
             "streams": lambda: memory.streams(bench),
+            "people": lambda: personal_streams.measure(bench, asked.rounds, asked.seconds / 2),
             "long-run": lambda: memory.long_run(bench, asked.seconds * 4),
             "growth": lambda: growth.measure(bench, asked.rounds, asked.seconds, asked.events),
             "lists": lambda: lists.measure(bench),

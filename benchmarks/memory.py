@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from benchmarks.client import Client
 from benchmarks.load import drive
-from benchmarks.rig import Rig
+from benchmarks.rig import Rig, Server
 from benchmarks.versus import TABLES
 
 STREAMS = 5_001
@@ -17,8 +17,7 @@ SAMPLES = 8
 
 def streams(rig: Rig) -> None:
     """Each stream is a seat's own, three to a game, and each is shown to be live by a move."""
-    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (STREAMS + 500, hard))
+    allow_descriptors(STREAMS)
     with rig.database() as url, rig.croupier(url) as server, ExitStack() as held:
         client, idle = Client(server), server.megabytes()
         tables = []
@@ -28,16 +27,12 @@ def streams(rig: Rig) -> None:
             lines = []
             for token in tokens:
                 client.send("POST", f"{path}/seats", token, {})
-                line = held.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=30))
-                line.sendall(
-                    f"GET {path}/stream HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {token}\r\n\r\n".encode()
-                )
-                lines.append(line)
+                lines.append(held.enter_context(open_stream(server, f"{path}/stream", token)))
             tables.append((path, tokens[0], lines))
         for path, first_to_move, lines in tables:
             client.send("PUT", f"{path}/moves/1", first_to_move, {"type": "keep_hand"})
             for line in lines:
-                _read_until(line, b'"hand_kept"')
+                read_until(line, b'"hand_kept"')
         print(
             f"\nMemory when idle: {idle:.0f} MB. With {STREAMS:,} open streams: {server.megabytes():.0f} MB."
         )
@@ -57,7 +52,18 @@ def long_run(rig: Rig, seconds: float) -> None:
     print(f"Memory at even intervals, in MB: {', '.join(samples)}")
 
 
-def _read_until(line: socket.socket, wanted: bytes) -> None:
+def allow_descriptors(streams: int) -> None:
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (streams + 500, hard))
+
+
+def open_stream(server: Server, path: str, token: str) -> socket.socket:
+    line = socket.create_connection(("127.0.0.1", server.port), timeout=30)
+    line.sendall(f"GET {path} HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {token}\r\n\r\n".encode())
+    return line
+
+
+def read_until(line: socket.socket, wanted: bytes) -> None:
     received = b""
     while wanted not in received:
         if not (more := line.recv(65536)):

@@ -30,7 +30,7 @@ def measure(rig: Rig, rounds: int, seconds: float) -> None:
                 ours.append(drive(rig, server, tables, duration))
                 stored.append(sql(url, _BYTES_FOR_EACH_MOVE)[0][0])
         print(f"\nTables: {tables}. Median (least to greatest) of {rounds} rounds of {duration:g} s.\n")
-        _table({"Croupier": ours, "boardgame.io": theirs})
+        compare({"Croupier": ours, "boardgame.io": theirs})
         if tables == TABLES:
             print(f"\nBytes stored for each move, indexes and projections included: {spread(stored)}")
 
@@ -46,7 +46,7 @@ def release(rig: Rig, rounds: int, seconds: float) -> None:
                 with rig.database() as url, rig.croupier(url, source=source) as server:
                     runs[source].append(drive(rig, server, TABLES, seconds))
     print(f"\nTables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
-    _table(dict(zip(("Now", "The last release"), runs.values(), strict=True)))
+    compare(dict(zip(("Now", "The last release"), runs.values(), strict=True)))
 
 
 def workers(rig: Rig, rounds: int, seconds: float) -> None:
@@ -58,7 +58,7 @@ def workers(rig: Rig, rounds: int, seconds: float) -> None:
                 time.sleep(2)  # Or the first worker to be ready would take every connection.
                 made.append(drive(rig, server, TABLES, seconds))
     print(f"\nTables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
-    _table({f"--workers {count}": made for count, made in runs.items()})
+    compare({f"--workers {count}": made for count, made in runs.items()})
 
 
 def signing(rig: Rig, rounds: int, seconds: float) -> None:
@@ -69,10 +69,10 @@ def signing(rig: Rig, rounds: int, seconds: float) -> None:
             with rig.database() as url, rig.croupier(url) as server:
                 made.append(drive(rig, server, TABLES, seconds, signing=signs))
     print(f"\nTables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
-    _table(runs)
+    compare(runs)
 
 
-def _table(pair: dict[str, list[Run]]) -> None:
+def compare(pair: dict[str, list[Run]]) -> None:
     print(f"| | {' | '.join(pair)} | Ratio within a round |\n|---|---|---|---|")
     for title, field, digits in (
         ("Moves a second", "moves_per_second", 0),

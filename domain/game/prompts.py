@@ -24,4 +24,6 @@ def prompt(game: Game) -> Prompt | None:
     elif game.closed:
         sealed = (game.occupant(seat).player_id for seat in game.seeds_awaited)
         return Prompt("seed_awaited", list(filter(None, sealed)), game.closed_seq, game.closed_at)
+    elif game.status == "waiting" and (invited := game.invited_ids):  # Seats are reserved only at creation.
+        return Prompt("invited", invited, 1, game.created_at)
     return None

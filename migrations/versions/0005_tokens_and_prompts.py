@@ -13,13 +13,19 @@ TOKENS = """
     player_id  uuid  NOT NULL,  -- no foreign key, which would stop `pg_restore --clean` of an older dump
     label      text,
     state      text  NOT NULL DEFAULT 'used' CHECK (state IN ('unused', 'used', 'offered')),
-    created_at timestamptz NOT NULL DEFAULT now()
+    created_at timestamptz NOT NULL DEFAULT now(),
+    -- Copies of the holder's columns, which the triggers keep. A join would slow every request's look-up.
+    role       text  NOT NULL,
+    name       text,
+    ended_at   timestamptz,
+    ban_reason text
 """
 
 ACCOUNTS = (
-    "INSERT INTO tokens (hash, player_id, created_at) SELECT token_hash, id, created_at FROM players",
-    """INSERT INTO tokens (hash, id, player_id, state, created_at)
-       SELECT offered_token_hash, t.id, p.id, 'offered', p.created_at
+    """INSERT INTO tokens (hash, player_id, created_at, role, name, ended_at)
+       SELECT token_hash, id, created_at, role, name, ended_at FROM players""",
+    """INSERT INTO tokens (hash, id, player_id, state, created_at, role, name, ended_at)
+       SELECT offered_token_hash, t.id, p.id, 'offered', p.created_at, p.role, p.name, p.ended_at
        FROM players p JOIN tokens t ON t.hash = p.token_hash WHERE offered_token_hash IS NOT NULL""",
     "CREATE INDEX tokens_by_player ON tokens (player_id)",
     # An older node names `token_hash` in every look-up, so it cannot overlook a ban or a deleted token.
@@ -27,6 +33,27 @@ ACCOUNTS = (
        ADD banned_at timestamptz, ADD ban_reason text, ADD changed_at timestamptz""",
     "CREATE INDEX players_changed ON players (changed_at) WHERE changed_at IS NOT NULL",
     "ANALYZE tokens",
+)
+
+# `pg_restore --clean` of an older dump leaves the functions behind.
+COPIES = (
+    """CREATE OR REPLACE FUNCTION copy_holder_to_token() RETURNS trigger LANGUAGE plpgsql AS $$
+       BEGIN
+           SELECT role, name, ended_at, ban_reason INTO NEW.role, NEW.name, NEW.ended_at, NEW.ban_reason
+           FROM players WHERE id = NEW.player_id FOR SHARE;
+           RETURN NEW;
+       END $$""",
+    """CREATE TRIGGER tokens_copy_holder BEFORE INSERT ON tokens
+       FOR EACH ROW EXECUTE FUNCTION copy_holder_to_token()""",
+    """CREATE OR REPLACE FUNCTION copy_player_to_tokens() RETURNS trigger LANGUAGE plpgsql AS $$
+       BEGIN
+           UPDATE tokens
+           SET role = NEW.role, name = NEW.name, ended_at = NEW.ended_at, ban_reason = NEW.ban_reason
+           WHERE player_id = NEW.id;
+           RETURN NULL;
+       END $$""",
+    """CREATE TRIGGER players_reach_tokens AFTER UPDATE OF role, name, ended_at, ban_reason ON players
+       FOR EACH ROW EXECUTE FUNCTION copy_player_to_tokens()""",
 )
 
 PROMPTS = (
@@ -45,5 +72,5 @@ PROMPTS = (
 
 def upgrade() -> None:
     create_table("tokens", TOKENS)
-    for statement in (*ACCOUNTS, *PROMPTS):
+    for statement in (*ACCOUNTS, *COPIES, *PROMPTS):
         op.execute(statement)

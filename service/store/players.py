@@ -1,6 +1,6 @@
 """Players and auditors: their names and their standing."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from datetime import datetime
 from itertools import starmap
 from typing import Literal, NamedTuple
@@ -42,14 +42,14 @@ class Account(NamedTuple):
 
 
 async def add(database: Database, player_id: str, role: Role, name: str, token_hash: bytes) -> None:
-    await database.write(
-        """WITH player AS (INSERT INTO players (id, role, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING)
-           INSERT INTO tokens (hash, player_id) VALUES ($4, $1) ON CONFLICT DO NOTHING""",
-        player_id,
-        role,
-        name,
-        token_hash,
-    )
+    player = "INSERT INTO players (id, role, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
+    token = "INSERT INTO tokens (hash, player_id) VALUES ($1, $2) ON CONFLICT DO NOTHING"
+
+    async def work(cursor: Cursor) -> None:
+        await fetch(cursor, player, [player_id, role, name])
+        await fetch(cursor, token, [token_hash, player_id])
+
+    await database.transact(work)
 
 
 async def names(database: Database, player_ids: Sequence[str]) -> dict[str, str | None]:
@@ -86,22 +86,31 @@ async def rename(database: Database, player_id: str, name: str) -> bool:
 
 
 async def ban(database: Database, player_id: str, reason: str) -> bool:
-    return await _update(
-        database, player_id, "banned_at = coalesce(banned_at, now()), ban_reason = $2", reason
-    )
+    """Their departure commits with it, so some node will give up their seats."""
+    banned = "banned_at = coalesce(banned_at, now()), ban_reason = $2"
+    return await _update(database, player_id, banned, reason, then=departures.add)
 
 
 async def unban(database: Database, player_id: str) -> bool:
-    return await _update(database, player_id, "banned_at = NULL, ban_reason = NULL")
+    return await _update(database, player_id, "banned_at = NULL, ban_reason = NULL", then=departures.withdraw)
 
 
-async def _update(database: Database, player_id: str, assignments: str, *values: object) -> bool:
+async def _update(
+    database: Database,
+    player_id: str,
+    assignments: str,
+    *values: object,
+    then: Callable[[Cursor, str], Awaitable[None]] | None = None,
+) -> bool:
     sql = f"UPDATE players SET {assignments} WHERE id = $1 AND ended_at IS NULL RETURNING 1"
 
     async def work(cursor: Cursor) -> bool:
-        if found := await fetch(cursor, sql, [player_id, *values]):
-            await announce_change(cursor, player_id)
-        return bool(found)
+        if not await fetch(cursor, sql, [player_id, *values]):
+            return False
+        if then:
+            await then(cursor, player_id)
+        await announce_change(cursor, player_id)
+        return True
 
     return await database.transact(work)
 

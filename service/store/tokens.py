@@ -16,10 +16,9 @@ from service.store.players import Caller, announce_change
 
 MOST_TOKENS = 20
 
-# OFFSET 0 leaves the planner one way to join. Every request plans this anew, and choosing takes longest.
+# Triggers copy the holder's columns from `players`, so that the look-up of every request needs no join.
 _HOLDERS = """SELECT player_id::text, role, name, hash, ended_at IS NOT NULL, state <> 'used', ban_reason
-FROM tokens, LATERAL (SELECT role, name, ended_at, ban_reason FROM players WHERE id = player_id OFFSET 0) p
-WHERE hash = ANY($1)"""
+FROM tokens WHERE hash = ANY($1)"""
 _COLUMNS = "id::text, hash, label, created_at, state = 'used'"
 
 

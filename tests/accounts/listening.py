@@ -1,5 +1,7 @@
 """Reading a person's stream, with a bound on every wait."""
 
+from contextlib import ExitStack
+
 _HEARTBEATS = 20
 
 
@@ -32,3 +34,17 @@ def all_so_far(player, messages):
 
 def told(messages):
     return [(message["type"], message["game_id"]) for message in messages]
+
+
+def play_by_stream(table, node, moves):
+    """After each move, the next player hears of that turn once, and nobody hears of another."""
+    with ExitStack() as stack:
+        streams = [stack.enter_context(player.at(node).own_stream()) for player in table.players]
+        game = table.game()
+        for _ in range(moves):
+            turn = heard(streams[game["turn"]["seat"]])
+            assert (turn["type"], turn["event_id"]) == ("your_turn", game["event_id"])
+            game = table.move()["game"]
+        for seat, (player, stream) in enumerate(zip(table.players, streams, strict=True)):
+            rest = [heard(stream)] if seat == game["turn"]["seat"] else []
+            assert told(rest + all_so_far(player, stream)) == [("your_turn", table.id)] * len(rest)

@@ -8,7 +8,7 @@ import pytest
 
 from service.play import prompter
 from service.store import prompts
-from tests.accounts.listening import all_so_far, assert_closes, heard, told, until
+from tests.accounts.listening import all_so_far, assert_closes, heard, play_by_stream, told, until
 from tests.api.helpers import new_auditor, new_game, sql
 from tests.support.api import HttpTable, ok, problem, register
 from tests.support.feed import feed_of, present
@@ -20,20 +20,6 @@ STREAM = "/v1/players/me/stream"
 
 def without_id(messages):
     return [{name: value for name, value in one.items() if name != "id"} for one in messages]
-
-
-def play_by_stream(table, node, moves):
-    """After each move, the next player hears of that turn once, and nobody hears of another."""
-    with ExitStack() as stack:
-        streams = [stack.enter_context(player.at(node).own_stream()) for player in table.players]
-        game = table.game()
-        for _ in range(moves):
-            turn = heard(streams[game["turn"]["seat"]])
-            assert (turn["type"], turn["event_id"]) == ("your_turn", game["event_id"])
-            game = table.move()["game"]
-        for seat, (player, stream) in enumerate(zip(table.players, streams, strict=True)):
-            rest = [heard(stream)] if seat == game["turn"]["seat"] else []
-            assert told(rest + all_so_far(player, stream)) == [("your_turn", table.id)] * len(rest)
 
 
 def started(node, *others, **settings):
@@ -114,6 +100,22 @@ def test_a_seed_is_awaited_from_each_sealed_seat_until_it_is_revealed(node, othe
     for player, expected in ((ann, []), (ben, [("seed_awaited", table.id)]), (plain, [])):
         with player.own_stream() as messages:
             assert told(all_so_far(player, messages)) == expected
+
+
+@pytest.mark.parametrize("answer", [("POST", "seats"), ("DELETE", "seats/me")], ids=["accepted", "declined"])
+def test_an_invitation_is_told_until_it_is_answered(node, other_node, lost_hints, no_sweep, answer):
+    host, guest, (method, path) = register(node), register(node), answer
+    with guest.own_stream() as here, guest.at(other_node).own_stream() as there:
+        game = new_game(host, private=True, players=[None, guest.id, None])
+        for messages in (here, there):
+            assert until(messages, "invited")[-1]["event_id"] == f"{game['id']}.1"
+    present(guest)
+    with guest.own_stream() as messages:
+        assert told(all_so_far(guest, messages)) == [("invited", game["id"])]
+    ok(guest.request(method, f"/v1/games/{game['id']}/{path}"))
+    for player in (guest, host):
+        with player.own_stream() as messages:
+            assert all_so_far(player, messages) == []
 
 
 def test_any_id_resumes_without_losing_or_repeating_a_milestone(node, other_node):

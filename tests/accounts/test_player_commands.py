@@ -1,15 +1,19 @@
 """`croupier player`"""
 
+import asyncio
 import uuid
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
 
 from service.cli.player import player
 from service.store import players
+from service.store.database import Database
 from service.store.tokens import MOST_TOKENS
+from service.usecases import moderation
 from tests.accounts.listening import assert_closes
-from tests.api.helpers import meanwhile, new_auditor, sql, watchers
+from tests.api.helpers import meanwhile, new_auditor, sql, together, watchers
 from tests.support.api import Caller, HttpTable, ok, problem, register
 from tests.support.servers import croupier, wait_until
 
@@ -83,6 +87,36 @@ def test_a_ban_holds_on_every_node_and_can_be_lifted(node, other_node, run, lost
     run("unban", me.id)
     ok(me.at(other_node).get(ME))
     ok(offered.get(ME))
+
+
+def test_a_ban_gives_up_seats_and_unbanning_lets_the_player_be_invited_again(node, run):
+    waiting, playing = HttpTable(node, seated=2), HttpTable(node, seated=2)
+    host, guest = waiting.players[:2]
+    playing.players[2] = guest
+    playing.sit(2)
+    invitation = {"ruleset": "manni", "players": [guest.id, None, None]}
+
+    run("ban", guest.id)
+
+    wait_until(lambda: [seat["player_id"] for seat in waiting.game()["seats"]] == [host.id])
+    wait_until(lambda: playing.game()["seats"][2]["taken_over"])
+    problem(host.post("/v1/games", invitation), 422, "unknown_player")
+    run("unban", guest.id)
+    ok(host.post("/v1/games", invitation), 201)
+
+
+def test_no_token_escapes_a_ban_by_being_made_at_the_same_moment(node):
+    async def ban(player_id):
+        async with Database(node.database_url) as database:
+            await moderation.ban(database, player_id, "")
+
+    for _ in range(5):
+        me = register(node)
+        _, *replies = together(
+            [lambda me=me: asyncio.run(ban(me.id)), *[partial(me.post, f"{ME}/tokens")] * 8]
+        )
+        for added in (reply.json() for reply in replies if reply.is_success):
+            problem(Caller(node, added["token"]).get(ME), 403, "banned")
 
 
 def test_a_banned_player_gets_no_way_in_but_may_erase_themselves(node, run):

@@ -117,7 +117,7 @@ def test_erasure_ends_every_token_and_removes_the_labels(node):
         assert_closes(messages)
     problem(phone.post(TOKENS), 401)
     problem(phone.request("PATCH", ME, {"name": "Back"}), 401)
-    assert sql(node, "SELECT DISTINCT label FROM tokens WHERE player_id = %s", me.id) == [(None,)]
+    assert sql(node, "SELECT DISTINCT label, name FROM tokens WHERE player_id = %s", me.id) == [(None, None)]
 
 
 def test_the_last_releases_tokens_replacements_and_turns_are_carried_over(new_database, tmp_path):

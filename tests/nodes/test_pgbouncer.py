@@ -13,11 +13,12 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from service.private_postgres.account import Account
+from tests.accounts.listening import play_by_stream
 from tests.nodes.test_open_games import assert_open_games_are_exact
 from tests.nodes.together import assert_verifies, play_across, started_together
 from tests.store.test_capacity import assert_gives_up_in_the_server_too
 from tests.support.api import Caller, HttpTable
-from tests.support.feed import assert_feed_matches_logs
+from tests.support.feed import assert_feed_matches_logs, present
 from tests.support.own_postgres import sql
 from tests.support.proxy import DatabaseProxy
 from tests.support.servers import Process, wait_until
@@ -99,6 +100,16 @@ def test_games_streams_and_the_feed_cross_between_nodes_with_and_without_a_liste
     assert_verifies(tables[0].play())
     feeds = [assert_feed_matches_logs(Caller(node), [table.id for table in tables]) for node in nodes]
     assert feeds[0] == feeds[1]
+    assert not any("Database error" in node.output for node in nodes)
+
+
+def test_a_turn_reaches_a_persons_stream_on_the_node_that_cannot_listen(nodes):
+    table = HttpTable(nodes[1])
+    for node in nodes:
+        present(table.players[0].at(node))
+
+    play_by_stream(table, nodes[0], moves=4)
+
     assert not any("Database error" in node.output for node in nodes)
 
 

@@ -24,6 +24,7 @@ from domain.ruleset import SPECTATOR, Viewer
 from service.play.accounts import token_hash
 from service.usecases import disputes, transcripts
 from tests import third_game
+from tests.accounts.listening import heard
 from tests.disputes.house import FIRST_SETUPS, every_game, node_on, sql
 from tests.support.api import HTTP, Caller, ok
 from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
@@ -147,6 +148,9 @@ class World:
                 self.note(channel, me.get(one))
         with me.stream(self.id, "0") as messages:
             self.seen["stream"].append(_KEYED.sub(b"", msgspec.json.encode(next(messages))))
+        if me.token:
+            with me.own_stream() as messages:  # Its ids are salted.
+                self.seen["own stream"].append(heard(messages) | {"id": None})
 
         legal = game.ruleset.legal(game.cards) if game.to_move == self.viewer.seat else ()
         wrong = [one for one in self.setup.kit.candidates(game.cards) if one.normalised() not in legal]
