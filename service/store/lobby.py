@@ -90,7 +90,8 @@ class _Query:
         if self._before:
             place = f"({self._given(self._before[0])}::bigint, {self._given(self._before[1])}::uuid)"
             clauses.append(f"({at}, {table}.game_id) < {place}")
-        whole_index = table == "g" and not wanted.status
+        # Only a waiting game has invitations, and saying so twice would mislead the planner.
+        whole_index = wanted.invited or (table == "g" and not wanted.status)
         for of_status in ["true"] if whole_index else [f"{table}.status = '{one}'" for one in statuses]:
             yield f"""(SELECT g.game_id, {at} AS at, g.seq, g.head FROM games g {joins}
                        WHERE {" AND ".join([of_status, *clauses])}

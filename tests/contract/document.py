@@ -69,7 +69,7 @@ def ref(name):
 def check_reply(response):
     """Asserts that a reply is one that the document describes, and gives its operation's id."""
     request = response.request
-    [operation] = (
+    matching = (
         each
         for each in OPERATIONS.values()
         if each["method"] == request.method
@@ -77,6 +77,7 @@ def check_reply(response):
             re.sub(r"{\w+}", "[^/]+", each["path"]), request.url.raw_path.decode().partition("?")[0]
         )
     )
+    operation = min(matching, key=lambda each: each["path"].count("{"))  # `seats/me` before `seats/{seat}`.
     promised = resolved(operation["responses"][str(response.status_code)])
     assert all(name in response.headers for name in promised["headers"])
     if "content" not in promised:

@@ -4,12 +4,13 @@ import time
 
 import pytest
 
-from tests.api.helpers import meanwhile, metric
+from tests.api.helpers import meanwhile, metric, players
 from tests.contract.document import OPERATIONS, RULESETS, check_reply, nodes, tags_of
 from tests.support.api import HTTP, Caller, HttpTable, ok, problem, register
 from tests.support.feed import feed_of, present
 from tests.support.servers import wait_until
 from tests.support.signing import SigningHttpTable
+from tests.tables.helpers import finished
 
 
 @pytest.fixture
@@ -81,6 +82,21 @@ def sign_and_seal(server):
         ok(table.players[0].get(f"{table.path}/{each}"))
 
 
+def invite_and_depart(server, auditor):
+    host, ann, bo, cy = players(server, 4)
+    game = finished(host, ann, bo, cy, label="League", rated=True)
+    rematch = "/v1/games/" + ok(ann.post(f"/v1/games/{game['id']}/rematch"))["id"]
+    ok(ann.delete(f"{rematch}/seats/me"))
+    ok(host.delete(f"{rematch}/seats/2"))
+    running = HttpTable(server)
+    for leaver in (cy, host, running.players[1]):
+        ok(leaver.delete("/v1/players/me"), 204)
+    ok(auditor.post(f"{running.path}/cancellation"))
+    for path in (rematch, running.path):
+        for each in ("events", "export"):
+            ok(ann.get(f"{path}/{each}"))
+
+
 def everything_else(server, auditor):
     table = HttpTable(server, seated=0)
     ok(table.players[0].post(f"{table.path}/cancellation"))
@@ -119,6 +135,7 @@ def everything_else(server, auditor):
 def test_every_operation_and_every_type_is_sent_as_described(server, auditor, replies):
     everything_else(server, auditor)
     sign_and_seal(server)
+    invite_and_depart(server, auditor)
     for ruleset in RULESETS:
         leave_to_the_clock_and_the_bots(server, ruleset)
 

@@ -22,13 +22,14 @@ from tests.disputes.house import (
 from tests.support.api import Caller, HttpTable, ok
 from tests.support.feed import feed_of
 
-PROJECTIONS = ("games", "memberships", "disputes")
+PROJECTIONS = ("games", "memberships", "listings", "disputes")
 RUIN = {
-    "emptied": "TRUNCATE games, memberships, disputes",
+    "emptied": "TRUNCATE games, memberships, listings, disputes",
     "corrupted": """
         UPDATE games SET seq = seq + 50, ruleset = 'snap', status = 'cancelled', private = NOT private,
             created_at = 1, turn_player = NULL, due_at = NULL, grace_ms = 1;
         UPDATE memberships SET player_id = gen_random_uuid();
+        UPDATE listings SET label = 'Made up', created_by = NULL, ended_at = 4;
         UPDATE disputes SET seq = seq + 100, status = 'voided', opened_at = 2""",
     "behind the log": "UPDATE games SET seq = 1, head = 'x'; UPDATE disputes SET opened_at = 3",
 }

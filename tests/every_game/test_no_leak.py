@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from domain.game.bots import knowledge
 from domain.game.decisions.decide import decide
-from domain.game.log_format.commands import MakeMove, TakeSeat
+from domain.game.log_format.commands import MakeMove, ReleasePlayer, TakeSeat
 from domain.game.state import Game
 from domain.game.views.game import show
 from domain.game.views.notices import notice
@@ -142,3 +142,11 @@ def test_a_planted_leak_is_caught(first_setup, plant, channels, monkeypatch):
     if plant is plant_in_events and first_setup.ruleset.id != "sealed_bids":  # Its deal's line names no card.
         channels = channels | {"transcript"}
     assert leaks(table, twin, first_setup, viewer) == channels
+
+
+@pytest.mark.parametrize("viewer", [SPECTATOR, Viewer(1)], ids=str)
+def test_a_reserved_seat_that_a_bot_takes_over_shows_no_more(first_setup, viewer):
+    table = first_setup.table(reserved=tuple(map(player, range(first_setup.seat_count)))).start().play(2)
+    assert table.do(ReleasePlayer(player(0)))
+    twin = twin_of(table.play(6), first_setup, viewer, random.Random(0))
+    assert not leaks(table, twin, first_setup, viewer)

@@ -60,6 +60,16 @@ def test_any_filters_give_exactly_the_matching_games_that_the_caller_may_read(se
     assert found_some > 40
 
 
+def test_a_rebuild_brings_a_label_back_unless_it_was_erased(serve, tmp_path):
+    server = serve()
+    host, erased = players(server, 2)
+    kept, _ = (invite(one, None, None, None, label="Cup") for one in (host, erased))
+    ok(erased.delete("/v1/players/me"), 204)
+    sql(server.database_url, "TRUNCATE listings")
+    assert croupier("rebuild", "--database-url", server.database_url, "--data-dir", tmp_path).returncode == 0
+    assert ids(host, label="Cup") == [kept["id"]]
+
+
 def test_a_filter_that_cannot_be_read_is_refused(server):
     anyone = Caller(server)
     problem(anyone.get("/v1/games", invited=True), 401, "token_required")
