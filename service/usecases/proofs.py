@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import msgspec
 from msgspec import Raw
 
-from domain.audit.export import Export, ExportedEvent, ExportedText, export_format
+from domain.audit.export import Export, ExportedEvent, ExportedText, format_after
 from domain.audit.receipt import PublicKey, Receipt
 from domain.audit.verify import AuditReport
 from domain.game.log import Entry
+from domain.game.log_format.novelty import Format1Check
 from domain.refusal import Conflict
 from service.audit_process.parent import AuditProcesses
 from service.play.accounts import Accounts
@@ -46,10 +47,12 @@ class Proofs:
             detail = "An export reveals the seeds, so there is none until the game has ended."
             raise Conflict("game_not_ended", detail)
         entries = await self._history.entries(actor.share, game_id, last=game.seq)
+        oldest_format = Format1Check(entries[0].body)
+        await actor.share.map(oldest_format.add, [entry.body for entry in entries])
         signed = await self._signer.sign(head)
         names = await self._accounts.names(game)
         return Export(
-            format=await actor.share.run(export_format, entries, size=len(entries)),
+            format=format_after(oldest_format),
             game_id=game_id,
             events=await actor.share.map(_exported, entries),
             head=signed,
