@@ -1,6 +1,7 @@
 // The masthead, and the screen that the address's fragment names.
 
 import { keepInvite } from "./client/api.js";
+import { followNews } from "./client/news.js";
 import { me, onPlayerChange } from "./client/session.js";
 import { mammaMia } from "./games/mamma_mia/index.js";
 import { manni } from "./games/manni/index.js";
@@ -9,8 +10,10 @@ import { moveWithArrows } from "./lib/keys.js";
 import { problem, showError } from "./lib/messages.js";
 import { guardTaps } from "./lib/taps.js";
 import { clipped } from "./lib/user-text.js";
-import { reminder } from "./parts/credential.js";
+import { attendToNews } from "./parts/alerts.js";
+import { banNotice, reminder } from "./parts/credential.js";
 import { kinds, registerKind } from "./parts/kinds.js";
+import { keepTitle, setTitle } from "./parts/title.js";
 import { account } from "./screens/account.js";
 import { disputePage } from "./screens/dispute.js";
 import { lobby } from "./screens/lobby.js";
@@ -53,7 +56,7 @@ async function open() {
   const query = new URLSearchParams(search);
   const root = h("div.screen", h("p.empty", "Loading…"));
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  document.title = "Croupier";
+  setTitle();
   masthead(path);
   main.replaceChildren(root);
   scrollTo(0, 0);
@@ -91,7 +94,7 @@ function masthead(path) {
       link("/account", h("b.me", clipped(me() ? (me().name ?? "Account") : "Sign in"))),
     ),
   );
-  paint(document.getElementById("reminder"), path !== "/account" && reminder());
+  paint(document.getElementById("reminder"), banNotice() || (path !== "/account" && reminder()));
 }
 
 addEventListener("hashchange", () => {
@@ -106,5 +109,12 @@ addEventListener("unhandledrejection", (event) => {
 addEventListener("keydown", moveWithArrows);
 guardTaps();
 history.scrollRestoration = "manual";
-onPlayerChange((fromOutside) => (fromOutside ? open() : masthead(location.hash.slice(1).split("?")[0])));
+onPlayerChange((fromOutside) => {
+  if (fromOutside) open();
+  else masthead(location.hash.slice(1).split("?")[0]);
+  followNews();
+});
+keepTitle();
+attendToNews();
 open();
+followNews();

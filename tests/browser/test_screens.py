@@ -54,6 +54,7 @@ def screens(world, pizza_game):
     other_move = urlencode({"action": json.dumps({"type": "take_manni"})})
     exchange = next(one for one in world.items(resigned, "events") if one["move"] == 1)
     closed = SigningHttpTable(world.server, move_seconds=3600)
+    world.call("POST", "/v1/players/me/tokens", player, {"label": "A phone with a long name " * 4})
     tricks = world.table("manni", player)
     world.play(tricks, player, lambda game: len(game["view"]["hand"]) == 11)
     return {
@@ -73,7 +74,7 @@ def screens(world, pizza_game):
         f"/#/events/{exchange['id']}/what-if?{other_move}": ".story",
         f"/#/oven-check?game={game_id}": ".strip .stamp",
         "/#/verify": ".drop",
-        "/#/account": ".holder",
+        "/#/account": ".devices button",
         "/#/nowhere": ".problem",
         "/docs#make_move": ".curl",
         "/docs#": ".routes",

@@ -35,12 +35,6 @@ def credential(visitor):
     return visitor.copied()
 
 
-def sign_in(visitor, text):
-    visitor.go("/#/account").field("Token").fill(text)
-    visitor.button("Sign in").click()
-    visitor.page.wait_for_url("**/#/")
-
-
 def open_table(world, host, **setup):
     return world.call("POST", "/v1/games", host, {"ruleset": "manni", **setup})["id"]
 
@@ -100,14 +94,14 @@ def test_a_second_device_is_told_what_it_lacks_and_which_device_must_reveal(visi
     second.go("/#/account").field("Token").fill(whole.replace("~", ""))
     second.button("Sign in").click()
     second.sees("That token is damaged")
-    sign_in(second, whole)
+    second.sign_in(whole)
     second.go(table).sees("Your sealed seed is on the device that sat down")
     second.sees("Waiting for 1 sealed seed")
 
-    first.go(table)
+    first.go("/#/verify")  # Any screen reveals.
     second.await_turn()
     second.move()
-    first.sees("Ada keeps their hand.", within=".log")
+    second.sees("Ada keeps their hand.", within=".log")
     assert sent(second, "/seed") == []
     assert not any(whole[-64:] in str(one.headers) for one in second.requests)
 
@@ -139,7 +133,7 @@ def test_one_reveal_is_signed_for_a_game_whatever_the_service_says_and_in_any_ta
     ada.button("Sign me out").click()
     ada.page.wait_for_url("**/#/")
     assert whole[-64:] not in ada.stored()
-    sign_in(ada, whole)
+    ada.sign_in(whole)
     ada.go(f"/#/games/{game_id}").sees("Not now.")
     reveals = [(one.headers["command-signature"], one.post_data) for one in sent(ada, "/seed")]
     assert (len(reveals) >= 3, len(set(reveals))) == (True, 1)

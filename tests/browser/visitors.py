@@ -89,6 +89,11 @@ class Visitor:
         self.page.wait_for_url("**/#/games/*")
         return self.page.url.split("/games/")[1][:36]
 
+    def sign_in(self, credential):
+        self.go("/#/account").field("Token").fill(credential)
+        self.button("Sign in").click()
+        self.page.wait_for_url("**/#/")
+
     def hand(self):
         return self.find(".hand .card").evaluate_all("cards => cards.map(card => card.ariaLabel)")
 

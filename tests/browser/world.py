@@ -25,8 +25,12 @@ class World:
     def player(self, name="Ada"):
         return self.call("POST", "/v1/players", body={"name": name})
 
+    def operate(self, *command):
+        """What one of the operator's commands prints."""
+        return croupier(*command, "--database-url", self.server.database_url).stdout.strip()
+
     def auditor_token(self):
-        return croupier("auditor", "add", "Judge", "--database-url", self.server.database_url).stdout.strip()
+        return self.operate("auditor", "add", "Judge")
 
     @cached_property
     def auditor(self):

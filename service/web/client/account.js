@@ -1,7 +1,10 @@
 // Getting, changing and leaving an account.
 
-import { get, post, request } from "./api.js";
-import { addSecrets, forgetSecrets, readCredential, secretsOf } from "./secrets.js";
+import { get, getAll, post, request } from "./api.js";
+import { resign } from "./commands.js";
+import { ensureSecret, keyIn, mySeat } from "./keys.js";
+import { withoutNews } from "./news.js";
+import { addSecrets, credentialOf, forgetSecrets, readCredential, secretsOf } from "./secrets.js";
 import { me, setPlayer } from "./session.js";
 
 const LONGEST_TOKEN = 100;
@@ -44,7 +47,44 @@ export async function replaceToken(signal) {
   await get("/v1/players/me");
 }
 
+export async function rename(name, signal) {
+  const renamed = await request("PATCH", "/v1/players/me", { body: { name }, signal });
+  setPlayer({ ...me(), name: renamed.name });
+}
+
+/** Another device, or the operator, may have renamed the player. */
+export async function refreshName() {
+  const { id, name } = await get("/v1/players/me");
+  if (me()?.id === id && me().name !== name) setPlayer({ ...me(), name });
+}
+
+export const listDevices = async () => (await get("/v1/players/me/tokens")).items;
+
+/** It gives the new device's credential, with which both devices sign by one key. */
+export async function addDevice(label, signal) {
+  const { token } = await post("/v1/players/me/tokens", { label }, { signal });
+  ensureSecret();
+  return credentialOf(me(), token);
+}
+
+export const removeDevice = ({ id }, signal) => request("DELETE", `/v1/players/me/tokens/${id}`, { signal });
+
+/** The service may not act for a seat that signs, so the others would wait for its clock three times. */
+async function resignSigningSeats(signal) {
+  for (const game of await getAll("/v1/games", { mine: true, status: "playing", limit: 100 }, { signal })) {
+    if (mySeat(game)?.resigned || !(await keyIn(game).catch(() => null))) continue;
+    await resign(game, signal).catch((error) => {
+      if (error.status !== 409 || error.code === "stale_signature") throw error; // Otherwise it has just ended.
+    });
+  }
+}
+
 export async function erase(signal) {
-  await request("DELETE", "/v1/players/me", { signal });
-  signOut();
+  await resignSigningSeats(signal).catch((error) => {
+    if (error.code !== "banned") throw error;
+  });
+  await withoutNews(async () => {
+    await request("DELETE", "/v1/players/me", { signal });
+    signOut();
+  });
 }

@@ -8,6 +8,9 @@ import { recall, remember } from "./storage.js";
 
 const TRIES = 7;
 const LONGEST_WAIT_SECONDS = 15;
+const SIGNED_OUT =
+  "You are signed out: your token was replaced or removed, or your account was erased. If that was not you, " +
+  "the operator can issue a new token. Sign in with it here, where any signing secret of yours is kept.";
 
 export const inviteTo = (gameId) => recall(`invite.${gameId}`);
 
@@ -36,12 +39,18 @@ export async function send(method, path, { body, headers, token = me()?.token, s
     },
   }).catch(unreachable);
   noteServiceTime(response.headers.get("Date"));
-  if (response.ok) return response;
+  const isMine = () => token && token === me()?.token;
+  if (response.ok) {
+    if (isMine() && me().ban) setPlayer({ ...me(), ban: undefined });
+    return response;
+  }
   const problem = await response.json().catch(() => ({}));
   const error = new ApiError(response.status, problem, Number(response.headers.get("Retry-After")) || 0);
-  if (error.status === 401 && token && token === me()?.token) {
+  if (isMine() && error.code === "banned" && me().ban !== error.message)
+    setPlayer({ ...me(), ban: error.message });
+  if (isMine() && error.status === 401) {
     setPlayer(null, true);
-    showError(new Error("You are signed out: your token was replaced, or your account was erased."));
+    showError(new Error(SIGNED_OUT));
   }
   throw error;
 }

@@ -5,6 +5,7 @@ import { hasEd25519, randomHex, sha256 } from "../lib/crypto.js";
 import { seqOf } from "../lib/words.js";
 import { request } from "./api.js";
 import { keyIn } from "./keys.js";
+import { noteAnswer } from "./news.js";
 import { checkReceipt } from "./receipt-checks.js";
 import { keepReceipt } from "./receipts.js";
 import { me } from "./session.js";
@@ -12,6 +13,7 @@ import { forget, recall, remember } from "./storage.js";
 
 // Sending any other again after a reload might do what the player no longer wants.
 const RESUMABLE = ["take_seat", "reveal_seed", "make_move"];
+const ANSWERS_TO_PROMPTS = ["take_seat", "leave_seat", "make_move", "resign"];
 const unansweredSalts = new Map();
 
 export function makeMove(game, action, signal) {
@@ -98,6 +100,7 @@ export async function deliver(game, write, signal) {
     const reply = await request(method, path, { body: body ?? undefined, headers, signal });
     if (reply.receipt) await keepReceipt(reply.receipt);
     settle();
+    if (reply.receipt && ANSWERS_TO_PROMPTS.includes(asked?.type)) noteAnswer(reply.receipt);
     await checkReceipt(reply, { game, giver, asked });
     return reply;
   } catch (error) {

@@ -1,5 +1,7 @@
 // The API's problems, in words for a player.
 
+import { tamed } from "../lib/user-text.js";
+
 const PASSING = [0, 429, 502, 503, 504];
 const MOVED_ON = "The game had already moved on, so that move was not made.";
 const FIELDS = { move_seconds: "time for each move", target_score: "score to reach", note: "reasons" };
@@ -23,6 +25,7 @@ const WORDS = {
 const FOR_DEVELOPERS = /`|\$\.|\/v1\/|[0-9a-f]{8}-[0-9a-f]{4}-/;
 
 function inWords(status, { code, detail }) {
+  if (code === "banned") return tamed(detail); // It quotes the operator, whatever they wrote.
   if (code in WORDS) return WORDS[code];
   if (detail && !FOR_DEVELOPERS.test(detail)) return detail;
   if (code === "unreadable_document")

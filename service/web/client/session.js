@@ -1,11 +1,12 @@
-// Who this browser is: `{id, name, role, token, saved}`, or null for a spectator.
+// Who this browser is: `{id, name, role, token, saved, ban}`, or null for a spectator.
 // `saved` says that the player has a copy of the present token somewhere else.
+// `ban` is the service's reason for refusing the account, while it does.
 
 import { showError } from "../lib/messages.js";
 import { forget, forgetAll, onChangeInAnotherTab, recall, remember } from "./storage.js";
 
 // What the next person at this browser must not inherit.
-const PERSONAL = ["invite.", "unanswered.", "watching"];
+const PERSONAL = ["invite.", "invitations", "unanswered.", "watching"];
 
 let listener = () => {};
 

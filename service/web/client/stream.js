@@ -1,10 +1,10 @@
-// Following a game. Streams are read with fetch, since EventSource cannot send a token.
+// Following a game.
 
 import { sleep } from "../lib/time.js";
-import { backOff, get, getAll, send } from "./api.js";
+import { backOff, get, getAll } from "./api.js";
+import { readStream } from "./event-source.js";
 import { ApiError } from "./problems.js";
 
-const SILENCE = 40_000; // Two heartbeats missed, and some slack.
 const HIDDEN_POLL = 10_000;
 
 export const hasEnded = (game) => game.status === "finished" || game.status === "cancelled";
@@ -33,7 +33,14 @@ export async function follow(game, { onMessage, onConnection, signal }) {
         deliver(await fetchNews(game));
         connected();
         pause = HIDDEN_POLL;
-      } else await read(game, attempt.signal, connected, deliver);
+      } else {
+        const onBlock = ({ message }) => message && deliver(message);
+        await readStream(`/v1/games/${game.id}/stream`, game.event_id, {
+          onOpen: connected,
+          onBlock,
+          signal: attempt.signal,
+        });
+      }
     } catch (error) {
       if (error instanceof ApiError && !error.passing && error.status < 500) {
         attempt.abort();
@@ -67,32 +74,4 @@ function interruptible(outer) {
     target.addEventListener(type, () => controller.abort(), { signal: controller.signal });
   }
   return controller;
-}
-
-async function read(game, outer, connected, deliver) {
-  const connection = new AbortController();
-  const hangUp = () => connection.abort();
-  outer.addEventListener("abort", hangUp);
-  let watchdog = setTimeout(hangUp, SILENCE);
-  try {
-    const headers = { "Last-Event-ID": game.event_id };
-    const response = await send("GET", `/v1/games/${game.id}/stream`, { headers, signal: connection.signal });
-    connected();
-    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    for (let unread = ""; ;) {
-      const { value, done } = await reader.read();
-      if (done) return;
-      clearTimeout(watchdog);
-      watchdog = setTimeout(hangUp, SILENCE);
-      const blocks = (unread + value).split(/\r?\n\r?\n/);
-      unread = blocks.pop();
-      for (const block of blocks) {
-        const data = block.split(/\r?\n/).filter((line) => line.startsWith("data:"));
-        if (data.length) deliver(JSON.parse(data.map((line) => line.slice(5)).join("\n")));
-      }
-    }
-  } finally {
-    clearTimeout(watchdog);
-    hangUp();
-  }
 }

@@ -2,8 +2,8 @@
 
 import { h } from "./dom.js";
 
-export function toast(text) {
-  show(h("div.toast", text), 5000);
+export function toast(content, milliseconds = 5000) {
+  show(h("div.toast", content), milliseconds);
 }
 
 export function showError(error) {

@@ -1,9 +1,12 @@
 // Keeping a screen up to date, and saying so when that fails.
 
+import { onNews } from "../client/news.js";
 import { follow } from "../client/stream.js";
-import { h, paint } from "../lib/dom.js";
+import { coalesced, h, paint } from "../lib/dom.js";
 import { toast } from "../lib/messages.js";
 import { sleep, timeOfDay } from "../lib/time.js";
+
+const NEWS_GATHERING = 100; // Messages come in bursts.
 
 function noticeFor(signal) {
   const place = document.getElementById("connection");
@@ -23,7 +26,10 @@ export function followGame(game, onMessage, signal) {
   );
 }
 
-/** Call `refresh({tries: 1})` again and again while the tab is in view. It hands that on to its requests. */
+/**
+ * While the tab is in view, call `refresh({tries: 1})`, which hands that on to its requests. The player's own news
+ * brings that about at once. Other people's games have no stream here, so it also comes every so many milliseconds.
+ */
 export async function keepFresh(refresh, milliseconds, signal) {
   const notice = noticeFor(signal);
   let freshAt = Date.now();
@@ -38,6 +44,12 @@ export async function keepFresh(refresh, milliseconds, signal) {
       );
     }
   };
+  const catchUp = coalesced(async () => {
+    await sleep(NEWS_GATHERING, signal);
+    if (!signal.aborted && !document.hidden) await attempt();
+  });
+  onNews(catchUp, signal);
+  document.addEventListener("visibilitychange", catchUp, { signal });
   for (const type of ["online", "offline"]) addEventListener(type, attempt, { signal });
   for (;;) {
     await sleep(milliseconds, signal);

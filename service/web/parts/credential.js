@@ -8,17 +8,20 @@ import { copy, download } from "../lib/sharing.js";
 
 export const ONLY_WAY_BACK = "Your token is the only way back into your account.";
 
-export function saveButtons() {
-  const toClipboard = async () => (await copy(credentialOf(me()), "Token")) && markSaved();
+/** Ways to take `credential()` out of the page. `done()` follows either. */
+export function copyButtons(label, credential, done = () => {}) {
+  const toClipboard = async () => (await copy(credential(), "Token")) && done();
   const toFile = () => {
-    download("croupier-token.txt", `${credentialOf(me())}\n`, "text/plain");
-    markSaved();
+    download("croupier-token.txt", `${credential()}\n`, "text/plain");
+    done();
   };
   return [
-    h("button", { type: "button", onclick: toClipboard }, "Copy my token"),
+    h("button", { type: "button", onclick: toClipboard }, label),
     h("button", { type: "button", onclick: toFile }, "Save it as a file"),
   ];
 }
+
+export const saveButtons = () => copyButtons("Copy my token", () => credentialOf(me()), markSaved);
 
 /** For a dialog that is about to make this browser forget the account. */
 export const lastChance = () =>
@@ -37,3 +40,18 @@ export const reminder = () =>
   me() &&
   !me().saved &&
   h("p.reminder", h("span", ONLY_WAY_BACK), h("a", { href: "#/account" }, "Save it now"));
+
+export const banNotice = () =>
+  me()?.ban &&
+  h(
+    "div.ban.banner",
+    { role: "alert" },
+    h("p", h("b", me().ban)),
+    h(
+      "p",
+      "Keep your token: it works again if the ban is lifted. Until then the clock moves at your signing seats, ",
+      "and your other seats are given up. You can still ",
+      h("a", { href: "#/account" }, "erase yourself, or sign out to watch"),
+      ".",
+    ),
+  );

@@ -24,6 +24,7 @@ import { nameOf } from "../parts/names.js";
 import { pauseAfter } from "../parts/narration.js";
 import { showRules } from "../parts/rules.js";
 import { seatKeeper, seatKeys } from "../parts/signing.js";
+import { setTitle } from "../parts/title.js";
 import { waitingRoom } from "../parts/waiting.js";
 
 const UNSENT = "Your last move never reached the table, and was not sent again. Choose it anew.";
@@ -141,7 +142,7 @@ export async function table({ root, id, signal, reopen }) {
     if (draft.move !== latest.turn?.move) draft = { move: latest.turn?.move };
     const log = pacer.log();
     const event = log.at(-1)?.seq === game.seq ? log.at(-1) : null;
-    document.title = `${latest.legal.length ? "Your turn · " : ""}${rulesetOf(game.ruleset).title} · Croupier`;
+    setTitle(rulesetOf(game.ruleset).title, latest);
     paint(
       root,
       gameHeading(game, "table"),

@@ -1,0 +1,68 @@
+// What the page does about the player's news, whichever screen is open.
+
+import { backOff, get } from "../client/api.js";
+import { onNews } from "../client/news.js";
+import { loadRulesets, rulesetOf } from "../client/rulesets.js";
+import { awaitsMySeed, revealSeed } from "../client/seating.js";
+import { recall, remember } from "../client/storage.js";
+import { h } from "../lib/dom.js";
+import { toast } from "../lib/messages.js";
+import { sleep } from "../lib/time.js";
+
+const DISPUTE_NEWS = {
+  dispute_opened: "is opened",
+  dispute_commented: "has a new comment",
+  dispute_withdrawn: "is withdrawn",
+  dispute_resolved: "is resolved",
+};
+const INVITATIONS_REMEMBERED = 100;
+const REVEAL_TRIES = 10;
+
+export function attendToNews() {
+  onNews((news, isHolder) => {
+    const table = `/games/${news.game_id}`;
+    if (news.type === "seed_awaited" && isHolder) reveal(news, table);
+    else if (news.type === "invited") tellOfInvitation(news, table);
+    else if (news.type === "game_voided")
+      tell(news, (title) => `A game of ${title} is voided.`, `${table}/record`);
+    // The list of disputes shows its own news.
+    else if (news.type in DISPUTE_NEWS && location.hash !== "#/disputes")
+      tell(
+        news,
+        (title) => `A dispute at ${title} ${DISPUTE_NEWS[news.type]}.`,
+        `/disputes/${news.dispute_id}`,
+      );
+  });
+}
+
+/** A screen of that very game shows the news itself, and the player may have caused it there. */
+async function tell(news, words, path) {
+  await loadRulesets().catch(() => {});
+  if (document.hidden || location.hash.includes(news.game_id)) return;
+  toast([words(rulesetOf(news.ruleset).title), h("a", { href: `#${path}` }, "Open it")], 10_000);
+}
+
+/** An invitation comes again with each connection. */
+function tellOfInvitation(news, table) {
+  const told = recall("invitations") ?? [];
+  if (document.hidden || told.includes(news.game_id)) return;
+  remember("invitations", [...told, news.game_id].slice(-INVITATIONS_REMEMBERED));
+  tell(news, (title) => `A seat at ${title} is kept for you.`, table);
+}
+
+async function reveal(news, table) {
+  for (let failures = 0; failures < REVEAL_TRIES; failures += 1) {
+    try {
+      if (!awaitsMySeed(await revealSeed(await get(`/v1/games/${news.game_id}`)))) return;
+      break;
+    } catch (error) {
+      if (!error.passing && !(error.status >= 500)) break;
+      await sleep(backOff(failures, error));
+    }
+  }
+  tell(
+    news,
+    (title) => `A table of ${title} waits for your seed, which this device has not revealed.`,
+    table,
+  );
+}
