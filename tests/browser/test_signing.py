@@ -77,6 +77,11 @@ def test_a_player_with_a_bare_token_signs_every_command_and_gets_the_proof(visit
     assert len({one.post_data_json["seed_hash"] for one in sent(ada, "/seats")}) == 2
     assert not any(secret in f"{one.url} {one.headers} {one.post_data}" for one in ada.requests)
 
+    export = json.dumps(world.call("GET", f"/v1/games/{game_id}/export"))
+    ada.go("/#/verify").sees("Drop an export here")
+    ada.drop({"game.json": export.replace(public_key_of(secret).hex(), Key("operator").public_key).encode()})
+    ada.sees("a key that holds no seat in this log")
+
 
 def test_a_second_device_is_told_what_it_lacks_and_which_device_must_reveal(visit, world):
     player, host = world.player("Ada"), world.player("Bo")
@@ -140,25 +145,29 @@ def test_one_reveal_is_signed_for_a_game_whatever_the_service_says_and_in_any_ta
     assert len(sent(ada, "/seats")) == 1
 
 
-def test_a_receipt_that_is_forged_or_covers_something_else_is_reported(visit, world):
+def test_a_receipt_that_is_forged_beside_the_point_or_forked_is_reported(visit, world):
     player = world.player()
     ada = visit("/#/verify", player)
 
     def forged(reply):
-        return reply["receipt"] | {"signature": Key("forger").endorse(reply["receipt"])["signature"]}
+        return {"receipt": Key("forger").endorse(reply["receipt"])}
 
     def head_alone(reply):
-        return world.call("GET", f"/v1/games/{reply['game']['id']}/receipt", player)
+        return {"receipt": world.call("GET", f"/v1/games/{reply['game']['id']}/receipt", player)}
+
+    def forked(reply):
+        return {"game": reply["game"] | {"head": "ab" * 32}}
 
     for falsify, fault in (
         (forged, "has a bad signature"),
         (head_alone, "does not cover what you asked for"),
+        (forked, "contradicts what it said before"),
     ):
         game_id = world.table("manni", player)
 
         def tamper(route, _request, falsify=falsify):
             reply = route.fetch().json()
-            route.fulfill(body=json.dumps(reply | {"receipt": falsify(reply)}))
+            route.fulfill(body=json.dumps(reply | falsify(reply)))
 
         ada.page.route(f"**/{game_id}/moves/*", tamper)
         ada.go(f"/#/games/{game_id}").await_turn()

@@ -74,19 +74,22 @@ export async function give(game, asked, method, path, { signal, ...options } = {
 
 /** A write that can be stored, and delivered any number of times. A relative `path` lies under the game's. */
 export async function prepare(game, asked, method, path, { body, headers, key } = {}) {
-  const { id, seq, head } = game;
   const signer = key === undefined ? await keyIn(game) : key;
+  const signature = signer && (await signatureHeader(signer, me().id, game, asked));
+  const address = path.startsWith("/") ? path : `/v1/games/${game.id}/${path}`;
+  return [method, address, body, { ...headers, ...signature }, asked];
+}
+
+export async function signatureHeader(key, playerId, { id, seq, head }, asked) {
   const covered = {
     format: "croupier-command-1",
     game_id: id,
-    player_id: me().id,
+    player_id: playerId,
     seq,
     head,
     request: asked,
   };
-  const signature = signer && { "Command-Signature": `${seq}.${await signer.sign(covered)}` };
-  const address = path.startsWith("/") ? path : `/v1/games/${id}/${path}`;
-  return [method, address, body, { ...headers, ...signature }, asked];
+  return { "Command-Signature": `${seq}.${await key.sign(covered)}` };
 }
 
 /** A write that release 1.0.0 stored has only its first three parts. */

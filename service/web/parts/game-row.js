@@ -1,6 +1,7 @@
 // One game in a list.
 
 import { rulesetOf } from "../client/rulesets.js";
+import { awaitsMySeed, isClosed } from "../client/seating.js";
 import { h } from "../lib/dom.js";
 import { when } from "../lib/time.js";
 import { capital, some } from "../lib/words.js";
@@ -34,6 +35,7 @@ export function gameRow(game) {
 function standing(game) {
   const free = some(game.seat_count - game.seats.length, "seat");
   if (isMyTurn(game)) return "Your turn";
+  if (isClosed(game)) return awaitsMySeed(game) ? "Your seed is awaited" : "Seeds awaited";
   if (game.status === "waiting") return game.you === null ? `Join: ${free} free` : `${free} free`;
   return game.status === "playing" && game.you === null ? "Watch live" : capital(game.status);
 }

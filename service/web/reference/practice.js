@@ -1,6 +1,8 @@
 // A real player and a private game against bots, so that "Try it" has values that this service accepts.
 
 import { request } from "../client/api.js";
+import { signatureHeader } from "../client/commands.js";
+import { hasEd25519, keyPairFrom, randomHex, sha256 } from "../lib/crypto.js";
 
 const SETUP = { ruleset: "manni", options: { target_score: 1 }, private: true, move_seconds: 600 };
 const OTHER_SETUPS = { get_oven: { ruleset: "mamma_mia", options: {}, seats: 2 } };
@@ -22,8 +24,9 @@ const NEEDS = {
 const forReading = new Map();
 let token = null;
 
-const call = (method, path, body) => request(method, path, { body, token });
-const stageFor = ({ operationId, path }) => NEEDS[operationId] ?? (/{(game|event|dispute)_id}/.test(path) ? "playing" : null);
+const call = (method, path, body, headers) => request(method, path, { body, headers, token });
+const stageFor = ({ operationId, path }) =>
+  NEEDS[operationId] ?? (/{(game|event|dispute)_id}/.test(path) ? "playing" : null);
 
 export const needsPractice = (operation) => Boolean(stageFor(operation)) || operation.security?.length > 0;
 
@@ -50,12 +53,25 @@ async function gameAt(stage, setup) {
   return { game, dispute };
 }
 
+/** A table that has closed, and the signed reveal that it waits for. */
+async function revealValues() {
+  const [key, seed] = [await keyPairFrom(randomHex(32), "practice"), randomHex(32)];
+  let game = await call("POST", "/v1/games", SETUP);
+  const signed = (type, body) => signatureHeader(key, game.created_by, game, { type, ...body });
+  const sitting = { seat: null, seed: null, seed_hash: await sha256(seed), public_key: key.publicKey };
+  const bots = { level: "standard" };
+  game = await call("POST", `/v1/games/${game.id}/seats`, sitting, await signed("take_seat", sitting));
+  game = await call("POST", `/v1/games/${game.id}/bots`, bots, await signed("seat_bots", bots));
+  return { token, game_id: game.id, body: { seed }, ...(await signed("reveal_seed", { seed })) };
+}
+
 /** Values for the operation's form, by field name. A write gets a game of its own, since it uses that game up. */
 export async function practiceValues(operation) {
   await ensurePlayer();
   const stage = stageFor(operation);
   if (operation.operationId === "delete_token")
     return { token, token_id: (await call("POST", "/v1/players/me/tokens", {})).id };
+  if (operation.operationId === "reveal_seed" && hasEd25519) return revealValues();
   if (!stage) return { token };
   const setup = OTHER_SETUPS[operation.operationId];
   const reads = operation.method === "GET" && !setup;

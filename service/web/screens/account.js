@@ -63,8 +63,8 @@ function draw(root, { devices, publicKey }, refresh) {
           ),
         h(
           "div.row.further",
-          h("button", { onclick: () => offerRenaming().then(refresh) }, "Rename me"),
           h("button", { onclick: offerReplacing }, "Replace it"),
+          h("button", { onclick: () => offerRenaming().then(refresh) }, "Rename me"),
           h("button", { onclick: offerSigningOut }, "Sign out"),
           h("button.danger", { onclick: offerErasing }, "Erase me"),
         ),
