@@ -52,12 +52,19 @@ def random_manni(
 
 
 def add_account(url: str, player_id: str, token: str, role: str = "player") -> None:
-    with psycopg.connect(url) as connection:
-        connection.execute(
-            "INSERT INTO players (id, role, name) VALUES (%s, %s, 'Player')", [player_id, role]
+    add_accounts(url, {player_id: token}, role)
+
+
+def add_accounts(url: str, tokens: dict[str, str], role: str = "player") -> None:
+    """`tokens` has each player's, by their id."""
+    with psycopg.connect(url) as connection, connection.cursor() as cursor:
+        cursor.executemany(
+            "INSERT INTO players (id, role, name) VALUES (%s, %s, 'Player')", [(one, role) for one in tokens]
         )
-        add = "INSERT INTO tokens (hash, player_id) VALUES (%s, %s)"
-        connection.execute(add, [token_hash(token.encode()), player_id])
+        cursor.executemany(
+            "INSERT INTO tokens (hash, player_id) VALUES (%s, %s)",
+            [(token_hash(token.encode()), one) for one, token in tokens.items()],
+        )
 
 
 def store(url: str, games: Iterable[Played]) -> None:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from psycopg.conninfo import make_conninfo
 
 from benchmarks.client import Client
-from benchmarks.games import add_account, new_id, random_manni, store
+from benchmarks.games import add_accounts, new_id, random_manni, store
 from benchmarks.load import Run, drive, spread
 from benchmarks.memory import STREAMS, allow_descriptors, open_stream, read_until
 from benchmarks.rig import Rig, Server
@@ -30,8 +30,7 @@ def measure(rig: Rig, rounds: int, seconds: float, people: int = STREAMS) -> Non
     games = [one.head.game for one in played]
     with rig.database() as stored:
         migrate(stored)
-        for one in ids:
-            add_account(stored, one, token=one)
+        add_accounts(stored, {one: one for one in ids})
         store(stored, played)
         _cost(rig, stored, games, rounds, seconds)
         print(f"\n| From sending a move until the next turn is told, over {_TURNS} moves | ms |\n|---|---|")
