@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
@@ -60,19 +61,20 @@ def verify(
     FILE is the reply of GET /v1/games/ID/export, or - for standard input. The exit status is 0 if the
     export is valid, 1 if it is invalid, and 2 if there is no verdict: a file could not be read, or the
     verifier itself failed.
+
+    FILE may also be JSON lines, as `croupier export` writes them. Each game then gets one line. The exit
+    status is 1 if any is invalid, and otherwise 2 if any has no verdict.
     """
     from service.cli.documents import UnreadableFile
 
     try:
-        report = _audit(file, keys, receipts, player_keys)
-        with suppress(BrokenPipeError):  # A reader that has seen enough does not change the verdict.
-            _print(report, as_json)
+        status = _verify(file, keys, receipts, player_keys, as_json)
     except UnreadableFile as error:
         _give_up(error.path, error.cause, str(error), as_json)
     except Exception as error:  # Left alone it would exit with 1, which accuses the export.
         cause = f"The verifier failed, which says nothing about the game: {error!r}."
         _give_up(file, cause, cause, as_json)
-    sys.exit(0 if report.valid else 1)
+    sys.exit(status)
 
 
 def _give_up(file: str, cause: str, message: str, as_json: bool) -> NoReturn:
@@ -93,30 +95,54 @@ def _print(report: "AuditReport", as_json: bool) -> None:
         _show(report)
 
 
-def _audit(
-    file: str, key_file: str | None, receipt_files: tuple[str, ...], player_keys: tuple[str, ...]
-) -> "AuditReport":
-    from domain.audit.reading import read_keys, read_receipts
-    from domain.audit.verify import verify_export
-    from service.cli.documents import UnreadableFile, opened
+def _verify(
+    file: str,
+    key_file: str | None,
+    receipt_files: tuple[str, ...],
+    player_keys: tuple[str, ...],
+    as_json: bool,
+) -> int:
+    """Prints what is found, and gives the exit status."""
+    from domain.audit.reading import read_keys
+    from domain.audit.verify import parse_document, verify_export
+    from service.cli.documents import UnreadableFile, blamed, opened, read_chunks
+    from service.cli.json_lines import CHUNK_BYTES, one_or_many
+    from service.cli.verify_lines import verify_lines
     from service.ed25519 import check_signature
 
     if [file, key_file, *receipt_files].count("-") > 1:
         raise UnreadableFile("-", "It can stand for only one of the files.")
     keys = None
-    receipts: list[object] = []
     if key_file is not None:
         with opened(key_file) as document:
             keys = read_keys(document)
-    for path in receipt_files:
-        with opened(path) as document:
-            if not read_receipts(document):
-                raise UnreadableFile(path, "The list of receipts is empty.")
-            receipts += document if isinstance(document, list) else [document]  # Replies stay whole.
-    with opened(file) as document:
+    receipts = [receipt for path in receipt_files for receipt in _receipts_in(path)]
+
+    def audit(export: object, receipts: Sequence[object]) -> "AuditReport":
         return verify_export(
-            document, receipts=receipts, keys=keys, player_keys=player_keys, check_signature=check_signature
+            export, receipts=receipts, keys=keys, player_keys=player_keys, check_signature=check_signature
         )
+
+    with blamed(file):
+        content = one_or_many(read_chunks(file, CHUNK_BYTES))
+        if not isinstance(content, bytes):
+            return verify_lines(content, audit, receipts, as_json)
+        document = parse_document(content)
+        del content  # The audit of a large export needs the room.
+        report = audit(document, receipts)
+    with suppress(BrokenPipeError):  # A reader that has seen enough does not change the verdict.
+        _print(report, as_json)
+    return 0 if report.valid else 1
+
+
+def _receipts_in(path: str) -> list[object]:
+    from domain.audit.reading import read_receipts
+    from service.cli.documents import UnreadableFile, opened
+
+    with opened(path) as document:
+        if not read_receipts(document):
+            raise UnreadableFile(path, "The list of receipts is empty.")
+        return document if isinstance(document, list) else [document]  # Replies stay whole.
 
 
 def _show(report: "AuditReport") -> None:
