@@ -16,6 +16,7 @@ from service.play.live import Hub
 from service.play.prompter import Prompter
 from service.play.referee import Referee
 from service.play.relay import Relay
+from service.play.results import Results
 from service.play.snapshots import Snapshots
 from service.play.timekeeper import Timekeeper
 from service.play.timers import MOST_BOTS_AT_ONCE, Timers
@@ -46,6 +47,7 @@ class Node:
         self.referee = Referee(self.database, self.games, clock)
         self.departures = Departures(self.database, self.referee)
         self.shares = Shares(settings.limits)
+        self._results = Results(self.database, self.history, self.shares)
         self.audit_processes = AuditProcesses(settings.limits)
         self._bots = WorkerThread("bots", most_queued=MOST_BOTS_AT_ONCE)
         self._timers = Timers(self.database, self.games, self.referee, clock, self._bots)
@@ -84,6 +86,7 @@ class Node:
             *self._timers.chores(),
             *self.snapshots.chores(),
             *self.feed.chores(),
+            *self._results.chores(),
             *self.prompter.chores(),
             *self.accounts.chores(),
             *self.departures.chores(),

@@ -34,7 +34,7 @@ def read_tail(game: Game, previous: bytes, entries: Sequence[Entry]) -> list[Rec
     try:
         return [decode(entry.body) for entry in entries]
     except _NOT_UNDERSTOOD as error:
-        if _is_chained(game.chain_key, previous, entries):
+        if is_chained(game.chain_key, previous, entries):
             raise NewerLog from error
         raise
 
@@ -69,13 +69,13 @@ def _is_as_written(entries: Sequence[Entry]) -> bool:
     except _MISSHAPEN:
         return bool(later_format)
     if not later_format:
-        return _is_chained(key, GENESIS, entries)
+        return is_chained(key, GENESIS, entries)
     # A later format may hash in another way. It is damage only if the hash is that of our own format.
     first["event"]["log_format"] = LOG_FORMAT
     return link(key, GENESIS, canonical(first)) != entries[0].hash
 
 
-def _is_chained(key: bytes, previous: bytes, entries: Sequence[Entry]) -> bool:
+def is_chained(key: bytes, previous: bytes, entries: Sequence[Entry]) -> bool:
     for entry in entries:
         if link(key, previous, entry.body) != entry.hash:
             return False

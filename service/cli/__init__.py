@@ -17,6 +17,7 @@ COMMANDS = [
     "serve",
     "demo",
     "migrate",
+    "export",
     "verify",
     "replay",
     "oven",

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 @click.command()
 @database_options
 def rebuild(data_dir: Path, database_url: str | None) -> None:
-    """Verify every game's log, and make the lobby and the other projections again from it.
+    """Verify every game's log, and make the lobby, standings, ratings and the other projections again.
 
-    It is safe beside a running service. A game whose log does not verify is reported and left as it is,
-    and the exit status is then 1.
+    It is safe beside a running service, whose standings and ratings say `catching_up` meanwhile. A game
+    whose log does not verify is reported and left as it is, and the exit status is then 1.
     """
     rebuilt, newer, faults = with_store(data_dir, database_url, _rebuild_all)
     for fault in faults:
@@ -36,12 +36,16 @@ async def _rebuild_all(database: "Database") -> "Tally":
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from service.usecases.rebuild import rebuild_all
+    from service.usecases.rebuild import count_again, rebuild_all
 
     with Progress(
         *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)
     ) as progress:
         bar = progress.add_task("Rebuilding", total=None)
-        return await rebuild_all(
+        tally = await rebuild_all(
             database, lambda done, total: progress.update(bar, completed=done, total=total)
         )
+        bar = progress.add_task("Counting results", total=None)
+        await count_again(database, lambda done, total: progress.update(bar, completed=done, total=total))
+        progress.remove_task(bar)
+        return tally

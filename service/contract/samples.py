@@ -44,6 +44,7 @@ from service.contract.sample_game import (
     signed,
 )
 from service.ed25519 import check_signature
+from service.usecases import results
 from service.usecases.feed import FeedItem, FeedPage
 from service.usecases.moves import MoveReply
 from service.usecases.paging import Page
@@ -67,6 +68,7 @@ def samples() -> Iterator[tuple[Any, object]]:
     """Pairs of a type and a value of it."""
     for value in _apart_from_play():
         yield type(value), value
+    yield from _results()
     for number in range(_GAMES_OF_EACH):
         for ruleset in registry.current().values():
             yield from _from_play(SampleGame(ruleset, number).play())
@@ -170,6 +172,18 @@ def _apart_from_play() -> Iterator[object]:
     export = seated.do(commands.CancelGame(ADA)).export()
     yield from (export, AuditRequest(plain(export)))
     yield verify_export(plain(export), keys=[KEY], check_signature=check_signature)
+
+
+def _results() -> Iterator[tuple[Any, object]]:
+    game, rating = SampleGame(_first_ruleset()).game, results.Rating(8.1, 27.6, 6.5, 12, False)
+    record = results.RulesetRecord(game.ruleset.id, 14, 6, rating)
+    for value in (
+        results.Standings([results.Standing(ADA, "Ada", 5, 3, 21, 1)], None, False),
+        results.Ratings([results.RatedPlayer(ADA, "Ada", 1, rating)], None, False),
+        results.PlayerRecord(ADA, "Ada", [record], False),
+    ):
+        yield type(value), value
+    yield Page[results.PastRating], Page([results.PastRating(game.id, moment(game.at), rating)])
 
 
 def _from_play(sample: SampleGame) -> Iterator[tuple[Any, object]]:

@@ -3,5 +3,18 @@
 SPREAD = ("games", "events", "memberships", "disputes", "texts", "outbox", "snapshots", "listings")
 """Distributed by `game_id`. The others lie beside the first, so that one worker holds all of a game."""
 
-LOCAL = ("players", "tokens", "signing_keys", "feed", "feed_members", "feed_control", "departures")
+RESULTS = ("results", "uncounted", "leagues", "standings", "player_records", "ratings", "rating_history")
+"""What is counted from the feed."""
+
+LOCAL = (
+    "players",
+    "tokens",
+    "signing_keys",
+    "feed",
+    "feed_members",
+    "feed_control",
+    "departures",
+    *RESULTS,
+    "results_checkpoint",
+)
 """Whole, on the coordinator."""

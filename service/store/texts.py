@@ -8,6 +8,7 @@ from msgspec import Struct
 from domain.audit.export import SALT_BYTES
 from domain.fairness.chain import text_hash
 from service.store.database import Cursor, Database, fetch
+from service.store.results import leagues
 
 
 class Text(Struct, frozen=True):
@@ -66,3 +67,4 @@ async def erase(cursor: Cursor, author_id: str) -> None:
     await fetch(
         cursor, "UPDATE listings SET label = NULL WHERE created_by = $1 AND label IS NOT NULL", [author_id]
     )
+    await leagues.erase(cursor, author_id)

@@ -16,6 +16,7 @@ from service.usecases.quotas import Quotas
 from service.usecases.receipts import Receipts
 from service.usecases.repeats import Repeats
 from service.usecases.replays import Replays
+from service.usecases.results import ResultsReading
 from service.usecases.rulesets import Rulesets
 from service.usecases.tables import Tables
 from service.usecases.tokens import Tokens
@@ -44,6 +45,7 @@ class UseCases:
         self.watching = Watching(access, games, history, accounts, node.hub, quotas)
         self.feed = FeedReading(database, node.feed, accounts, node.hub, quotas)
         self.personal_streams = PersonalStreams(self.feed, node.feed, node.prompter, node.hub, quotas)
+        self.results = ResultsReading(database)
         self.replays = Replays(access, history, accounts)
         self.what_ifs = WhatIfs(access, history, accounts)
         self.transcripts = Transcripts(database, access, history, accounts)

@@ -31,6 +31,10 @@ class Lobby:
     _accounts: Accounts
 
     async def search(self, actor: Actor, wanted: GameFilter, page: PageRequest) -> Page[GameView]:
+        found = await self.find(actor, wanted, page)
+        return Page(await self.show(actor, found.items), found.next)
+
+    async def find(self, actor: Actor, wanted: GameFilter, page: PageRequest) -> Page[Listed]:
         if wanted.needs_caller and actor.caller is None:
             raise Unauthenticated("token_required", "`mine`, `my_turn` and `invited` need your token.")
         if wanted.ruleset is not None and wanted.ruleset not in registry.current():
@@ -39,6 +43,10 @@ class Lobby:
         await actor.share.expect(page.limit * VIEW)
         found = await lobby.games(self._database, actor.caller, wanted, before, page.limit + 1)
         listed = found[: page.limit]
+        return Page(listed, time_cursor(listed[-1].at, listed[-1].id) if len(found) > page.limit else None)
+
+    async def show(self, actor: Actor, listed: Sequence[Listed]) -> list[GameView]:
+        """Without those whose logs cannot be read."""
         heads = [head for head in await self._heads(actor.share, listed) if actor.may_see(head.game)]
         names, items = await self._accounts.names(*(head.game for head in heads)), []
 
@@ -47,7 +55,7 @@ class Lobby:
                 items.append(show(head.game, head.hash, Perspective(actor.player_id), names))
 
         await actor.share.map(add, heads, VIEW)
-        return Page(items, time_cursor(listed[-1].at, listed[-1].id) if len(found) > page.limit else None)
+        return items
 
     async def _heads(self, share: Share, listed: Sequence[Listed]) -> list[Head]:
         heads = await self._snapshots.heads(share, listed)

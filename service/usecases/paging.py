@@ -36,7 +36,7 @@ def time_cursor(at: int, identity: str) -> str:
 def read_time_cursor(cursor: str) -> tuple[int, str, int]:
     match = _is_cursor(cursor)
     if match is None:
-        raise _bad_cursor()
+        raise bad_cursor()
     return int(match[1]), match[2], int(match[3] or 0)
 
 
@@ -44,11 +44,11 @@ def page_of(items: Sequence[T], wanted: PageRequest, identity: Callable[[T], str
     """A page of a list that is at hand whole. The cursor is the last item's identity."""
     identities = [identity(item) for item in items]
     if wanted.cursor is not None and wanted.cursor not in identities:
-        raise _bad_cursor()
+        raise bad_cursor()
     start = 0 if wanted.cursor is None else identities.index(wanted.cursor) + 1
     end = start + wanted.limit
     return Page(items[start:end], identities[end - 1] if end < len(items) else None)
 
 
-def _bad_cursor() -> Malformed:
+def bad_cursor() -> Malformed:
     return Malformed("bad_cursor", "`cursor` must be the `next` of an earlier page of this list.")

@@ -1,12 +1,19 @@
 """Verifying every log, and making the projections again."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import closing
 from typing import NamedTuple
 
 from domain.game.log_format.record import NewerLog
+from service.play.feed import Feed
+from service.play.history import History
 from service.play.rebuild import rebuild_game
-from service.store import rebuilding
+from service.play.results import Results
+from service.shares import Shares
+from service.store import feed, rebuilding
 from service.store.database import Database
+from service.store.results import checkpoint
 
 
 class Tally(NamedTuple):
@@ -32,3 +39,16 @@ async def rebuild_all(database: Database, progress: Callable[[int, int], None]) 
     for game_id in await rebuilding.drop_strays(database):
         faults.append(f"Game {game_id} does not verify: it was listed but has no log, so it is now unlisted.")
     return Tally(rebuilt, newer, faults)
+
+
+async def count_again(database: Database, progress: Callable[[int, int], None]) -> None:
+    """Makes standings, records and ratings again. `progress` is told the place in the feed, and its end."""
+    shares = Shares(None)
+    results = Results(database, History(database), shares)
+    with closing(shares):
+        await Feed(database).present()
+        await results.start_over()
+        while (reached := await checkpoint.read(database)).catching_up:
+            progress(reached.place, (await feed.end(database)).place)
+            if not await results.step():
+                await asyncio.sleep(0.1)  # A node has taken the work over.

@@ -36,13 +36,17 @@ class Rulesets:
         )
 
     def read(self, ruleset_id: str) -> RulesetView:
-        ruleset = registry.current().get(ruleset_id)
-        if ruleset is None:
-            raise NotFound("unknown_ruleset", unknown_ruleset(ruleset_id))
-        return shown(ruleset)
+        return shown(find_ruleset(ruleset_id))
 
     async def use(self, actor: Actor, tool: Tool, question: Struct) -> Struct:
         return await actor.share.run(tool.answer, question)
+
+
+def find_ruleset(ruleset_id: str) -> Ruleset[Any]:
+    ruleset = registry.current().get(ruleset_id)
+    if ruleset is None:
+        raise NotFound("unknown_ruleset", unknown_ruleset(ruleset_id))
+    return ruleset
 
 
 def unknown_ruleset(asked: str) -> str:

@@ -106,6 +106,10 @@ def everything_else(server, auditor):
         ok(me.get(f"{table.path}/{path}"))
     for path in ("players/me", "rulesets", f"rulesets/{RULESETS[0]}", "games", "keys"):
         ok(me.get(f"/v1/{path}"))
+    for path in (f"standings?created_by={me.id}&label=Cup", f"rulesets/{RULESETS[0]}/ratings"):
+        ok(me.get(f"/v1/{path}"))
+    for path in ("", f"/ratings/{RULESETS[0]}"):
+        ok(me.get(f"/v1/players/{me.id}{path}"))
     for path in ("/healthz", "/readyz", "/metrics"):
         assert me.get(path).status_code == 200
     check = OPERATIONS["check_oven"]

@@ -115,7 +115,9 @@ def test_every_route_answers_for_an_illegible_log_or_names_its_first_bad_event(n
     tamper(node, table.id, seq, damage)
     ids = {"game_id": table.id, "event_id": f"{table.id}.{seq}", "dispute_id": opened["id"]}
     reads = [
-        one.path for one in operations() if one.method == "GET" and re.search(r"_id}(?!/stream)", one.path)
+        one.path
+        for one in operations()
+        if one.method == "GET" and re.search(r"(?<!player)_id}(?!/stream)", one.path)
     ]
     for player in (table.players[0], table.players[0].at(cold)):
         for reply in [player.get(path.format(**ids, round=1)) for path in reads]:

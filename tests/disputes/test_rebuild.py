@@ -19,6 +19,7 @@ from tests.disputes.house import (
     tamper,
     unguarded,
 )
+from tests.results.league import counted
 from tests.support.api import Caller, HttpTable, ok
 from tests.support.feed import feed_of
 
@@ -55,12 +56,14 @@ def tables(node, auditor):
 
 
 def answers(auditor, tables):
+    counted(auditor.server)
     found = []
     routes = [one.path for one in operations() if one.method == "GET" and one.path.startswith("/v1/")]
     routes.remove("/v1/feed")  # Its cursors are salted, so only its items are compared.
     for table in tables:
         found.append(feed_of(table.players[0]))
         ids = {"game_id": table.id, "event_id": f"{table.id}.2", "dispute_id": table.dispute["id"]}
+        ids["player_id"] = table.players[0].id
         paths = [
             route.format(**ids, ruleset="manni", round=1) for route in routes if not route.endswith("/stream")
         ]

@@ -119,6 +119,7 @@ def test_a_long_poll_that_outlasts_the_deal_still_counts_as_a_look(node, auditor
 def everything_for(caller, table, dispute_id):
     """The bytes of every reply that the caller can get from a route that reads."""
     ids = {"game_id": table.id, "dispute_id": dispute_id, "ruleset": "manni", "round": 1}
+    ids["player_id"] = table.players[0].id
     for read in READS:
         for seq in range(1, 8) if "{event_id}" in read.path else [1]:
             path = read.path.format(**ids, event_id=f"{table.id}.{seq}")

@@ -1,0 +1,141 @@
+"""`croupier export`"""
+
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import nullcontext
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from service.cli.options import database_options
+from service.cli.store_work import with_database_url
+from service.cli.terminal import say
+from service.startup_error import StartupError
+
+if TYPE_CHECKING:
+    from service.usecases.bulk import BulkReading
+    from service.usecases.lobby import GameFilter
+
+_PROGRESS_SECONDS = 2
+
+
+def _as_id(_: click.Context, __: click.Parameter, value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+def _as_label(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    if text and text != text.encode(errors="replace").decode():
+        raise click.BadParameter("expected text in this terminal's encoding.")
+    return text
+
+
+def _as_milliseconds(_: click.Context, __: click.Parameter, text: str | None) -> int:
+    try:
+        moment = datetime.fromisoformat("1970-01-01" if text is None else text)
+    except ValueError:
+        raise click.BadParameter("expected a day or a time, as 2027-03-01 or 2027-03-01T18:00Z.") from None
+    since = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.fromtimestamp(0, UTC)
+    return since // timedelta(milliseconds=1)
+
+
+@click.command()
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "csv"]),
+    default="jsonl",
+    help="jsonl (the default) has one export a line, for `croupier verify`. csv has the results of finished "
+    "games, one seat a row.",
+)
+@click.option("--status", type=click.Choice(["finished", "cancelled"]), help="Only games with this status.")
+@click.option("--ruleset", metavar="ID", help="Only games of this ruleset.")
+@click.option("--player", type=click.UUID, callback=_as_id, help="Only games in which this player sat.")
+@click.option("--created-by", type=click.UUID, callback=_as_id, help="Only games of this creator.")
+@click.option("--label", callback=_as_label, help="Only games with exactly this label.")
+@click.option(
+    "--ended-after",
+    metavar="TIME",
+    callback=_as_milliseconds,
+    help="Only games that ended after this day or time. It is in UTC unless it says otherwise.",
+)
+@click.option("--public", is_flag=True, help="Only public games. By default, private ones too.")
+@database_options
+def export(form: str, public: bool, data_dir: Path, database_url: str | None, **filters: Any) -> None:
+    """Write many ended games to standard output, the latest to end first.
+
+    It works beside a running service or with none. Exports are signed with the key in the data directory.
+    A game whose log cannot be read is named and left out, and the exit status is then 1.
+    """
+    from service.settings import Settings
+    from service.signing_key import KeyFile
+    from service.usecases.bulk import PAGE, bulk_reading
+    from service.usecases.lobby import GameFilter
+
+    if form == "csv":
+        if filters["status"] == "cancelled":
+            raise click.UsageError("A cancelled game has no result, so there is no CSV of it.")
+        filters["status"] = "finished"
+    elif not (key := KeyFile(data_dir).path).exists():
+        # A node would make a key and publish it, and everybody would trust that from then on.
+        raise StartupError(f"There is no signing key at {key}. Give the service's own --data-dir.")
+    progress = _Progress()
+
+    async def write(url: str) -> None:
+        with tempfile.TemporaryDirectory() if form == "csv" else nullcontext(data_dir) as keys_dir:
+            settings = Settings(
+                database_url=url, data_dir=Path(keys_dir), limits=None, pool_size=4, cache_games=PAGE
+            )
+            async with bulk_reading(settings, public, progress.note_left_out) as reading:
+                async for game in (_as_csv if form == "csv" else _as_lines)(reading, GameFilter(**filters)):
+                    _write(game)
+                    progress.note_written()
+
+    with_database_url(data_dir, database_url, write)
+    sys.stdout.flush()
+    say(f"Games written: {progress.written}. Left out: {progress.left_out}.", err=True)
+    sys.exit(1 if progress.left_out else 0)
+
+
+async def _as_lines(reading: "BulkReading", wanted: "GameFilter") -> AsyncIterator[str]:
+    import msgspec
+
+    async for one in reading.exports(wanted):
+        # A record is kept as it is stored, and a damaged one may have line breaks between its values.
+        yield msgspec.json.encode(one).decode().replace("\n", " ") + "\n"
+
+
+async def _as_csv(reading: "BulkReading", wanted: "GameFilter") -> AsyncIterator[str]:
+    from service.cli import results_csv
+
+    _write(results_csv.HEADER)
+    async for game in reading.games(wanted):
+        yield results_csv.rows(game)
+
+
+def _write(text: str) -> None:
+    from domain.wording import as_text
+
+    sys.stdout.buffer.write((as_text(text, "\r\n\ufeff") if sys.stdout.isatty() else text).encode())
+
+
+class _Progress:
+    """Lines on standard error, which serve a terminal and a scheduled job's log alike."""
+
+    def __init__(self) -> None:
+        self.written = self.left_out = 0
+        self._shown_at = time.monotonic()
+
+    def note_written(self) -> None:
+        self.written += 1
+        if time.monotonic() - self._shown_at >= _PROGRESS_SECONDS:
+            self._shown_at = time.monotonic()
+            say(f"Games so far: {self.written}.", err=True)
+
+    def note_left_out(self, game_id: str) -> None:
+        self.left_out += 1
+        cause = "its log is damaged, or newer than this release. `croupier rebuild` says which"
+        say(f"Game {game_id} is left out: {cause}.", colour="red", err=True)

@@ -1,0 +1,70 @@
+"""Many ended games, for the operator: the lobby's pages and each game's export, in flat memory."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from domain.audit.export import Export
+from domain.game.views.game import GameView
+from service.node import Node
+from service.settings import Settings
+from service.store.players import Caller
+from service.usecases.actor import Actor
+from service.usecases.catalogue import UseCases
+from service.usecases.damage import left_out_if_unreadable
+from service.usecases.lobby import GameFilter
+from service.usecases.paging import PageRequest
+
+PAGE = 50
+_OPERATOR = Caller("00000000-0000-0000-0000-000000000000", "auditor", None, b"", False, False)
+"""They see what an auditor does. They read only ended games, so no look of theirs is logged."""
+
+
+@dataclass
+class BulkReading:
+    _node: Node
+    _use: UseCases
+    _actor: Actor
+    _left_out: Callable[[str], None]
+    """Is told the id of each game whose log cannot be read."""
+
+    async def games(self, wanted: GameFilter) -> AsyncIterator[GameView]:
+        page = PageRequest(None, PAGE)
+        while True:
+            found = await self._use.lobby.find(self._actor, wanted, page)
+            shown = {game.id: game for game in await self._use.lobby.show(self._actor, found.items)}
+            await self._node.snapshots.flush()  # Those that the page had to make would otherwise pile up.
+            for listed in found.items:
+                if listed.id in shown:
+                    yield shown[listed.id]
+                else:
+                    self._left_out(listed.id)
+            if found.next is None:
+                return
+            page = PageRequest(found.next, PAGE)
+
+    async def exports(self, wanted: GameFilter) -> AsyncIterator[Export]:
+        await self._node.signer.load()
+        async for game in self.games(wanted):
+            export = None
+            with left_out_if_unreadable(game.id):
+                export = await self._use.proofs.export(self._actor, game.id)
+            if export:
+                yield export
+            else:
+                self._left_out(game.id)
+
+
+@asynccontextmanager
+async def bulk_reading(
+    settings: Settings, public_only: bool, left_out: Callable[[str], None]
+) -> AsyncIterator[BulkReading]:
+    """Reads through a node that does no chores, so that no clock or bot moves for it."""
+    node = Node(settings, None)
+    actor = Actor(None if public_only else _OPERATOR, "operator", node.shares.of("operator"))
+    try:
+        async with node.database:
+            yield BulkReading(node, UseCases(node), actor, left_out)
+    finally:
+        await actor.share.release()
+        node.shares.close()

@@ -1,0 +1,3 @@
+from tests.disputes.house import auditor, node
+
+__all__ = ["auditor", "node"]

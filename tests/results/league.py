@@ -1,0 +1,88 @@
+"""Quick games between given players, and what the lobby says they should add up to."""
+
+import random
+from collections import Counter, defaultdict
+
+from tests.support.api import Caller, ok
+from tests.support.feed import present
+from tests.support.own_postgres import sql
+from tests.support.servers import wait_until
+
+BIDS = "sealed_bids"
+_RANDOM = random.Random(0)
+_COUNTED = """SELECT 1 FROM results_checkpoint c WHERE NOT catching_up AND rate_from_at IS NULL
+AND NOT EXISTS (SELECT FROM outbox)
+AND NOT EXISTS (SELECT FROM feed f WHERE f.place > c.place AND type IN ('game_finished', 'game_voided'))"""
+
+
+def begin(host, players, **settings):
+    """The path of a game of two rounds. A player who is None is a bot."""
+    body = {"ruleset": BIDS, "seats": len(players), "options": {"rounds": 2}, **settings}
+    game = ok(host.post("/v1/games", body | {"players": [one and one.id for one in players]}), 201)
+    path = f"/v1/games/{game['id']}"
+    for player in filter(None, players):
+        ok(player.post(f"{path}/seats"))
+    if None in players:
+        ok(host.post(f"{path}/bots"))
+    return path
+
+
+def finish(host, path, players):
+    game = ok(host.get(path))
+    while turn := game["turn"]:
+        seat = game["seats"][turn["seat"]]
+        if seat["bot"] or seat["resigned"] or seat["taken_over"]:
+            game = ok(host.get(path, after=game["event_id"], wait=5))
+        else:
+            mover = players[turn["seat"]]
+            move = _RANDOM.choice(ok(mover.get(path))["legal"])
+            game = ok(mover.put(f"{path}/moves/{turn['move']}", move))["game"]
+    return game
+
+
+def play(host, players, **settings):
+    return finish(host, begin(host, players, **settings), players)
+
+
+def void(auditor, game):
+    ok(auditor.post(f"/v1/games/{game['id']}/voiding", {"note": "Void."}))
+
+
+def counted(server):
+    """Returns once the results hold all that has been committed."""
+    present(Caller(server))
+    wait_until(lambda: sql(server.database_url, _COUNTED), 15)
+
+
+def standings(viewer, organiser, label, **query):
+    return viewer.all("/v1/standings", created_by=organiser.id, label=label, **query)
+
+
+def record(viewer, player, ruleset=BIDS):
+    rulesets = ok(viewer.get(f"/v1/players/{player.id}"))["rulesets"]
+    return next(one for one in rulesets if one["ruleset"] == ruleset)
+
+
+def history(player, **query):
+    return Caller(player.server).all(f"/v1/players/{player.id}/ratings/{BIDS}", **query)
+
+
+def summed(viewer, **query):
+    """Played, won and score by player, from the games that the lobby shows this viewer."""
+    sums = defaultdict(Counter)
+    for game in viewer.all("/v1/games", status="finished", limit=100, **query):
+        result = game["result"]
+        for seat in game["seats"]:
+            if seat["player_id"] and not result["voided"]:
+                won, score = seat["seat"] in result["winners"], result["scores"][seat["seat"]]
+                sums[seat["player_id"]].update(played=1, won=int(won), score=score)
+    return {player_id: (one["played"], one["won"], one["score"]) for player_id, one in sums.items()}
+
+
+def figures(server):
+    """Every stored figure, to the last bit."""
+    tables = ("player_records", "ratings", "rating_history")
+    found = {table: sorted(sql(server.database_url, f"SELECT * FROM {table}")) for table in tables}
+    by_label = """SELECT organiser, label, viewer, player_id, played, won, score
+                  FROM standings JOIN leagues ON id = league"""
+    return found | {"standings": sorted(sql(server.database_url, by_label))}

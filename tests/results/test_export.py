@@ -1,0 +1,123 @@
+"""`croupier export`"""
+
+import csv
+import io
+import json
+
+import pytest
+
+from service.cli import export
+from service.usecases import bulk
+from tests.disputes.house import operate, run, sql, tamper
+from tests.results.league import begin, play, void
+from tests.support.api import Caller, ok, register
+
+FORMULAS = ["=1+1", "+1", "-1+1", "@SUM(A1)", "\t=1+1", " =1+1", "\uff1d1+1", "'=1+1"]
+PLAIN = ['Zoë, "the cook"\n=1+1', "李"]
+
+
+@pytest.fixture(scope="module")
+def league(node, auditor):
+    """An organiser, and their ended games in the order of their ends."""
+    host, people = register(node), [register(node, name) for name in FORMULAS + PLAIN]
+    games = [play(host, people[n : n + 2], label="=Cup", private=n == 2) for n in range(0, 10, 2)]
+    games.append(play(host, [people[0], None]))
+    void(auditor, games[0])
+    cancelled = ok(host.post("/v1/games", {"ruleset": "manni"}), 201)
+    games.append(ok(host.post(f"/v1/games/{cancelled['id']}/cancellation")))
+    begin(host, people[:2])
+    return host, [ok(host.get(f"/v1/games/{game['id']}")) for game in games]
+
+
+def exported(node, *flags):
+    done = operate(node, "export", *flags)
+    assert done.exit_code == 0, done.stderr
+    return [json.loads(line)["game_id"] for line in done.stdout_bytes.splitlines()]
+
+
+def test_each_line_is_the_routes_export_and_verifies(node, league, tmp_path, monkeypatch):
+    host, games = league
+    monkeypatch.setattr(bulk, "PAGE", 2)
+    monkeypatch.setattr(export, "_PROGRESS_SECONDS", 0)
+    done = operate(node, "export", "--created-by", host.id.upper())
+    routes = [host.get(f"/v1/games/{game['id']}/export").content for game in reversed(games)]
+    assert done.stdout_bytes.splitlines() == routes
+    assert done.stderr.endswith("Games so far: 7.\nGames written: 7. Left out: 0.\n")
+
+    (tmp_path / "games.jsonl").write_bytes(done.stdout_bytes)
+    (tmp_path / "keys.json").write_bytes(host.get("/v1/keys").content)
+    verified = run("verify", tmp_path / "games.jsonl", "--keys", tmp_path / "keys.json")
+    assert (verified.exit_code, verified.stdout.splitlines()[-1]) == (
+        0,
+        "Valid: 7. Invalid: 0. No verdict: 0.",
+    )
+
+
+def test_it_filters_as_the_lobby_does(node, auditor, league):
+    _, games = league
+    filters = {
+        "status": "cancelled",
+        "ruleset": "manni",
+        "label": "=Cup",
+        "player": games[0]["seats"][0]["player_id"],
+        "ended_after": games[2]["ended_at"],
+    }
+    for name, value in filters.items():
+        for viewer, flags in ((auditor, ()), (Caller(node), ("--public",))):
+            listed = viewer.all("/v1/games", **{"ended_after": "1970-01-01T00:00:00Z", name: value})
+            assert 0 < len(listed) < len(games)
+            found = exported(node, f"--{name.replace('_', '-')}", value, *flags)
+            assert found == [game["id"] for game in listed]
+
+
+def test_the_csv_has_each_seats_result_and_no_formula(node, league, tmp_path):
+    host, games = league
+    where = ("--database-url", node.database_url, "--data-dir", tmp_path)
+    done = run("export", "--format", "csv", "--created-by", host.id, *where)
+    rows = list(csv.DictReader(io.StringIO(done.stdout_bytes.decode("utf-8-sig"), newline="")))
+    assert {row["name"] for row in rows} == {*(f"'{name}" for name in FORMULAS), *PLAIN, ""}
+    assert {row["label"] for row in rows} == {"'=Cup", ""}
+    assert [(r["game_id"], *(int(r[name]) for name in ("voided", "score", "rank", "won"))) for r in rows] == [
+        (game["id"], result["voided"], result["scores"][n], result["ranks"][n], n in result["winners"])
+        for game in reversed(games)
+        if (result := game["result"])
+        for n in range(2)
+    ]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_it_never_makes_a_signing_key(node, tmp_path):
+    done = run("export", "--database-url", node.database_url, "--data-dir", tmp_path)
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert "no signing key" in done.stderr and len(sql(node, "SELECT 1 FROM signing_keys")) == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (("--ruleset", "snap"), "There is no ruleset 'snap'"),
+        (("--ended-after", "Friday"), "expected a day"),
+        (("--player", "Ada"), "UUID"),
+        (("--label", "\udcff"), "--label"),
+        (("--format", "csv", "--status", "cancelled"), "no result"),
+    ],
+)
+def test_a_bad_filter_is_named(node, flags, cause):
+    done = operate(node, "export", *flags)
+    assert done.exit_code and not done.stdout and cause in done.stderr
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv"])
+def test_a_damaged_log_is_named_and_the_rest_are_written(node, league, form):
+    pair = [register(node) for _ in range(2)]
+    sound, damaged = play(pair[0], pair), play(pair[0], pair)
+    node.stop()
+    try:
+        tamper(node, damaged["id"], 3, lambda body: body[:-9])
+        if form == "csv":  # Its results would otherwise come from before the damage.
+            sql(node, "DELETE FROM snapshots")
+        done = operate(node, "export", "--format", form, "--created-by", pair[0].id)
+    finally:
+        node.start()
+    assert done.exit_code == 1 and f"Game {damaged['id']} is left out" in done.stderr
+    assert sound["id"] in done.stdout and damaged["id"] not in done.stdout

@@ -1,0 +1,137 @@
+"""The results follow the feed through upgrades, deaths, rivals and logs that cannot be read."""
+
+import asyncio
+import random
+
+import psycopg
+import pytest
+
+from benchmarks.games import add_account, new_id, random_manni, store
+from service.play import results
+from service.play.history import History
+from service.shares import Shares
+from service.store.database import Database
+from service.store.results import checkpoint
+from service.store.schema import migrate
+from tests import third_game
+from tests.disputes.house import new_auditor, node_on, operate, tamper
+from tests.promises.freeze import RELEASES, read
+from tests.results.league import counted, figures, play, record, summed, void
+from tests.support.api import Caller, ok, register
+from tests.support.old_release import load_dump
+from tests.support.own_postgres import sql
+from tests.support.servers import Process, croupier, wait_until
+
+GAMES = 30
+
+
+def test_the_finished_games_of_the_first_release_are_counted(new_database, tmp_path):
+    url, games = load_dump(new_database(migrated=False)), read(RELEASES / "1.0.0" / "games.json")
+    migrate(url)
+    with node_on(url, tmp_path, lambda: games["at"]) as node:
+        counted(node)
+        for viewer in (Caller(node), Caller(node, games["auditor"])):
+            expected = summed(viewer)
+            for (player_id,) in sql(url, "SELECT id::text FROM players"):
+                rulesets = ok(viewer.get(f"/v1/players/{player_id}"))["rulesets"]
+                totals = tuple(sum(one[name] for one in rulesets) for name in ("played", "won"))
+                assert totals == expected.get(player_id, (0, 0))[:2]
+        assert expected
+
+
+@pytest.fixture
+def backlog(database_url):
+    """The id of a player of many finished games, none of them counted yet."""
+    rng = random.Random(1)
+    players = [new_id(rng) for _ in range(3)]
+    add_account(database_url, players[0], "token")
+    store(database_url, [random_manni(rng, players, at, 1) for at in range(GAMES)])
+    sql(
+        database_url,
+        """INSERT INTO feed (place, game_id, seq, type, at, ruleset)
+           SELECT row_number() OVER (), game_id, seq, 'game_finished', 0, ruleset FROM games""",
+    )
+    sql(database_url, "UPDATE results_checkpoint SET catching_up = true")
+    return players[0]
+
+
+def test_a_node_killed_in_mid_count_loses_nothing_and_doubles_nothing(database_url, backlog):
+    waiting = "SELECT 1 FROM pg_locks WHERE relation = 'player_records'::regclass AND NOT granted"
+    with psycopg.connect(database_url) as holder:
+        # The node stops here, with the games written to `results` but not yet to the sums.
+        holder.execute("LOCK player_records IN SHARE MODE")
+        with Process(database_url) as server:
+            wait_until(lambda: sql(database_url, waiting))
+            assert ok(Caller(server).get(f"/v1/players/{backlog}"))["catching_up"]
+            server.kill()
+            holder.rollback()
+            counted(server.start())
+            player = Caller(server, "token", backlog)
+            shown = record(player, player, "manni")
+            assert (shown["played"], shown["won"]) == summed(player)[backlog][:2]
+            assert shown["played"] == GAMES
+
+
+@pytest.mark.parametrize("leases", [True, False], ids=["one at a time", "with lapsed leases"])
+def test_rivals_count_each_game_once(database_url, backlog, leases, monkeypatch):
+    real, logs_read = results._result_in, []
+    monkeypatch.setattr(results, "_result_in", lambda log, due: logs_read.append(due) or real(log, due))
+    monkeypatch.setattr(checkpoint, "_LEASE", "now() + interval '50 seconds'" if leases else "now()")
+
+    async def race():
+        async with Database(database_url, 6) as database:
+            rivals = [results.Results(database, History(database), Shares(None)) for _ in range(3)]
+            while (await checkpoint.read(database)).catching_up:
+                await asyncio.gather(*(rival.catch_up() for rival in rivals))
+
+    asyncio.run(race())
+    assert sql(database_url, "SELECT DISTINCT played FROM player_records") == [(GAMES,)]
+    assert (len(logs_read) == GAMES) == leases
+
+
+@pytest.fixture
+def own_node(database_url, tmp_path):
+    with third_game.registered(), node_on(database_url, tmp_path) as running:
+        yield running
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda body: body.replace(b'"scores":[', b'"scores":[9'), lambda body: body[:-9], lambda _: None],
+    ids=["changed", "unreadable", "cut off"],
+)
+def test_a_damaged_log_counts_for_nothing_and_stops_nothing(own_node, damage):
+    pair = [register(own_node) for _ in range(2)]
+    damaged = play(pair[0], pair, rated=True)
+    counted(own_node)
+    tamper(own_node, damaged["id"], damaged["seq"], damage)
+    play(pair[0], pair, rated=True)
+    assert operate(own_node, "rebuild").exit_code == 1
+    shown = record(pair[0], pair[0])
+    assert (shown["played"], shown["rating"]["games"]) == (1, 1)
+
+
+def test_a_void_whose_log_is_cut_off_does_not_bring_its_game_back(own_node):
+    pair = [register(own_node) for _ in range(2)]
+    void(new_auditor(own_node), game := play(pair[0], pair))
+    counted(own_node)
+    tamper(own_node, game["id"], game["seq"] + 1, lambda _: None)
+    assert operate(own_node, "rebuild").exit_code == 1
+    assert record(pair[0], pair[0])["played"] == 0
+
+
+def test_a_log_that_is_too_new_waits_for_a_node_that_can_read_it(own_node):
+    pair = [register(own_node) for _ in range(2)]
+    for _ in range(3):
+        play(pair[0], pair, rated=True, label="Cup")
+    counted(own_node)
+    before = figures(own_node)
+    own_node.stop()
+
+    # Another process does not know this ruleset, just as an earlier release would not.
+    assert croupier("rebuild", "--database-url", own_node.database_url).returncode == 0
+    assert not any(figures(own_node).values())
+
+    own_node.start()
+    wait_until(lambda: figures(own_node) == before)
+    assert sql(own_node.database_url, "SELECT 1 FROM uncounted") == []
