@@ -43,7 +43,8 @@ class TableSettings(Struct, frozen=True):
     @property
     def reserved(self) -> tuple[str | None, ...] | None:
         """None if it reserves nothing, so that the log is that of a plain game."""
-        return None if self.players == (None,) * self.seat_count else self.players
+        players = self.players
+        return None if players and len(players) == self.seat_count and not any(players) else players
 
 
 @dataclass

@@ -12,6 +12,8 @@ from tests.support.api import Caller, HttpTable, add_auditor, ok, problem
 from tests.support.servers import Process
 
 NO_ID = "00000000-0000-4000-8000-000000000000"
+FOLLOW_THE_EVENTS = {"snapshots", "outbox", "feed", "feed_members", "feed_control"}
+"""A node writes these in its own time, and only from `events`, which is compared."""
 
 
 def having(place):
@@ -63,6 +65,7 @@ class House:
             return {
                 table: database.execute(f"SELECT t::text FROM {table} t ORDER BY 1").fetchall()
                 for (table,) in tables.fetchall()
+                if table not in FOLLOW_THE_EVENTS
             }
 
 
