@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from datetime import datetime
 from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
 
@@ -143,11 +144,16 @@ def query(raw: bytes, kind: type[Q]) -> Q:
         given["cursor"] = ids.canonical(given["cursor"])
     try:
         try:
-            return msgspec.convert(given, kind, strict=False)
+            read = msgspec.convert(given, kind, strict=False)
         except msgspec.ValidationError:
-            return msgspec.convert(mended(given, kind), kind, strict=False)
+            read = msgspec.convert(mended(given, kind), kind, strict=False)
     except msgspec.ValidationError as error:
         raise Malformed("bad_query", f"The query does not fit: {error}.") from None
+    for name, value in given.items():
+        # msgspec reads a bare number as seconds, so the year 2026 would be a moment in 1970.
+        if isinstance(getattr(read, name, None), datetime) and ":" not in value:
+            raise Malformed("bad_query", f"`{name}` must be a time, such as 2026-03-01T00:00:00Z.")
+    return read
 
 
 def body(raw: bytes, decoder: msgspec.json.Decoder[T], respell: Respell | None = None) -> T:

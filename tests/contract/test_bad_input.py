@@ -31,7 +31,8 @@ def example(operation):
 WRITES = [name for name, each in OPERATIONS.items() if each["method"] != "GET"]
 WITH_BODY = [name for name, each in OPERATIONS.items() if "requestBody" in each]
 TEXTS = [("register", "name", 100), ("open_dispute", "claim", 2000), ("resolve_dispute", "note", 2000)]
-TEXTS += [("rename_me", "name", 100), ("add_token", "label", 100)]
+TEXTS += [("rename_me", "name", 100), ("add_token", "label", 100), ("void_game", "note", 2000)]
+AUDITORS_ONLY = ("list_disputes", "resolve_dispute", "void_game")
 
 
 class House:
@@ -43,7 +44,8 @@ class House:
         event_id = f"{self.table.id}.2"
         dispute = ok(self.player.post(f"/v1/events/{self.table.id}.1/disputes", {"claim": "Why?"}), 201)
         self.ids = {"game_id": self.table.id, "event_id": event_id, "dispute_id": dispute["id"]}
-        self.ids["token_id"] = NO_ID
+        self.ids |= {"token_id": NO_ID, "player_id": self.player.id}
+        self.ids |= {"move": 1, "round": 1, "seat": 0, "ruleset": "manni"}
 
     def refusal(self, name, body=None, query="", headers=None, **ids):
         """The problem that the request gets. A body that is not bytes is sent as JSON."""
@@ -51,8 +53,8 @@ class House:
         if body is None and name in WITH_BODY:
             body = example(name)
         content = body if isinstance(body, bytes | None) else json.dumps(body)
-        path = operation["path"].format_map({"move": 1, "round": 1, "ruleset": "manni"} | self.ids | ids)
-        caller = self.auditor if name in ("list_disputes", "resolve_dispute") else self.player
+        path = operation["path"].format_map(self.ids | ids)
+        caller = self.auditor if name in AUDITORS_ONLY else self.player
         response = caller.request(operation["method"], f"{path}?{query}", content=content, headers=headers)
         assert response.is_client_error, (name, repr(body)[:200], query, ids, response.text[:300])
         check_reply(response)
@@ -109,6 +111,8 @@ def test_a_wrong_type_is_refused_by_name(house, operation):
     body = example(operation)
     for field, good in body.items():
         kinds = [each for each in ("1", 1, 1.5, True, [1], {"a": 1}) if type(each) is not type(good)]
+        if good is None:  # It may be a text or a whole number.
+            kinds = kinds[2:]
         for wrong in kinds:
             names(house.refusal(operation, body | {field: wrong}), field)
 
@@ -181,6 +185,10 @@ def test_a_bad_id_is_refused(house, operation):
             for bad in ("0", "-1", "01", "1.0", "x", "9" * 5000, "%00", "%D9%A1"):
                 names(house.refusal(operation, move=bad), "move number")
             continue
+        if name == "seat":
+            for bad in ("-1", "01", "1.0", "x", "9" * 5000, "%00", "%D9%A1"):
+                names(house.refusal(operation, seat=bad), "whole number")
+            continue
         wrong = ("x", "%00", "%FF", "%ED%A0%BD", "'--", "x" * 5000, NO_ID, f"{NO_ID}.1", f"{game}%0A")
         for bad in (*wrong, *(f"{game}.{seq}" for seq in (0, -1, "", 999_999_999, 10**30))):
             if (name, bad) != ("token_id", NO_ID):  # Deleting a token that is gone is no error.
@@ -191,6 +199,8 @@ def test_a_bad_id_is_refused(house, operation):
 def test_a_bad_query_is_refused_by_name(house, operation):
     for name in (each["name"] for each in parameters(operation, "query")):
         for bad in ("x", "-1", "%00", "%FF", "nan", "9" * 5000, f"1&{name}=2"):
+            if name == "label" and bad in ("x", "-1", "nan", "%FF"):  # Any words are a label.
+                continue
             cause = "ruleset" if name == "ruleset" else f"{name}`"
             names(house.refusal(operation, query=f"{name}={bad}"), cause)
 
@@ -271,7 +281,7 @@ def test_a_page_of_any_origin_may_call_it(house, operation):
         "Access-Control-Request-Method": method,
         "Access-Control-Request-Headers": ", ".join(headers),
     }
-    path = path.format_map({"move": 1, "round": 1, "ruleset": "manni"} | house.ids)
+    path = path.format_map(house.ids)
     allowed = Caller(house.server).request("OPTIONS", path, headers=asked)
     assert allowed.status_code == 204
     assert allowed.headers["access-control-allow-origin"] == "*"

@@ -12,6 +12,7 @@ from service.api.inputs import As, Request
 from service.api.operation import operation
 from service.api.replies import PlainText
 from service.api.routes.events import LogQuery, PerspectiveQuery, TextQuery
+from service.errors import Malformed
 from service.usecases.paging import Page
 from service.usecases.replays import Replay
 
@@ -67,7 +68,11 @@ async def ask_what_if(call: Call, event_id: EventId, query: TextQuery, body: Wha
     deal. Each later move is repeated where it is still legal, and is otherwise the standard bot's. It
     stores nothing. It shows every card, so it is for whoever may use `as=all`, on the same terms.
     """
-    return await call.use.what_ifs.ask(call.actor, event_id, SentAction(bytes(body.action)).under, query.text)
+    try:
+        action = SentAction(bytes(body.action))
+    except Malformed as refusal:
+        raise Malformed(refusal.code, f"`action` is not an action. {refusal.detail}") from None
+    return await call.use.what_ifs.ask(call.actor, event_id, action.under, query.text)
 
 
 @operation("GET", "/v1/games/{game_id}/transcript", refusals=(403, 409, 422))
