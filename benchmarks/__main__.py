@@ -14,6 +14,7 @@ from benchmarks import (
     neighbours,
     overdue,
     personal_streams,
+    results,
     versus,
 )
 from benchmarks.rig import rig
@@ -30,6 +31,7 @@ PARTS = (
     "growth",
     "lists",
     "feed",
+    "results",
     "overdue",
     "neighbours",
     "bots",
@@ -46,6 +48,7 @@ def main() -> None:
     parser.add_argument(
         "--events", type=int, default=10**6, help="in the smaller store (default: %(default)s)"
     )
+    parser.add_argument("--games", type=int, default=10**5, help="for `results` (default: %(default)s)")
     asked = parser.parse_args()
     if unknown := set(asked.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
@@ -63,6 +66,7 @@ def main() -> None:
             "growth": lambda: growth.measure(bench, asked.rounds, asked.seconds, asked.events),
             "lists": lambda: lists.measure(bench),
             "feed": lambda: feed.measure(bench, asked.rounds, asked.events),
+            "results": lambda: results.measure(bench, asked.games),
             "overdue": lambda: overdue.measure(bench, asked.rounds),
             "neighbours": lambda: neighbours.measure(bench),
             "bots": bots.measure,

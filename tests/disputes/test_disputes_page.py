@@ -1,10 +1,7 @@
 """Runs the commands of the pages on disputes, on the game that they describe."""
 
 import json
-import os
 import re
-import shlex
-import subprocess
 from collections import Counter
 from unittest.mock import patch
 
@@ -15,12 +12,9 @@ from domain.game import log
 from domain.game.log_format.commands import MakeMove, TakeSeat
 from tests.disputes.house import sql
 from tests.support.api import ok, register
+from tests.support.pages import DOCS, assert_commands_print_what_is_shown
 from tests.support.play import play
-from tests.support.servers import CROUPIER, PATIENCE, ROOT
 
-DOCS = ROOT / "docs"
-_BLOCK = re.compile(r"```console\n(.*?)```", re.DOTALL)
-_COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 YELLOW = 1
 
 
@@ -63,31 +57,4 @@ def test_the_analysts_query_counts_the_verdicts(node, game):
 def test_each_command_prints_what_the_page_shows(node, game, tmp_path, page, least):
     game_id, yellow, receipts = game
     (tmp_path / "receipts.json").write_text(json.dumps(receipts))
-    steps = [step for block in _BLOCK.findall((DOCS / page).read_text()) for step in _COMMAND.findall(block)]
-    script = [
-        f'croupier() {{ {shlex.join(CROUPIER)} "$@"; }}',
-        *(f"{line}\nprintf '\\0'" for line, _ in steps),
-    ]
-    settings = {
-        "URL": node.url,
-        "GAME": game_id,
-        "TOKEN": yellow.token,
-        "CROUPIER_DATA_DIR": str(node.data_dir),
-        "CROUPIER_DATABASE_URL": node.database_url,
-        "PYTHONPATH": str(ROOT),
-        "no_proxy": "127.0.0.1",
-    }
-    done = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", "\n".join(script)],
-        cwd=tmp_path,
-        env=os.environ | settings,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        timeout=PATIENCE * 2,
-    )
-    assert done.returncode == 0, done.stdout
-    assert len(steps) > least
-    for (command, shown), printed in zip(steps, done.stdout.split("\0")[:-1], strict=True):
-        pattern = ".*?".join(re.escape("".join(part.split())) for part in shown.split("…"))
-        assert re.fullmatch(pattern, "".join(printed.split())), f"$ {command}\n{printed}"
+    assert_commands_print_what_is_shown(page, least, node, tmp_path, GAME=game_id, TOKEN=yellow.token)

@@ -75,7 +75,7 @@ def test_the_csv_has_each_seats_result_and_no_formula(node, league, tmp_path):
     where = ("--database-url", node.database_url, "--data-dir", tmp_path)
     done = run("export", "--format", "csv", "--created-by", host.id, *where)
     rows = list(csv.DictReader(io.StringIO(done.stdout_bytes.decode("utf-8-sig"), newline="")))
-    assert {row["name"] for row in rows} == {*(f"'{name}" for name in FORMULAS), *PLAIN, ""}
+    assert {row["name"] for row in rows} == {*(f"'{name}" for name in FORMULAS), *PLAIN, "Standard bot"}
     assert {row["label"] for row in rows} == {"'=Cup", ""}
     assert [(r["game_id"], *(int(r[name]) for name in ("voided", "score", "rank", "won"))) for r in rows] == [
         (game["id"], result["voided"], result["scores"][n], result["ranks"][n], n in result["winners"])
