@@ -83,6 +83,28 @@ def test_a_player_with_a_bare_token_signs_every_command_and_gets_the_proof(visit
     ada.sees("a key that holds no seat in this log")
 
 
+def test_the_moves_of_a_whole_game_of_mamma_mia_are_signed_and_their_receipts_hold(visit, world):
+    player = world.player()
+    game_id = open_table(world, player, ruleset="mamma_mia", seats=2)
+    warning = visit("/docs", player).page.evaluate(
+        """async (path) => {
+          const load = (name) => import(`/static/client/${name}.js`);
+          const modules = await Promise.all(["api", "commands", "seating", "receipt-checks"].map(load));
+          const { get, makeMove, seatBots, sitDown, receiptWarning } = Object.assign({}, ...modules);
+          let game = await seatBots(await sitDown(await get(path)));
+          while (game.status === "playing") {
+            const action = game.legal[game.seq % game.legal.length];
+            if (action) ({ game } = await makeMove(game, action));
+            else game = await get(`${path}?after=${game.event_id}&wait=10`);
+          }
+          return receiptWarning(game.id);
+        }""",
+        f"/v1/games/{game_id}",
+    )
+    game = world.game(game_id)
+    assert (warning, game["status"], bool(game["seats"][0]["public_key"])) == (None, "finished", True)
+
+
 def test_a_second_device_is_told_what_it_lacks_and_which_device_must_reveal(visit, world):
     player, host = world.player("Ada"), world.player("Bo")
     game_id = open_table(world, host)
