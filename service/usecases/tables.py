@@ -98,7 +98,18 @@ class Tables:
                 raise Conflict("seat_changed", f"Seat {seat} is not that player's, so it was left alone.")
             return actor.with_signature(command)
 
-        return await self._reply(actor, await self._referee.submit(game_id, plan, share=actor.share), command)
+        try:
+            transition = await self._referee.submit(game_id, plan, share=actor.share)
+        except Conflict:
+            head = await self._access.head(actor, game_id)
+            if (
+                not of_player
+                or of_player not in head.game.removed
+                or head.game.setup.created_by != actor.me.id
+            ):
+                raise
+            transition = Transition(head)
+        return await self._reply(actor, transition, command)
 
     async def seat_bots(self, actor: Actor, game_id: str, level: BotLevel, seat: int | None) -> GameView:
         return await self._command(

@@ -41,11 +41,19 @@ def test_every_write_succeeds_again_long_after_and_changes_nothing(serve, clock)
     path, seat = f"/v1/games/{game['id']}", {"seat": 0, "seed": "11" * 32}
     ok(guest.post(f"{path}/seats", headers={"Invite": game["invite"]}))
     write("leave_seat", guest, "DELETE", f"{path}/seats/me")
+    stranger = register(server)
+    ok(stranger.post(f"{path}/seats", {"seat": 1}, headers={"Invite": game["invite"]}))
+    write("free_seat", host, "DELETE", f"{path}/seats/1?player={stranger.id}")
     write("take_seat", host, "POST", f"{path}/seats", seat)
     game = write("seat_bots", host, "POST", f"{path}/bots", {"level": "random"})
     while not game["legal"]:
         game = ok(host.get(path, after=game["event_id"], wait=30))
-    write("make_move", host, "PUT", f"{path}/moves/{game['turn']['move']}", game["legal"][0])
+    action = game["legal"][0]
+    moved = write("make_move", host, "PUT", f"{path}/moves/{game['turn']['move']}", action)
+    second = ok(host.post(f"/v1/events/{game['id']}.1/disputes", {"claim": "And this?"}), 201)
+    about_second = f"/v1/disputes/{second['id']}"
+    write("comment_on_dispute", host, "POST", f"{about_second}/comments", {"text": "Well?"}, KEY)
+    write("withdraw_dispute", host, "POST", f"{about_second}/withdrawal")
     disputes = f"/v1/events/{game['event_id']}/disputes"
     dispute = write("open_dispute", host, "POST", disputes, {"claim": "No."})
     resolution, ruling = f"/v1/disputes/{dispute['id']}/resolution", {"outcome": "upheld", "note": "Yes."}
@@ -59,9 +67,13 @@ def test_every_write_succeeds_again_long_after_and_changes_nothing(serve, clock)
     write("reveal_seed", revealer, "PUT", f"{sealed.path}/seats/me/seed", reveal, signed)
     while game["status"] != "finished":
         game = ok(host.get(path, after=game["event_id"], wait=30))
+    write("ask_what_if", host, "POST", f"/v1/events/{moved['events'][0]['id']}/what-if", {"action": action})
+    write("rematch", host, "POST", f"{path}/rematch")
+    write("void_game", auditor, "POST", f"{path}/voiding", {"note": "No game."})
 
     about_games = [op for op in operations() if names_a_game(op) or op.path == "/v1/games"]
     assert set(writes) == {op.id for op in about_games if op.method != "GET"}
+    ok(host.post(f"/v1/games/{writes['rematch'][1].json()['id']}/cancellation"))  # Or time would cancel it.
     before = host.all("/v1/games", mine=True)
     clock.advance(400 * DAY)
     server.restart()

@@ -147,15 +147,15 @@ def test_when_a_node_is_killed_the_other_has_its_games_streams_clocks_and_bots(n
         with pytest.raises(httpx.TransportError):
             list(stream)
     try:
+        watcher = Caller(survivor)
+        reached = ok(watcher.get(absent.path))["turn"]["move"]
+        wait_until(lambda: ok(watcher.get(absent.path))["turn"]["move"] > reached)
         move_to(table, survivor).play()
         assert_verifies(table)
         with table.players[0].stream(table.id, last_heard["id"]) as stream:
             resumed = read_up_to(stream, table.game()["seq"])
         assert resumed == table.players[0].all(f"{table.path}/events", after=last_heard["id"])
-        watcher = Caller(survivor)
         wait_until(lambda: ok(watcher.get(f"/v1/games/{bots}"))["status"] == "finished")
-        reached = ok(watcher.get(absent.path))["turn"]["move"]
-        wait_until(lambda: ok(watcher.get(absent.path))["turn"]["move"] > reached)
     finally:
         doomed.start()
 

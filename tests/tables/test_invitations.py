@@ -109,7 +109,9 @@ def test_the_creator_removes_a_player_for_good_and_the_audit_tells_them(server):
     assert ok(host.delete(path(game, "/seats/0"))) == removed
     problem(ann.post(path(game, "/seats")), 403, "removed_from_table")
     sit(bo, game)
-    problem(host.delete(path(game, f"/seats/0?player={ann.id}")), 409, "seat_changed")
+    again = ok(host.delete(path(game, f"/seats/0?player={ann.id}")))
+    assert ([seat["player_id"] for seat in again["seats"]], again["receipt"]) == ([bo.id], removed["receipt"])
+    problem(host.delete(path(game, f"/seats/0?player={host.id}")), 409, "seat_changed")
     ok(host.post(path(game, "/cancellation")))
     export, report = verified(ann, game, sat, removed)
     assert export["format"] == "croupier-export-2"
