@@ -61,7 +61,9 @@ def upgrade() -> None:
     for name, columns in TABLES.items():
         create_table(name, columns)
     op.execute("CREATE INDEX results_rated ON results (ended_at, game_id) WHERE rated")
-    op.execute("CREATE INDEX standings_best ON standings (league, viewer, won, score, player_id)")
+    op.execute(
+        "CREATE INDEX standings_best ON standings (league, viewer, won, score, player_id) INCLUDE (played)"
+    )
     op.execute("CREATE INDEX ratings_best ON ratings (ruleset, value, player_id)")
     op.execute("""INSERT INTO results_checkpoint (version, place, catching_up)
                   SELECT 0, 0, EXISTS (SELECT FROM feed)""")

@@ -5,6 +5,7 @@ import uuid
 
 import pytest
 
+from service.store.results import sums
 from tests.disputes.house import dispute, operate, resolve, short_game, sql
 from tests.results.league import (
     BIDS,
@@ -45,7 +46,11 @@ def people(node, auditor):
     return people
 
 
-def test_each_viewer_gets_the_sums_of_the_games_that_they_may_see(node, auditor, people):
+@pytest.mark.parametrize("few_met", [200, 0], ids=["by look-ups", "in one pass"])
+def test_each_viewer_gets_the_sums_of_the_games_that_they_may_see(
+    node, auditor, people, few_met, monkeypatch
+):
+    monkeypatch.setattr(sums, "_FEW_MET", few_met)
     different = set()
     for viewer in (Caller(node), register(node), auditor, *people):
         for organiser in people[:2]:

@@ -83,23 +83,13 @@ async def record(database: Database, caller: Caller | None, player_id: str) -> d
 
 _BEST_FIRST = "ORDER BY won DESC, score DESC, player_id DESC"
 _PAGE = f"(won, score, player_id) < ($4::integer, $5::bigint, $6::uuid) {_BEST_FIRST} LIMIT $7"
-# Those whom the caller has met in private are added up here. All the others come in the index's order.
-_STANDINGS = f"""
-WITH met AS (
+_ADDED_UP = f"""SELECT * FROM (
     SELECT player_id, sum(played) AS played, sum(won) AS won, sum(score)::bigint AS score FROM standings
-    WHERE league = $1 AND viewer IN ($2, $3)
-      AND player_id IN (SELECT player_id FROM standings WHERE league = $1 AND viewer = $3)
-    GROUP BY player_id
-), page AS (
-    (SELECT * FROM met WHERE {_PAGE})
-    UNION ALL
-    (SELECT player_id, played, won, score FROM standings s WHERE league = $1 AND viewer = $2
-       AND (SELECT 1 FROM standings WHERE league = $1 AND viewer = $3 AND player_id = s.player_id) IS NULL
-       AND {_PAGE})
-    {_BEST_FIRST} LIMIT $7
-)
-SELECT player_id::text AS id, (SELECT name FROM players WHERE id = player_id), played, won, score FROM page
-{_BEST_FIRST}"""
+    WHERE league = $1 AND viewer IN ($2, $3) {{only}} GROUP BY player_id
+) totals WHERE {_PAGE}"""
+_IN_ORDER = f"""SELECT player_id, played, won, score FROM standings
+WHERE league = $1 AND viewer = $2 AND player_id <> ALL($8::uuid[]) AND {_PAGE}"""
+_FEW_MET = 200
 
 
 async def standings(
@@ -111,6 +101,18 @@ async def standings(
     limit: int,
 ) -> list[Total]:
     """The best first. `after` is the wins, score and id of the last player already listed."""
-    start = after or (2**31 - 1, 0, _ALL_GAMES)
-    rows = await database.read(_STANDINGS, league, *_viewers(caller, organiser), *start, limit)
+    shared, own = _viewers(caller, organiser)
+    met_in_private = "SELECT player_id::text FROM standings WHERE league = $1 AND viewer = $2 LIMIT $3"
+    met = [one for (one,) in await database.read(met_in_private, league, own, _FEW_MET + 1)] if own else []
+    parameters: list[object] = [league, shared, own, *(after or (2**31 - 1, 0, _ALL_GAMES)), limit]
+    if len(met) > _FEW_MET:  # One pass over the whole league is then quicker than a look-up for each.
+        page = _ADDED_UP.format(only="")
+    else:
+        page = f"({_ADDED_UP.format(only='AND player_id = ANY($8::uuid[])')}) UNION ALL ({_IN_ORDER})"
+        parameters.append(met)
+    rows = await database.read(
+        f"""SELECT player_id::text AS id, (SELECT name FROM players WHERE id = player_id), played, won, score
+            FROM ({page}) page {_BEST_FIRST} LIMIT $7""",
+        *parameters,
+    )
     return list(starmap(Total, rows))
