@@ -17,9 +17,12 @@ import { keepTitle, setTitle } from "./parts/title.js";
 import { account } from "./screens/account.js";
 import { disputePage } from "./screens/dispute.js";
 import { lobby } from "./screens/lobby.js";
+import { player } from "./screens/player.js";
 import { queue } from "./screens/queue.js";
+import { ratings } from "./screens/ratings.js";
 import { record } from "./screens/record.js";
 import { replay } from "./screens/replay.js";
+import { standings } from "./screens/standings.js";
 import { table } from "./screens/table.js";
 import { verify } from "./screens/verify.js";
 import { whatIf } from "./screens/what-if.js";
@@ -34,6 +37,9 @@ const ROUTES = [
   ["/account", account],
   ["/disputes", queue],
   ["/disputes/([\\w-]+)\\.(\\d+)", disputePage],
+  ["/players/([\\w-]+)", player],
+  ["/ratings", ratings],
+  ["/standings", standings],
   ["/verify", verify],
   ["/games/([\\w-]+)", table],
   ["/games/([\\w-]+)/record", record],

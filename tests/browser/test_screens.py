@@ -33,7 +33,7 @@ TOO_SMALL = """() => {
       .map((node) => `target: ${node.outerHTML.slice(0, 120)}`),
   ];
 }"""
-OUT_OF_REACH = """() => [...document.querySelectorAll(".controls:has(:enabled) > *, .result a")]
+OUT_OF_REACH = """() => [...document.querySelectorAll(".controls:has(:enabled) > *, .result :is(a, button)")]
   .filter((node) => {
     const { top, left, bottom, right } = node.getBoundingClientRect();
     return top < -0.5 || left < -0.5 || bottom > innerHeight + 0.5 || right > innerWidth + 0.5;
@@ -55,10 +55,15 @@ def screens(world, pizza_game):
     exchange = next(one for one in world.items(resigned, "events") if one["move"] == 1)
     closed = SigningHttpTable(world.server, move_seconds=3600)
     world.call("POST", "/v1/players/me/tokens", player, {"label": "A phone with a long name " * 4})
+    rivals = [player, world.player("Bo")]
+    for _ in range(2):
+        world.league_game(rivals, "Autumn league")
+    invitation = {"ruleset": "manni", "label": "Autumn league", "players": [None, player["id"], None]}
+    invited = world.call("POST", "/v1/games", rivals[1], invitation)["id"]
     tricks = world.table("manni", player)
     world.play(tricks, player, lambda game: len(game["view"]["hand"]) == 11)
     return {
-        "/#/": ".games",
+        "/#/": ".invitations",
         f"/#/games/{world.table('mamma_mia', player, seats=5)}": ".kitchen",
         f"/#/games/{world.table('manni', player)}": ".exchange",
         f"/#/games/{tricks}": ".last-trick .card",
@@ -73,6 +78,10 @@ def screens(world, pizza_game):
         f"/#/events/{last['played_event_id']}/what-if": ".kitchen",
         f"/#/events/{exchange['id']}/what-if?{other_move}": ".story",
         f"/#/oven-check?game={game_id}": ".strip .stamp",
+        f"/#/games/{invited}": ".plate.free",
+        f"/#/standings?{world.league(player, 'Autumn league')}": ".listing",
+        f"/#/players/{player['id']}": ".plot",
+        "/#/ratings?ruleset=manni": ".listing",
         "/#/verify": ".drop",
         "/#/account": ".devices button",
         "/#/nowhere": ".problem",

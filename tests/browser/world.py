@@ -1,10 +1,11 @@
 """Players and games made through the API, for a browser to find."""
 
 from functools import cached_property
+from urllib.parse import urlencode
 
 import httpx
 
-from tests.support.servers import croupier
+from tests.support.servers import croupier, wait_until
 
 
 class World:
@@ -76,6 +77,20 @@ class World:
         game_id = self.table("manni", player, **{"options": {"target_score": 1}} | setup)
         self.call("POST", f"/v1/games/{game_id}/resignation", player)
         self.play(game_id, player)
+        return game_id
+
+    @staticmethod
+    def league(organiser, label):
+        return urlencode({"created_by": organiser["id"], "label": label})
+
+    def league_game(self, players, label):
+        """A finished and rated game of Manni, once the standings count it."""
+        game_id = self.table("manni", *players, options={"target_score": 1}, label=label, rated=True)
+        for player in players:
+            self.call("POST", f"/v1/games/{game_id}/resignation", player)
+        self.play(game_id, players[0])
+        history = f"/v1/players/{players[0]['id']}/ratings/manni"
+        wait_until(lambda: game_id in [one["game_id"] for one in self.call("GET", history)["items"]])
         return game_id
 
     def about_to_verify(self, players):

@@ -25,7 +25,13 @@ export function gameHeading(game, current) {
   ];
   return h(
     "div.heading",
-    h("h1", rulesetOf(game.ruleset).title, game.private && h("span.tag", "private"), disputeTag(game)),
+    h(
+      "h1",
+      rulesetOf(game.ruleset).title,
+      game.private && h("span.tag", "private"),
+      game.rated && h("span.tag", "rated"),
+      disputeTag(game),
+    ),
     h(
       "nav.tabs",
       { "aria-label": "This game" },

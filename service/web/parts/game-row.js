@@ -2,14 +2,18 @@
 
 import { rulesetOf } from "../client/rulesets.js";
 import { awaitsMySeed, isClosed } from "../client/seating.js";
+import { me } from "../client/session.js";
 import { h } from "../lib/dom.js";
 import { when } from "../lib/time.js";
+import { isolated } from "../lib/user-text.js";
 import { capital, some } from "../lib/words.js";
 import { disputeTag } from "./disputes.js";
 import { nameTag } from "./names.js";
 import { outcome } from "./narration.js";
 
 export const isMyTurn = (game) => game.legal.length > 0;
+export const isInvited = (game) =>
+  game.status === "waiting" && game.reserved.some((id) => id && id === me()?.id);
 
 export function gameRow(game) {
   const player = ({ seat }) =>
@@ -26,6 +30,8 @@ export function gameRow(game) {
       h(
         "small",
         h("time", { datetime: game.created_at }, when(game.created_at)),
+        game.label && ` · ${isolated(game.label)}`,
+        game.rated && " · rated",
         game.result && ` · ${outcome(game)}`,
       ),
     ),
@@ -33,7 +39,10 @@ export function gameRow(game) {
 }
 
 function standing(game) {
-  const free = some(game.seat_count - game.seats.length, "seat");
+  const unreserved = game.seat_count - game.seats.length - game.reserved.filter(Boolean).length;
+  const free = some(unreserved, "seat");
+  if (isInvited(game)) return "You are invited";
+  if (game.status === "waiting" && game.reserved.some(Boolean) && !unreserved) return "Seats reserved";
   if (isMyTurn(game)) return "Your turn";
   if (isClosed(game)) return awaitsMySeed(game) ? "Your seed is awaited" : "Seeds awaited";
   if (game.status === "waiting") return game.you === null ? `Join: ${free} free` : `${free} free`;

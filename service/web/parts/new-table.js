@@ -1,11 +1,13 @@
 import { cancelTable } from "../client/commands.js";
 import { createGame } from "../client/games.js";
 import { sitDown } from "../client/seating.js";
+import { me } from "../client/session.js";
 import { ask } from "../lib/dialogs.js";
 import { checkbox, choice, field, h } from "../lib/dom.js";
 import { showError } from "../lib/messages.js";
-import { capital, spaced } from "../lib/words.js";
+import { capital, some, spaced, times } from "../lib/words.js";
 import { CLOCK_RULE } from "./clock.js";
+import { guestList, guestsIn, recentGames } from "./invitations.js";
 import { kindOf } from "./kinds.js";
 
 const CLOCKS = [
@@ -30,8 +32,37 @@ function optionField(ruleset, option, usual) {
   );
 }
 
-/** Ask how the table should be, open it, and give the game. */
-export function newTable(ruleset) {
+function labelField(games) {
+  const used = new Set(
+    games.filter((game) => game.created_by === me().id).flatMap((game) => game.label ?? []),
+  );
+  return [
+    field(
+      "Label (optional)",
+      h("input", { name: "label", maxlength: 100, list: "labels", autocomplete: "off" }),
+    ),
+    h(
+      "datalist",
+      { id: "labels" },
+      [...used].map((value) => h("option", { value })),
+    ),
+    h("p.hint", "Your games with the same label add up to standings."),
+  ];
+}
+
+/** For each seat, whom it is reserved for. A host who means to sit comes first, so that no stranger can. */
+function reservations(values, seats) {
+  const guests = guestsIn(values);
+  if (!guests.length) return undefined;
+  const people = "sit" in values ? [me().id, ...guests] : guests;
+  if (people.length > seats)
+    throw new Error(`That makes ${people.length} players, for ${some(seats, "seat")}.`);
+  return times(seats, (seat) => people[seat] ?? null);
+}
+
+/** Ask how the table should be, open it, and give the game. `guest` is `{player_id, name}`, to be invited. */
+export async function newTable(ruleset, guest) {
+  const games = await recentGames();
   const options = Object.entries(ruleset.options);
   const fields = [
     ruleset.seat_counts.length > 1 &&
@@ -46,15 +77,23 @@ export function newTable(ruleset) {
     options.map(([option, usual]) => optionField(ruleset, option, usual)),
     field("Time for each move", choice({ name: "clock" }, CLOCKS, 86400)),
     h("p.hint", CLOCK_RULE),
+    labelField(games),
+    guestList(games, guest),
+    checkbox("rated", "Rated: it moves the players' ratings", false),
     checkbox("private", "Private: only for those with the link", false),
     checkbox("sit", "Take a seat myself", true),
   ];
   return ask(`A table for ${ruleset.title}`, fields, "Open the table", async (values, signal) => {
     const typed = ([option, usual]) => [option, usual.constructor(values[`option.${option}`] ?? "")];
+    const seats = Number(values.seats ?? usualSeats(ruleset));
+    if ("rated" in values && "private" in values) throw new Error("A rated game cannot be private.");
     const game = await createGame(
       {
         ruleset: ruleset.id,
-        seats: Number(values.seats ?? usualSeats(ruleset)),
+        seats,
+        players: reservations(values, seats),
+        label: values.label.trim() || undefined,
+        rated: "rated" in values,
         options: Object.fromEntries(options.map(typed)),
         private: "private" in values,
         move_seconds: Number(values.clock),

@@ -3,6 +3,7 @@
 import { h } from "../lib/dom.js";
 import { resignationOf } from "./clock.js";
 import { disputeStanding } from "./disputes.js";
+import { playAgainButton } from "./invitations.js";
 import { kindOf } from "./kinds.js";
 import { nameOf } from "./names.js";
 import { outcome } from "./narration.js";
@@ -42,6 +43,7 @@ export function result(game, log) {
     h(
       "div.actions",
       h("a.button.primary", { href: `#/events/${start}` }, "Watch the replay"),
+      playAgainButton(game),
       h("a.button", { href: `#/games/${game.id}/record` }, "Check the record"),
     ),
   );

@@ -1,7 +1,7 @@
 // A table before its game starts.
 
 import { cancelTable, standUp } from "../client/commands.js";
-import { isClosed, seatBots, sitDown } from "../client/seating.js";
+import { isClosed, seatBots } from "../client/seating.js";
 import { me } from "../client/session.js";
 import { hasEd25519 } from "../lib/crypto.js";
 import { ask } from "../lib/dialogs.js";
@@ -9,9 +9,10 @@ import { choice, h, once, valuesOf } from "../lib/dom.js";
 import { copy } from "../lib/sharing.js";
 import { duration, when } from "../lib/time.js";
 import { capital, some, spaced, times } from "../lib/words.js";
+import { aboutTable, stopButton } from "./about-table.js";
 import { CLOCK_RULE } from "./clock.js";
 import { invitationTo, whoCanOpen } from "./links.js";
-import { ensurePlayer } from "./naming.js";
+import { places } from "./places.js";
 import { plate } from "./plate.js";
 
 const SEALING =
@@ -28,6 +29,8 @@ export function waitingRoom(game, changed, notice) {
     { key: "waiting", "aria-label": "The table", tabindex: -1, "data-next": true },
     notice && h("p.notice", { role: "alert" }, notice),
     isClosed(game) ? closedTable(game) : openTable(game, changed),
+    stopButton(game, changed),
+    aboutTable(game),
     h("p.aside", "The server is already bound to its own seed:", h("code.digest", game.seed_commitment)),
   );
 }
@@ -51,7 +54,7 @@ function openTable(game, changed) {
   const link = invitationTo(game);
   const hosting = game.created_by === me()?.id;
   const write = (work) => (event) => once(game.event_id, async () => changed(await work(event)));
-  const sit = (seat) => write(async () => ((await ensurePlayer()) ? sitDown(game, seat) : game));
+  const botLevel = () => document.querySelector(".waiting [name=level]").value;
   const fill = write((event) => seatBots(game, valuesOf(event)));
   const cancel = write(
     async () =>
@@ -62,17 +65,7 @@ function openTable(game, changed) {
         (_, signal) => cancelTable(game, signal),
       )) ?? game,
   );
-  const place = (seat) => {
-    if (game.seats.some((taken) => taken.seat === seat)) return plate(game, seat);
-    const maySit = game.you === null && me()?.role !== "auditor";
-    return h(
-      "section.plate.free",
-      { key: `free ${seat}` },
-      `Seat ${seat} is free`,
-      maySit &&
-        h("button.gold", { onclick: sit(seat), "aria-label": `Sit here, at seat ${seat}` }, "Sit here"),
-    );
-  };
+  const hasFreeSeat = game.seats.length + game.reserved.filter(Boolean).length < game.seat_count;
   const terms = Object.entries(game.options).map(([name, value]) => `${capital(spaced(name))}: ${value}`);
   return [
     h("h2", `Waiting for ${some(game.seat_count - game.seats.length, "more player")}`),
@@ -82,7 +75,7 @@ function openTable(game, changed) {
       h("br"),
       CLOCK_RULE,
     ),
-    h("div.plates", times(game.seat_count, place)),
+    places(game, write, botLevel),
     h(
       "div.invitation",
       h("input", {
@@ -97,6 +90,7 @@ function openTable(game, changed) {
     h(
       "div.actions",
       hosting &&
+        hasFreeSeat &&
         h(
           "form.row",
           { onsubmit: fill },

@@ -7,12 +7,14 @@ import { choice, field, h, once, paint } from "../lib/dom.js";
 import { settle } from "../lib/taps.js";
 import { keepFresh } from "../parts/connection.js";
 import { gameRow, isMyTurn } from "../parts/game-row.js";
+import { invitationsPanel } from "../parts/invitations.js";
 import { kindOf } from "../parts/kinds.js";
 import { ensurePlayer, nameInput } from "../parts/naming.js";
 import { newTable, usualSeats } from "../parts/new-table.js";
 import { showRules } from "../parts/rules.js";
 
 const PAGE = 6;
+const MOST_INVITATIONS = 20;
 const mine = (status) => `mine=true&status=${status}`;
 const RUNNING = ["my_turn=true", mine("playing"), mine("waiting")];
 // Each filter of "My games": its label, and its queries in the order shown.
@@ -51,18 +53,21 @@ export async function lobby({ root, signal }) {
     },
   ].filter(Boolean);
   const wantedOn = (shelf) => place.wanted[shelf.title] ?? PAGE;
-  let [found, asked, starting] = [[], 0, null];
+  let [found, invitations, asked, starting] = [[], [], 0, null];
 
   async function refresh(options) {
     const own = (asked += 1);
-    const fresh = await Promise.all(
-      shelves.map((shelf) => findGames(shelf.queries(), wantedOn(shelf), shelf.keep ?? Boolean, options)),
-    );
+    const [invited, ...fresh] = await Promise.all([
+      me()?.role === "player"
+        ? findGames(["invited=true"], MOST_INVITATIONS, Boolean, options)
+        : { games: [] },
+      ...shelves.map((shelf) => findGames(shelf.queries(), wantedOn(shelf), shelf.keep ?? Boolean, options)),
+    ]);
     if (own !== asked) return;
     const order = (lists) =>
       String(lists.flatMap(({ games }) => games.map((game) => [game.id, isMyTurn(game)])));
-    if (options && order(fresh) !== order(found)) settle(root);
-    found = fresh;
+    if (options && order([invited, ...fresh]) !== order([{ games: invitations }, ...found])) settle(root);
+    [found, invitations] = [fresh, invited.games];
     draw();
   }
 
@@ -168,11 +173,16 @@ export async function lobby({ root, signal }) {
           `It is your turn at ${rulesetOf(waiting()[0].ruleset).title}`,
           waiting().length > 1 && ", and elsewhere too",
         ),
+      invitationsPanel(invitations, refresh),
       h("div.offers", rulesets.map(offer)),
       h(
         "nav.row",
         { "aria-label": "Beyond the table" },
-        me()?.role === "player" && h("a.button", { href: "#/disputes" }, "My disputes"),
+        h("a.button", { href: "#/ratings" }, "Ratings"),
+        me()?.role === "player" && [
+          h("a.button", { href: `#/players/${me().id}` }, "My record"),
+          h("a.button", { href: "#/disputes" }, "My disputes"),
+        ],
       ),
       h("div.shelves", shelves.map(list)),
     );

@@ -13,6 +13,7 @@ import { announce, toast } from "../lib/messages.js";
 import { settle } from "../lib/taps.js";
 import { sentence } from "../lib/user-text.js";
 import { capital } from "../lib/words.js";
+import { aboutTable, stopButton } from "../parts/about-table.js";
 import { clock, clockNotice } from "../parts/clock.js";
 import { followGame } from "../parts/connection.js";
 import { felt } from "../parts/felt.js";
@@ -126,8 +127,10 @@ export async function table({ root, id, signal, reopen }) {
         ),
         h("button", { onclick: () => share(game, `/games/${id}`) }, "Share"),
         playing && h("button.danger", { onclick: offerResigning }, "Resign"),
+        stopButton(pacer.latest, (stopped) => pacer.receive({ game: stopped })),
       ),
       kindOf(game.ruleset).sheet(game, log),
+      aboutTable(game),
       seatKeys(game),
       h("h2", "What happened"),
       logList(game, log),

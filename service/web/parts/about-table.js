@@ -1,0 +1,41 @@
+// Where a game leads: its standings, the game before it and its players. And an auditor's cancellation.
+
+import { post } from "../client/api.js";
+import { me } from "../client/session.js";
+import { hasEnded } from "../client/stream.js";
+import { ask } from "../lib/dialogs.js";
+import { h } from "../lib/dom.js";
+import { nameOf } from "./names.js";
+import { standingsLink } from "./ranking.js";
+
+export function aboutTable(game) {
+  const people = game.seats.filter((seat) => seat.player_id && seat.name);
+  const link = ({ seat, player_id: id }, place) => [
+    place > 0 && ", ",
+    h("a", { href: `#/players/${id}` }, nameOf(game, seat)),
+  ];
+  return h(
+    "p.about",
+    game.label && ["Counts in the standings of ", standingsLink(game), ". "],
+    game.rematch_of && [
+      "A rematch of ",
+      h("a", { href: `#/games/${game.rematch_of}` }, "an earlier game"),
+      ". ",
+    ],
+    people.length > 0 && ["Players' records: ", people.map(link), "."],
+  );
+}
+
+/** `changed(game)` takes the reply. */
+export function stopButton(game, changed) {
+  const onclick = async () => {
+    const warning = h("p", "It ends with no result, and that is final. The log will say that you did it.");
+    const stopped = await ask("Cancel this game?", warning, "Cancel it", (_, signal) =>
+      post(`/v1/games/${game.id}/cancellation`, undefined, { signal }),
+    );
+    if (stopped) changed(stopped);
+  };
+  return (
+    me()?.role === "auditor" && !hasEnded(game) && h("button", { key: "stop", onclick }, "Cancel the game")
+  );
+}

@@ -1,0 +1,64 @@
+// A player's record at each card game, and their latest games.
+
+import { get } from "../client/api.js";
+import { loadRulesets, rulesetOf } from "../client/rulesets.js";
+import { me } from "../client/session.js";
+import { h, once, paint } from "../lib/dom.js";
+import { tamed } from "../lib/user-text.js";
+import { gameRow } from "../parts/game-row.js";
+import { newTable } from "../parts/new-table.js";
+import { decimal, ERASED, ratingHint, skillOf } from "../parts/ranking.js";
+import { ratingPlot } from "../parts/rating-plot.js";
+
+const PLOTTED_GAMES = 100;
+
+export async function player({ root, id, signal }) {
+  const [record, games] = await Promise.all([
+    get(`/v1/players/${id}`),
+    get(`/v1/games?player=${id}&limit=10`),
+    loadRulesets(),
+  ]);
+  const mayInvite = me()?.role === "player" && me().id !== id && record.name !== null;
+
+  async function invite(ruleset) {
+    const game = await newTable(rulesetOf(ruleset), { player_id: id, name: record.name });
+    if (game && !signal.aborted) location.hash = `/games/${game.id}`;
+  }
+
+  async function section({ ruleset, played, won, rating }) {
+    const history = rating && (await get(`/v1/players/${id}/ratings/${ruleset}?limit=${PLOTTED_GAMES}`));
+    const fact = (name, ...value) => [h("dt", name), h("dd", value)];
+    return h(
+      "section.panel",
+      { "aria-label": rulesetOf(ruleset).title },
+      h("h2", rulesetOf(ruleset).title),
+      h(
+        "dl.facts",
+        fact("Played", played),
+        fact("Won", won),
+        rating
+          ? [
+              fact("Rating", h("b", decimal(rating.value)), rating.provisional && " (provisional)"),
+              fact("Skill", skillOf(rating)),
+            ]
+          : fact("Rating", "None yet"),
+      ),
+      history?.items.length > 0 && ratingPlot(history.items.reverse()),
+      h(
+        "div.row",
+        mayInvite &&
+          h("button", { onclick: () => once("invite", () => invite(ruleset)) }, "Invite to a game"),
+        h("a.button", { href: `#/ratings?ruleset=${ruleset}` }, "All ratings"),
+      ),
+    );
+  }
+
+  paint(
+    root,
+    h("h1", h("bdi", tamed(record.name ?? ERASED))),
+    h("div.halves", await Promise.all(record.rulesets.map(section))),
+    ratingHint(),
+    games.items.length > 0 &&
+      h("section.panel", h("h2", "Latest games"), h("ul.games", games.items.map(gameRow))),
+  );
+}
