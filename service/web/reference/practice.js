@@ -4,7 +4,13 @@ import { request } from "../client/api.js";
 import { signatureHeader } from "../client/commands.js";
 import { hasEd25519, keyPairFrom, randomHex, sha256 } from "../lib/crypto.js";
 
-const SETUP = { ruleset: "manni", options: { target_score: 1 }, private: true, move_seconds: 600 };
+const SETUP = {
+  ruleset: "manni",
+  label: "Practice",
+  options: { target_score: 1 },
+  private: true,
+  move_seconds: 600,
+};
 const OTHER_SETUPS = { get_oven: { ruleset: "mamma_mia", options: {}, seats: 2 } };
 const STAGES = ["created", "seated", "playing", "finished", "disputed"];
 // How far the game must have come for each operation. Any other that names a game gets one in play.
@@ -12,7 +18,14 @@ const NEEDS = {
   cancel_game: "created",
   take_seat: "created",
   leave_seat: "seated",
+  free_seat: "seated",
   seat_bots: "seated",
+  rematch: "finished",
+  ask_what_if: "finished",
+  get_standings: "finished",
+  get_player: "finished",
+  list_past_ratings: "finished",
+  list_disputes: "disputed",
   export_game: "finished",
   audit_export: "finished",
   get_ruling: "finished",
@@ -20,6 +33,18 @@ const NEEDS = {
   comment_on_dispute: "disputed",
   withdraw_dispute: "disputed",
   resolve_dispute: "disputed",
+};
+// What an operation needs beyond the ids of its game.
+const FURTHER_VALUES = {
+  make_move: (game) => ({ body: game.legal[0] }),
+  audit_export: async (game) => ({ body: { export: await call("GET", `/v1/games/${game.id}/export`) } }),
+  free_seat: (game) => call("POST", `/v1/games/${game.id}/bots`, { seat: 1 }).then(() => ({ seat: 1 })),
+  get_standings: (game) => ({ created_by: game.created_by, label: game.label }),
+  list_disputes: () => ({ mine: true }),
+  async ask_what_if(game) {
+    const { items } = await call("GET", `/v1/games/${game.id}/events`);
+    return { event_id: items.find(({ move }) => move === 1).id, body: { action: { type: "take_manni" } } };
+  },
 };
 const forReading = new Map();
 let token = null;
@@ -78,15 +103,13 @@ export async function practiceValues(operation) {
   const made = (reads && forReading.get(stage)) || (await gameAt(stage, setup));
   if (reads) forReading.set(stage, made);
   const { game, dispute } = made;
-  const values = {
+  return {
     token,
+    player_id: game.created_by,
     game_id: game.id,
     event_id: game.event_id,
     dispute_id: dispute.id,
     move: game.turn?.move,
+    ...(await FURTHER_VALUES[operation.operationId]?.(game)),
   };
-  if (operation.operationId === "make_move") values.body = game.legal[0];
-  if (operation.operationId === "audit_export")
-    values.body = { export: await call("GET", `/v1/games/${game.id}/export`) };
-  return values;
 }

@@ -10,7 +10,7 @@ import { needsPractice, practiceValues } from "./practice.js";
 const MOST_SHOWN = 200_000;
 // The token and the ids carry over from one operation to the next, in memory only.
 const carried = {};
-const NO_GENERAL_EXAMPLE = ["make_move", "audit_export"]; // Their bodies fit one game only.
+const NO_GENERAL_EXAMPLE = ["make_move", "ask_what_if", "audit_export"]; // Their bodies fit one game only.
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
