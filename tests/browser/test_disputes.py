@@ -61,6 +61,7 @@ def test_a_dispute_shows_on_its_game_until_it_is_withdrawn_and_the_game_voided(v
     judge.field("Your reasons").fill("Two seats were one person.")
     judge.button("Void it").click()
     judge.sees("An auditor voided this game")
+    ada.sees("Voided", within=".result")  # With no reload.
     shows("Voided")
     ada.link("Read why").click()
     ada.sees("Two seats were one person.")

@@ -26,6 +26,7 @@ def test_past_opponents_are_invited_and_answer_and_the_host_decides_the_rest(vis
 
     guest = visit("/#/", cy)
     guest.sees(LABEL, within=".invitations")
+    guest.sees("From Ada", within=".invitations")
     guest.button("Decline").click()
     expect(guest.find(".invitations")).to_have_count(0)
     guest = visit("/#/", bo)

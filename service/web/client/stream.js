@@ -56,7 +56,7 @@ export async function follow(game, { onMessage, onConnection, signal }) {
   }
 }
 
-async function fetchNews({ id, seq, event_id: after }) {
+export async function fetchNews({ id, seq, event_id: after }) {
   const game = await get(`/v1/games/${id}`, { tries: 1 });
   return { game, events: game.seq > seq ? await getAll(`/v1/games/${id}/events`, { after }) : [] };
 }

@@ -1,7 +1,7 @@
 // Keeping a screen up to date, and saying so when that fails.
 
 import { onNews } from "../client/news.js";
-import { follow } from "../client/stream.js";
+import { fetchNews, follow, hasEnded } from "../client/stream.js";
 import { coalesced, h, paint } from "../lib/dom.js";
 import { toast } from "../lib/messages.js";
 import { sleep, timeOfDay } from "../lib/time.js";
@@ -21,7 +21,16 @@ export function followGame(game, onMessage, signal) {
     if (up) toast("Reconnected. Nothing was lost.");
     notice(!up && "The connection is lost. Reconnecting…");
   };
-  follow(game, { signal, onMessage, onConnection }).catch((error) =>
+  let latest = game;
+  const deliver = (message) => {
+    if (message.game.seq <= latest.seq || signal.aborted) return;
+    latest = message.game;
+    onMessage(message);
+  };
+  // A game's stream stops at its end, but disputes go on.
+  const catchUp = coalesced(async () => deliver(await fetchNews(latest)));
+  onNews((news) => news.game_id === game.id && hasEnded(latest) && catchUp().catch(() => {}), signal);
+  follow(game, { signal, onMessage: deliver, onConnection }).catch((error) =>
     notice(`This game no longer updates. ${error.message}`),
   );
 }

@@ -4,13 +4,16 @@ import { get, keepInvite, post } from "../client/api.js";
 import { standUp } from "../client/commands.js";
 import { sitDown } from "../client/seating.js";
 import { me } from "../client/session.js";
+import { findGames } from "../client/shelves.js";
 import { h, once } from "../lib/dom.js";
 import { when } from "../lib/time.js";
-import { clipped } from "../lib/user-text.js";
+import { clipped, isolated } from "../lib/user-text.js";
 import { gameRow } from "./game-row.js";
 
 const RECENT_GAMES = 50;
 const MOST_OPPONENTS = 20;
+const MOST_INVITATIONS = 20;
+const hostNames = new Map();
 
 export const recentGames = async () => (await get(`/v1/games?mine=true&limit=${RECENT_GAMES}`)).items;
 
@@ -56,7 +59,18 @@ async function join(finding) {
   if (location.hash === here) location.hash = `/games/${game.id}`;
 }
 
-/** `changed()` follows a refusal of one. */
+/** The tables at which a seat is reserved for the visitor, as `{games}`. */
+export async function findInvitations(options) {
+  if (me()?.role !== "player") return { games: [] };
+  const found = await findGames(["invited=true"], MOST_INVITATIONS, Boolean, options);
+  // A host need not sit, and then the game does not name them.
+  for (const { created_by: host } of found.games) {
+    if (!hostNames.has(host)) hostNames.set(host, (await get(`/v1/players/${host}`, options)).name);
+  }
+  return found;
+}
+
+/** `changed()` follows the declining of one. */
 export function invitationsPanel(games, changed) {
   const answers = (game) =>
     h(
@@ -70,6 +84,12 @@ export function invitationsPanel(games, changed) {
         "button",
         { "data-single-tap": true, onclick: () => once(game.id, () => standUp(game).then(() => changed())) },
         "Decline",
+      ),
+      h(
+        "span",
+        game.rematch_of
+          ? "A rematch"
+          : `From ${isolated(hostNames.get(game.created_by) ?? "a former player")}`,
       ),
     );
   const row = (game) => {

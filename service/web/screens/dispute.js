@@ -60,7 +60,6 @@ export async function disputePage({ root, id, seq, signal }) {
       "The ruling",
       h("p", rulingNow.summary === ruling.summary ? sentence(rulingNow) : ruling.summary),
       stamp(ruling.event_id),
-      citedRules(game.ruleset, ruling.rules),
     );
 
   const remark = ({ event_id: eventId, side, text, at }) =>
@@ -134,6 +133,7 @@ export async function disputePage({ root, id, seq, signal }) {
             !resolution && isAuthor && h("button.danger", { onclick: withdraw }, "Withdraw"),
           ),
         ),
+        ruling && part("The rules that the ruling cites", citedRules(game.ruleset, ruling.rules)),
       ),
     );
   }

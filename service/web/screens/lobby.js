@@ -7,14 +7,13 @@ import { choice, field, h, once, paint } from "../lib/dom.js";
 import { settle } from "../lib/taps.js";
 import { keepFresh } from "../parts/connection.js";
 import { gameRow, isMyTurn } from "../parts/game-row.js";
-import { invitationsPanel } from "../parts/invitations.js";
+import { findInvitations, invitationsPanel } from "../parts/invitations.js";
 import { kindOf } from "../parts/kinds.js";
 import { ensurePlayer, nameInput } from "../parts/naming.js";
 import { newTable, usualSeats } from "../parts/new-table.js";
 import { showRules } from "../parts/rules.js";
 
 const PAGE = 6;
-const MOST_INVITATIONS = 20;
 const mine = (status) => `mine=true&status=${status}`;
 const RUNNING = ["my_turn=true", mine("playing"), mine("waiting")];
 // Each filter of "My games": its label, and its queries in the order shown.
@@ -58,9 +57,7 @@ export async function lobby({ root, signal }) {
   async function refresh(options) {
     const own = (asked += 1);
     const [invited, ...fresh] = await Promise.all([
-      me()?.role === "player"
-        ? findGames(["invited=true"], MOST_INVITATIONS, Boolean, options)
-        : { games: [] },
+      findInvitations(options),
       ...shelves.map((shelf) => findGames(shelf.queries(), wantedOn(shelf), shelf.keep ?? Boolean, options)),
     ]);
     if (own !== asked) return;

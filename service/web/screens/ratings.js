@@ -2,6 +2,7 @@
 
 import { loadRulesets } from "../client/rulesets.js";
 import { h, paint } from "../lib/dom.js";
+import { some } from "../lib/words.js";
 import { decimal, ranking, ratingHint, skillOf } from "../parts/ranking.js";
 
 export async function ratings({ root, query }) {
@@ -16,8 +17,7 @@ export async function ratings({ root, query }) {
           h("b", decimal(rating.value)),
           rating.provisional && h("small", "provisional"),
         ],
-        Skill: ({ rating }) => skillOf(rating),
-        Games: ({ rating }) => rating.games,
+        Skill: ({ rating }) => [skillOf(rating), h("small", some(rating.games, "game"))],
       },
       empty: "No rated game has finished yet. Tick “Rated” when you create a table.",
       redraw: draw,
