@@ -6,11 +6,9 @@ from tests.browser.visitors import PHONE
 
 
 def holds(cook, *titles):
-    entries = cook.find(".strip button.slot")
-    expect(entries).to_have_count(len(titles))
-    assert entries.evaluate_all("all => all.map(one => one.ariaLabel)") == [
-        f"Correct {title} at place {place}" for place, title in enumerate(titles, 1)
-    ]
+    expect(cook.find(".strip button.slot > .unseen")).to_have_text(
+        [f"Correct {title} at place {place}" for place, title in enumerate(titles, 1)]
+    )
 
 
 def test_an_oven_from_a_real_table_is_entered_and_judged(visit):

@@ -115,7 +115,7 @@ def test_every_screen_suits_a_small_phone(visit, pizza_game, screens, viewport):
         for size in (PHONE | {"width": 320}, PHONE) if viewport == PHONE else (viewport,):
             ada.page.set_viewport_size(size)
             faults[place] += [f"overflow at {size}"] if ada.overflow() else []
-    assert listing(faults) == []
+    assert listing(faults) == [], "\n".join(listing(faults))
 
 
 def test_axe_finds_nothing_serious_in_either_colour_scheme(visit, world, pizza_game, screens):
@@ -142,4 +142,4 @@ def test_axe_finds_nothing_serious_in_either_colour_scheme(visit, world, pizza_g
     judge = visit("/#/disputes", world.auditor)
     judge.sees("I never sat down.")
     check(judge, "the queue")
-    assert listing(faults) == []
+    assert listing(faults) == [], "\n".join(listing(faults))

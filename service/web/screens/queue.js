@@ -45,8 +45,8 @@ export async function queue({ root, query, signal }) {
       h(
         "div.row",
         h("h2", rulesetOf(game.ruleset).title, h("span.tag", game.status)),
-        h("a", { href: `#/events/${dispute.event_id}` }, "See the moment"),
-        evidence && h("a", { href: `#/games/${game.id}/${evidence.path}` }, evidence.label),
+        h("a.button", { href: `#/events/${dispute.event_id}` }, "See the moment"),
+        evidence && h("a.button", { href: `#/games/${game.id}/${evidence.path}` }, evidence.label),
       ),
       h("p", sentence(events.get(dispute.event_id))),
       disputeCard(game, dispute, refresh),

@@ -86,11 +86,11 @@ export async function ovenCheck({ root, query, signal }) {
       h(
         "button.slot",
         {
-          "aria-label": `Correct ${titleOf(card)} ${place}`,
           "aria-pressed": String(isPicked),
           onclick: () => (draft.pick(isPicked ? null : index), draw()),
         },
-        h("span.batch", faces),
+        h("span.unseen", `Correct ${titleOf(card)} ${place}`),
+        h("span.batch", { "aria-hidden": "true" }, faces),
       ),
       h(
         "button.remove",
