@@ -81,6 +81,9 @@ MAY_BE_ABSENT = {
     "PersonalMessage": {"dispute_id"},
     "LoggedAuditorComment": {"idempotency_hash"},
     "LoggedComment": {"idempotency_hash"},
+    "LoggedCreateGame": {"reserved", "rated", "rematch", "label_hash"},
+    "LoggedGameCreated": {"reserved", "rated", "rematch", "label_hash", "asked_by"},
+    "LoggedSeatBots": {"seat"},
     "Problem": {"rule", "index"},
     "OvenReport": {"oven", "stopped"},
 }
@@ -95,12 +98,15 @@ def test_only_what_clients_send_is_closed_and_replies_are_complete():
         found = {node["$ref"].rpartition("/")[2] for node in nodes(queue.pop()) if "$ref" in node} - sent
         sent |= found
         queue += [SCHEMAS[name] for name in found]
+    may_be_absent = {}
     for name, schema in SCHEMAS.items():
         if "properties" in schema:
             closed = schema.get("additionalProperties") is False
             assert closed == (name in sent or name == "AuditRequest"), name
-            optional = schema["properties"].keys() - schema.get("required", ()) - ONLY_WHERE_USED
-            assert closed or optional - {"text"} == MAY_BE_ABSENT.get(name, set()), name
+            optional = schema["properties"].keys() - schema.get("required", ()) - ONLY_WHERE_USED - {"text"}
+            if optional and not closed:
+                may_be_absent[name] = optional
+    assert may_be_absent == MAY_BE_ABSENT
 
 
 def test_names_are_plain():
