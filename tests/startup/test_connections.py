@@ -20,7 +20,9 @@ LONG_REPLY = 1_000_000
 
 
 class Echo:
-    state = SimpleNamespace(node=SimpleNamespace(begin_shutdown=lambda: None))
+    state = SimpleNamespace(
+        node=SimpleNamespace(begin_shutdown=lambda: None, timekeeper=SimpleNamespace(now=lambda: 0))
+    )
 
     def __init__(self):
         self.cut_off = threading.Event()
