@@ -48,12 +48,14 @@ def before_call(context, case, kwargs):
     if operation == "reveal_seed" and operation not in _reached:
         case.body = WORLD["reveal"]["body"]
         case.headers.update(WORLD["reveal"]["headers"])
+    if operation == "ask_what_if" and operation not in _reached:
+        case.body = WORLD["what_if"]
     with suppress(KeyError, TypeError, ValueError):
         waits = case.query["wait"]
         if max(map(float, waits if isinstance(waits, list) else [waits])) > 0.01:
             case.query["wait"] = 0.01
 
-    token = WORLD["auditor" if operation in ("list_disputes", "resolve_dispute") else "player"]
+    token = WORLD["auditor" if operation in ("list_disputes", "resolve_dispute", "void_game") else "player"]
     if operation in ("erase_me", "replace_token", "add_token", "delete_token", "stream_me"):
         token = _http.post("/v1/players", json={"name": "Passer-by"}).json()["token"]
     case.headers["Authorization"] = f"Bearer {token}"

@@ -29,7 +29,7 @@ CHECKS = [
 ]
 
 
-def games_to_find(server):
+def games_to_find(server, auditor):
     """Games of one player, in every state. The last id of each kind is of a finished game."""
     me = register(server)
     world = {"player": me.token, "game_id": [], "event_id": [], "dispute_id": [], "against_bots": []}
@@ -58,6 +58,15 @@ def games_to_find(server):
             world["game_id"].append(table.id)
     suits = {name: created(ruleset) for name in ("take_seat", "leave_seat", "seat_bots", "cancel_game")}
     suits["get_oven"] = HttpTable(server, "mamma_mia").id
+    suits["free_seat"] = created(ruleset)
+    suits["resolve_dispute"] = ok(me.post(f"/v1/events/{table.id}.6/disputes", {"claim": "Why?"}), 201)["id"]
+    for name in ("void_game", "get_voiding"):
+        ended = HttpTable(server, "manni")
+        asked = ended.game()["seq"], ended.turn()[2][0]
+        suits[name] = ended.play().id
+    ok(auditor.post(f"{ended.path}/voiding", {"note": "No game."}))
+    suits["ask_what_if"] = f"{ended.id}.{asked[0] + 1}"
+    world["what_if"] = {"action": asked[1]}
     # No generated request could be signed, so the hooks send this one until it has succeeded.
     sealed = SigningHttpTable(server, seated=2, signing=[])
     revealer = SigningCaller(me)
@@ -74,7 +83,8 @@ def games_to_find(server):
 def schemathesis(new_database, tmp_path_factory):
     """Runs some phases, and gives the report and the operations that succeeded."""
     with Process(new_database()) as server:
-        known = {"url": server.url, "auditor": add_auditor(server).token} | games_to_find(server)
+        auditor = add_auditor(server)
+        known = {"url": server.url, "auditor": auditor.token} | games_to_find(server, auditor)
 
         def run(phases, examples):
             scratch = tmp_path_factory.mktemp("schemathesis")

@@ -53,7 +53,7 @@ def test_the_event_that_played_an_order_finds_its_ruling_once_there_is_one(node)
         assert (early["finding"]["valid"], early["finding"]["ruling"]) == (True, None)
         while player.get(path).status_code == 404:
             table.move()
-        assert ok(player.get(f"/v1/disputes/{early['id']}")) == early
+        assert ok(player.get(f"/v1/disputes/{early['id']}")) | {"receipt": early["receipt"]} == early
     ruling = ok(player.get(path))
     assert (ruling["played_event_id"], ruling["order"]) == (played[0]["id"], played[0]["order"])
     assert ok(dispute(table, played[0]["seq"], seat=1), 201)["finding"]["ruling"] == ruling

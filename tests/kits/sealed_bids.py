@@ -5,7 +5,7 @@ from itertools import chain
 
 from tests.third_game.sealed_bids import BidsOpened, PlaceBid
 
-SETUPS = [(2, {"rounds": 5}), (3, {"rounds": 6}), (4, {"rounds": 2})]
+SETUPS = [(2, {}), (3, {"rounds": 6}), (4, {"rounds": 2})]
 
 
 def cards(state):
