@@ -184,7 +184,8 @@ def test_a_token_that_ends_takes_its_streams_and_long_polls_with_it(serve, endin
         resigned = ok(other.post(f"{table.path}/resignation"))
         assert not any(messages)
         problem(poll.result(PATIENCE), 401, "invalid_token")
-        assert first(others)["events"][0]["id"] == resigned["event_id"]
+        while resigned["event_id"] not in [event["id"] for event in first(others)["events"]]:
+            assert ending == "erased"  # A bot takes the seat over, which is an event too.
 
 
 def test_standing_up_from_a_private_game_ends_a_stream_that_has_no_invite(server):

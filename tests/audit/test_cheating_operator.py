@@ -11,8 +11,8 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from domain.game import signatures
-from domain.game.decisions import seating
-from domain.game.log_format.commands import ExpireGame, LeaveSeat, MakeMove, Resign, TakeSeat
+from domain.game.decisions import departures, seating
+from domain.game.log_format.commands import ExpireGame, FreeSeat, LeaveSeat, MakeMove, Resign, TakeSeat
 from tests.audit.house import OPERATOR, all_receipts_of, audit, bad_seq, export_of, failures, rehashed
 from tests.support.play import hex_seed, player
 from tests.support.signing import Key, SigningTable
@@ -33,7 +33,8 @@ class CrookedTable(SigningTable):
         with (
             patch.object(signatures, "require_authentic"),
             patch.object(signatures, "require_fresh"),
-            patch.object(seating, "_require_open"),
+            patch.object(seating, "require_open"),
+            patch.object(departures, "require_open"),
         ):
             self.do_as_is(command)
         return self.game.seq - self.records[-1].parts + 1
@@ -231,6 +232,14 @@ def test_a_player_who_has_revealed_cannot_be_removed(held_back):
     leaving = VICTIMS_KEY.signed(table, LeaveSeat(VICTIM)) if held_back else LeaveSeat(VICTIM)
     table.close().reveal(0)
     assert_caught(table, table.force(leaving), "(G-7)" if held_back else "(G-5)")
+
+
+def test_nor_can_the_tables_creator_remove_them():
+    table = CrookedTable(True)
+    table.keys[ACCOMPLICE] = Key(ACCOMPLICE)
+    table.sit(0)
+    table.close().reveal(0)
+    assert_caught(table, table.force(FreeSeat(table.game.setup.created_by, 0)), "(G-7)")
 
 
 def test_a_plain_player_who_is_removed_is_told_that_nothing_covers_it():

@@ -41,5 +41,5 @@ def test_turns_invitations_and_disputes_reach_every_tab_over_one_connection(visi
     link = ada.find(".toast").filter(has_text="A dispute at Manni is opened.").get_by_role("link")
     expect(link).to_have_attribute("href", f"#/disputes/{dispute['id']}")
     world.call("POST", f"/v1/games/{game_id}/resignation", player)
-    ada.button("Sit here, at seat 1").click()
+    ada.button("Accept").click()
     expect(ada.page).to_have_title("Manni · Croupier")

@@ -29,14 +29,14 @@ def test_a_newcomer_on_plain_http_plays_mamma_mia_to_the_end_and_verifies_it(vis
     export, receipts, keys = (
         ada.download(f"Download {one}", tmp_path) for one in ("export", "receipts", "keys")
     )
-    sitting, *made = json.loads(receipts.read_text())
+    sitting, _seating_the_bots, *made = json.loads(receipts.read_text())
     assert re.fullmatch("[0-9a-f]{64}", sitting["seed"])
     assert len(made) == moves
     verified = croupier("verify", export, "--keys", keys, "--receipt", receipts)
     assert verified.returncode == 0, verified.stdout + verified.stderr
-    assert f"{moves + 1} receipts agree" in verified.stdout
+    assert f"{moves + 2} receipts agree" in verified.stdout
     ada.button("Verify now").click()
-    ada.sees(f"The log agrees with {moves + 1} receipts")
+    ada.sees(f"The log agrees with {moves + 2} receipts")
 
 
 def test_two_browsers_meet_by_a_private_link_and_play_manni_to_the_end(visit, world):

@@ -197,12 +197,14 @@ def test_a_bad_id_is_refused(house, operation):
 
 @pytest.mark.parametrize("operation", having("query"))
 def test_a_bad_query_is_refused_by_name(house, operation):
+    required = {"created_by": NO_ID, "label": "x"} if operation == "get_standings" else {}
     for name in (each["name"] for each in parameters(operation, "query")):
+        others = "".join(f"&{other}={value}" for other, value in required.items() if other != name)
         for bad in ("x", "-1", "%00", "%FF", "nan", "9" * 5000, f"1&{name}=2"):
             if name == "label" and bad in ("x", "-1", "nan", "%FF"):  # Any words are a label.
                 continue
             cause = "ruleset" if name == "ruleset" else f"{name}`"
-            names(house.refusal(operation, query=f"{name}={bad}"), cause)
+            names(house.refusal(operation, query=f"{name}={bad}{others}"), cause)
 
 
 @pytest.mark.parametrize("operation", [name for name in OPERATIONS if OPERATIONS[name]["security"]])

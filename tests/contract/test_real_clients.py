@@ -174,7 +174,7 @@ def test_an_id_in_a_path_may_be_in_upper_case(house, name):
     lower, upper = caller.request(method, path), caller.request(method, shouted(path))
     assert (upper.status_code, upper.content) == (lower.status_code, lower.content)
     for each in parameters(name, "path"):
-        assert each["name"] not in house.ids or fits(each["schema"], house.ids[each["name"]].upper())
+        assert not each["name"].endswith("_id") or fits(each["schema"], house.ids[each["name"]].upper())
 
 
 def test_an_id_may_be_in_upper_case_in_a_write_a_query_a_cursor_and_a_header(server):

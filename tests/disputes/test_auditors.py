@@ -31,7 +31,7 @@ def test_an_auditor_cannot_play(node, auditor):
     path = short_game(node, seated=1).path
     for reply in (
         auditor.post("/v1/games", {"ruleset": "manni"}),
-        *(auditor.post(f"{path}/{deed}") for deed in ("seats", "bots", "cancellation", "resignation")),
+        *(auditor.post(f"{path}/{deed}") for deed in ("seats", "bots", "resignation", "rematch")),
         auditor.put(f"{path}/moves/1", {"type": "keep_hand"}),
         auditor.delete(f"{path}/seats/me"),
     ):

@@ -44,7 +44,7 @@ def test_the_words_are_gone_from_every_table_and_route_and_the_game_still_verifi
             ok(player.post(f"{table.path}/resignation"))
         list(messages)
     ok(judge.post(f"{table.path}/voiding", {"note": "Zed-void"}))
-    assert tables_with(node, "Zed-") == {"players", "texts"}
+    assert tables_with(node, "Zed-") == {"players", "tokens", "texts"}
     assert tables_with(node, "seed_commitment") == {"events"}
 
     for caller in (leaver, judge, leaver):

@@ -50,4 +50,6 @@ def test_a_transcript_keeps_a_claim_from_others_and_forgets_what_is_erased(node,
     assert [claim in reader.get(path).text for reader in readers] == [True, True, False, False]
     assert f"{name} disputes event 7." in auditor.get(path).text
     ok(author.delete("/v1/players/me"), 204)
-    assert auditor.get(path).text.endswith("Seat 0 disputes event 7.\n")
+    told = auditor.get(path).text
+    assert "Seat 0 disputes event 7.\n" in told
+    assert name not in told and claim not in told
