@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -29,5 +30,6 @@ def rematch_id(game_id: str) -> str:
     return game_id_from(b"croupier/1/rematch" + game_id.encode())
 
 
+@lru_cache(maxsize=1024)  # A move's few times are shown to each of its viewers.
 def moment(unix_ms: int) -> datetime:
     return datetime.fromtimestamp(unix_ms / 1000, UTC)

@@ -1,7 +1,8 @@
 """The Litestar application."""
 
 import logging
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
 from litestar import HttpMethod, Litestar, Request, Response
@@ -32,14 +33,31 @@ _CORS = CORSConfig(
 )
 
 
+_match_move = re.compile(r"/v1/games/(?P<game_id>[0-9a-f-]{36})/moves/(?P<move>[0-9]{1,9})").fullmatch
+
+
+class _Application(Litestar):
+    """A move that needs no CORS goes straight to its endpoint: routing would be a tenth of its cost."""
+
+    make_move: Callable[..., Coroutine[Any, Any, None]]
+
+    def __call__(self, scope: Any, receive: Any, send: Any) -> Coroutine[Any, Any, None]:
+        move = scope.get("method") == "PUT" and _match_move(scope["path"])
+        if not move or b"origin" in dict(scope["headers"]):
+            return super().__call__(scope, receive, send)
+        scope["path_params"] = move.groupdict()
+        return self.make_move(scope, receive, send)
+
+
 def create_app(settings: Settings, clock: Callable[[], int] | None = None) -> Litestar:
     """A whole node. `clock` gives Unix milliseconds, in place of the database's time."""
     node, limiter = Node(settings, clock), Limiter(settings)
     use, offered = UseCases(node), operations()
-    return Litestar(
+    endpoints = {operation.id: Endpoint(operation, use, limiter) for operation in offered}
+    app = _Application(
         [
             *(_options(path, offered) for path in dict.fromkeys(each.path for each in offered)),
-            *(Endpoint(operation, use, limiter).handler() for operation in offered),
+            *(endpoint.handler() for endpoint in endpoints.values()),
             *pages.HANDLERS,
         ],
         lifespan=[node.running()],
@@ -49,6 +67,8 @@ def create_app(settings: Settings, clock: Callable[[], int] | None = None) -> Li
         openapi_config=None,
         logging_config=None,
     )
+    app.make_move = endpoints["make_move"].serve
+    return app
 
 
 def _options(path: str, offered: Sequence[Operation]) -> HTTPRouteHandler:

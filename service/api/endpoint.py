@@ -43,7 +43,7 @@ class Endpoint:
 
     def handler(self) -> HTTPRouteHandler:
         async def answer() -> ASGIApp:
-            return self._serve
+            return self.serve
 
         operation = self._operation
         path = operation.path.replace("}", ":str}")
@@ -51,7 +51,7 @@ class Endpoint:
             answer
         )
 
-    async def _serve(self, scope: Any, receive: Receive, send: Send) -> None:
+    async def serve(self, scope: Any, receive: Receive, send: Send) -> None:
         began = time.perf_counter()
         call = Call(self._use, self._limiter, scope, receive)
         request_id = logs.begin_request(call.headers.get(b"x-request-id"))

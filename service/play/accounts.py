@@ -99,10 +99,10 @@ class Accounts:
         """The same for moves and streams, where a change on another node may take two seconds to show."""
         if (now := time.monotonic()) >= self._names_expire:
             self._names, self._names_expire = {}, now + _NAMES_KEPT_SECONDS
-        known, wanted = self._names, _named_in(game)
-        if all(map(known.__contains__, chain(*wanted))):
+        known = self._names
+        if _has_all_names(known, game):
             return known
-        names = await self._names_for_play.submit(wanted)
+        names = await self._names_for_play.submit(_named_in(game))
         known.update(names)
         return names
 
@@ -121,6 +121,16 @@ def _named_in(*games: Game) -> _Named:
         [player_id for game in games for player_id in (*game.player_ids, *game.invited_ids)],
         [game.id for game in games if game.setup.label_hash],
     )
+
+
+def _has_all_names(known: Names, game: Game) -> bool:
+    """Whether all of `_named_in` are known. It builds nothing, since every message of every move asks."""
+    for seat in game.seats:
+        if seat and seat.player_id and seat.player_id not in known:
+            return False
+    if any(game.reserved) and not all(player_id in known for player_id in game.invited_ids):
+        return False
+    return not game.setup.label_hash or game.id in known
 
 
 async def _look_up_names(database: Database, wanted: list[_Named]) -> list[Names]:

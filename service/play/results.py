@@ -28,7 +28,7 @@ from service.store.results.counting import Due
 
 log = logging.getLogger("croupier.results")
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.5
 _COUNTED_AT_ONCE = 25
 _RATED_AT_ONCE = 200
 

@@ -20,7 +20,7 @@ from service.store.lobby import Listed
 _MOVES_BETWEEN = 16
 _LONGEST_TAIL = 256
 """Past this many events since its snapshot, a game is read like any other, and gets a new one."""
-_PAUSE_SECONDS = 1
+_PAUSE_SECONDS = 3
 """Between writes. A fast game changes many times in it, and is written once."""
 _IN_A_WRITE = 100
 _MOST_UNWRITTEN = 10_000

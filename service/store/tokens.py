@@ -18,7 +18,7 @@ MOST_TOKENS = 20
 
 # Triggers copy the holder's columns from `players`, so that the look-up of every request needs no join.
 _HOLDERS = """SELECT player_id::text, role, name, hash, ended_at IS NOT NULL, state <> 'used', ban_reason
-FROM tokens WHERE hash = ANY($1)"""
+FROM tokens WHERE hash = ANY($1::bytea[])"""
 _COLUMNS = "id::text, hash, label, created_at, state = 'used'"
 
 
@@ -31,7 +31,9 @@ class StoredToken(NamedTuple):
 
 
 async def holders(database: Database, hashes: Sequence[bytes]) -> list[Caller | None]:
-    callers = {one.token_hash: one for one in starmap(Caller, await database.read(_HOLDERS, hashes))}
+    # The array goes as its literal, since adapting a list would cost every request more.
+    wanted = "{" + ",".join([rf'"\\x{digest.hex()}"' for digest in hashes]) + "}"
+    callers = {one.token_hash: one for one in starmap(Caller, await database.read(_HOLDERS, wanted))}
     return list(map(callers.get, hashes))
 
 

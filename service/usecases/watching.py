@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -155,8 +156,10 @@ class Watching:
             records = await self._history.records(share, game, first)
         viewer = perspective.viewer(game)
         names = await self._accounts.recent_names(game)
-        called = display_names(game, await self._with_former_players(game, records, names)) if text else None
-        events = await share.map(lambda record: with_text(notice(game, record, viewer), called), records)
+        events = await share.map(partial(notice, game, viewer=viewer), records)
+        if text:
+            called = display_names(game, await self._with_former_players(game, records, names))
+            events = await share.map(lambda event: with_text(event, called), events)
         shown = show(game, head.hash, perspective, names)
         return Message(shown.event_id, StreamMessage(events, shown))
 

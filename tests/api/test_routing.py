@@ -8,6 +8,7 @@ from litestar.handlers import HTTPRouteHandler
 
 from domain import registry
 from service.api.routes import operations
+from tests.support.api import HttpTable
 
 ID = "00000000-0000-4000-8000-000000000000"
 LOOK_ALIKES = {
@@ -38,3 +39,12 @@ def test_every_path_reaches_its_own_operation(ruleset):
         values = {name: ruleset if name == "ruleset" else ID for name in re.findall(r"{(\w+)}", path)}
         _, found, _, taken, _ = router.asgi_router.handle_routing(path=path.format_map(values), method=method)
         assert (found.name, taken) == (f"{method} {path}", values)
+
+
+def test_a_move_gets_the_same_reply_with_and_without_the_router(server):
+    player, path, legal = HttpTable(server).turn()
+    for body in ({"type": "castle"}, legal[0]):
+        direct = player.put(path, body)
+        routed = player.put(path, body, headers={"Origin": "https://cards.example"})
+        assert (routed.status_code, routed.content) == (direct.status_code, direct.content)
+        assert routed.headers["access-control-allow-origin"] == "*"
