@@ -118,14 +118,25 @@ class Tour:
     def _verify(self, export: Json, keys: Json) -> None:
         say = self._say
         say.step("Anyone can verify the export, with no service and no database")
-        report = _audit(export, keys, self._receipts)
+        report = self._audit(export, keys, self._receipts)
         if not report.valid:
             raise StartupError(f"The demo's export does not verify at event {report.first_bad_event_id}.")
         for check in report.checks:
             if check.name in ("commitment", "chain", "commands", "shuffles", "outcomes", "head"):
                 say.fact(check.name, check.detail)
         say.fact("receipts", f"All {len(self._receipts)} that the players kept agree with the log.")
-        say.fact("verdict", "VALID.", "green")
+        say.fact("verdict", report.verdict, "green")
+        for player, seat in zip(self._players, report.seats, strict=True):
+            say.fact(player.name, seat.summary)
+
+    def _audit(self, export: Json, keys: Json, receipts: list[Json]) -> AuditReport:
+        return verify_export(
+            export,
+            receipts=receipts,
+            keys=read_keys(keys),
+            player_keys=[player.public_key for player in self._players],
+            check_signature=check_signature,
+        )
 
     def _forge(self, export: Json, keys: Json, verdict: Json) -> None:
         say = self._say
@@ -135,7 +146,7 @@ class Tour:
             "again, and signs with the real key."
         )
         forged = forgery.with_order_baked(export, verdict["seq"], self._data_dir)
-        report = _audit(forged, keys, self._receipts[-1:])
+        report = self._audit(forged, keys, self._receipts[-1:])
         if report.valid:
             raise StartupError("The demo's forgery was not caught.")
         for check in report.checks:
@@ -168,7 +179,3 @@ class Tour:
         reply = self._api(request, player.token, body, signature=player.sign(self._game, asked))
         self._receipts.append(reply["receipt"])
         return reply
-
-
-def _audit(export: Json, keys: Json, receipts: list[Json]) -> AuditReport:
-    return verify_export(export, receipts=receipts, keys=read_keys(keys), check_signature=check_signature)

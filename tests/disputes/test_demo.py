@@ -42,7 +42,15 @@ def test_the_demo_tells_its_story_and_leaves_nothing_behind(home, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     story = " ".join(done.stdout.split())
     seq = re.search(r"event (\d+) After \d+ moves, it comes up and fails", story)[1]
-    parts = ("was not baked", "rules MM-", rf"\.{seq}/replay", "403", " VALID", rf"INVALID\..* \w+\.{seq}\.")
+    parts = (
+        "was not baked",
+        "rules MM-",
+        rf"\.{seq}/replay",
+        "403",
+        " VALID",
+        "Proved: ",
+        rf"INVALID\..* \w+\.{seq}\.",
+    )
     assert re.search(".*".join(parts), story), done.stdout
     assert not list(tmp_path.iterdir())
 
