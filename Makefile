@@ -17,7 +17,7 @@ run: ## serve on http://127.0.0.1:8000, with a private PostgreSQL
 test: ## run the tests
 	@scripts/setup dev postgres node test-tools
 	@$(PY) -m compileall -q domain service migrations # or, with PYTHONDONTWRITEBYTECODE, each server compiles them
-	$(PY) -m pytest -n 2 $(ARGS)
+	$(PY) -m pytest -n 2 --dist worksteal $(ARGS)
 
 lint: ## check style, types and the direction of imports
 	@scripts/setup dev

@@ -58,9 +58,11 @@ class Timekeeper:
 
     async def _check(self) -> None:
         """Follows the database's drift, and doubts its jumps."""
+        began = steady_ms()
         least, most = await self._read()
         self._read_machine()
-        gap, self._last_check = steady_ms() - self._last_check, steady_ms()
+        # From the last check's beginning: a sleep in the middle of a reading shows only in the next.
+        gap, self._last_check = steady_ms() - self._last_check, began
 
         def nearest(offset: float) -> float:
             return min(max(offset, least), most)

@@ -127,6 +127,21 @@ def test_a_machine_that_only_thinks_it_slept_harms_no_game(node, clocks):
         assert waiting.game()["status"] == "waiting" and error_of_games(node) == 0
 
 
+def test_nor_does_it_if_that_falls_in_the_middle_of_a_reading(node, clocks, monkeypatch):
+    read = timekeeper.timers.now
+
+    async def read_and_sleep(database):
+        monkeypatch.setattr(timekeeper.timers, "now", read)
+        reading = await read(database)
+        clocks.set(machine=8 * DAY, steady=8 * DAY)
+        return reading
+
+    with node:
+        monkeypatch.setattr(timekeeper.timers, "now", read_and_sleep)
+        wait_until(lambda: wrong_clocks(node) == {"machine"})
+        assert error_of_games(node) == 0
+
+
 def test_games_logged_while_the_time_was_ahead_keep_their_clocks_and_bots(serve, clock):
     server = serve()
     clock.advance(8 * DAY)

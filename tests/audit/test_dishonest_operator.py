@@ -1,11 +1,14 @@
 """An operator who holds the seed and the key, and hashes and signs again, is caught by the rules."""
 
+import dataclasses
+
 import pytest
 
 from domain.audit.rederive import first_fault
 from domain.fairness.shuffle import shuffled
 from domain.game.decisions import shuffler
 from domain.game.log_format.commands import MakeMove, OpenDispute
+from domain.game.log_format.options import recorded_options
 from tests.audit.house import (
     another,
     audit,
@@ -73,7 +76,9 @@ def test_the_audit_shuffles_only_through_the_game(monkeypatch):
 
 
 def test_no_value_of_any_kind_of_event_can_be_rewritten(first_setup):
-    export = export_of(eventful(first_setup))
+    # As the service asks. A log without an option that nobody asked for is that of an earlier release.
+    options = recorded_options(first_setup.ruleset, first_setup.options)
+    export = export_of(eventful(dataclasses.replace(first_setup, options=options)))
     first_of_each_kind = {record["event"]["type"]: record for record in reversed(records_of(export))}
     for record in first_of_each_kind.values():
         seq = record["seq"]
