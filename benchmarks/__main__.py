@@ -1,4 +1,4 @@
-"""Runs the benchmarks, and prints their figures. All of them together take about half an hour."""
+"""Runs the benchmarks, and prints their figures. All of them together take about an hour."""
 
 import argparse
 import os
