@@ -165,17 +165,19 @@ def _no_room_for_the_wal(postgres):
 @pytest.mark.parametrize("room", [_no_room_for_the_wal, _no_room_for_tables])
 def test_a_full_disk_gives_503_loses_nothing_and_recovers(postgres, node, room):
     table = HttpTable(node).play(3)
+    player, path, legal = table.turn()
     try:
         postgres.restart(largest_file=room(postgres))
         await_recovery(node)
-        while True:
-            turn = table.turn()
-            assert turn, "the game ended before the disk was full"
-            player, path, legal = turn
-            response = player.put(path, legal[0])
-            if response.status_code != 200:
-                break
+        while (response := player.put(path, legal[0])).status_code == 200:
             table.receipts.append(response.json()["receipt"])
+            turn = response.json()["game"]["turn"]
+            assert turn, "the game ended before the disk was full"
+            # A snapshot may be the write that stops the server, and then a read is refused too.
+            if (response := table.players[turn["seat"]].get(table.path)).status_code != 200:
+                break
+            player, path = table.players[turn["seat"]], f"{table.path}/moves/{turn['move']}"
+            legal = response.json()["legal"]
         assert_try_later(response)
     finally:
         postgres.restart()
