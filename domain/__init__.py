@@ -1,4 +1,4 @@
-"""Croupier's supported Python interface: what the author of a card game needs.
+"""Croupier's supported Python interface: what the author of a card game or a bot needs.
 
 Only these names are a promise. Everything else in `domain` and `service` may change in any release.
 """
@@ -21,6 +21,7 @@ from domain.ruleset import (
     View,
     Viewer,
 )
+from domain.simulator import SimulatedGame, new_game
 from domain.wording import DisplayNames
 
 __all__ = [
@@ -39,8 +40,10 @@ __all__ = [
     "Ruleset",
     "Ruling",
     "Shuffle",
+    "SimulatedGame",
     "Tool",
     "View",
     "Viewer",
     "against",
+    "new_game",
 ]

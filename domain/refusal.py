@@ -13,6 +13,10 @@ class Refusal(Exception):
         self.detail = detail
         self.rule = rule
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Lets it be raised across processes: by default, `__init__` would be given `detail` alone."""
+        return Exception.__new__, (type(self), self.detail), vars(self)
+
 
 class Illegal(Refusal):
     """Against the rules."""

@@ -10,11 +10,15 @@ from typing import Any, Generic, Literal, Protocol, Self, TypeVar
 
 from msgspec import UNSET, Struct, UnsetType, json
 
+from domain.fairness.shuffle import Dice as Dice
+from domain.fairness.shuffle import shuffle_with
 from domain.wording import NO_NAMES, DisplayNames
 
 Mover = Literal["player", "clock", "bot"]
 """Who made a move."""
 T = TypeVar("T")
+TAG: Any = property(lambda struct: struct.__struct_config__.tag)
+"""Lets a struct's tag be read as an attribute, as a client of the API reads it."""
 
 
 class Rule(Struct, frozen=True):
@@ -32,6 +36,8 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Action(Struct, frozen=True, forbid_unknown_fields=True, tag_field="type"):
     """What a seat does on its turn."""
+
+    type = TAG
 
     def normalised(self) -> Self:
         """The one spelling of this action, so that a repeat is known for what it is."""
@@ -72,6 +78,8 @@ class Notice(Struct, frozen=True, kw_only=True, tag_field="type"):
 
 class View(Struct, frozen=True, tag_field="ruleset"):
     """The cards as one viewer may see them."""
+
+    ruleset = TAG
 
     def describe(self, names: DisplayNames) -> Iterator[str]:
         """This state as lines of a transcript. By default, each field in JSON."""
@@ -132,11 +140,6 @@ class Outcome(Struct, frozen=True):
 class Shuffle(Protocol):
     def __call__(self, label: str, cards: Sequence[T]) -> list[T]:
         """The cards in a fair order, top card first. No two shuffles of a game share a label."""
-
-
-class Dice(Protocol):
-    def below(self, bound: int) -> int:
-        """A fair number from 0 to `bound - 1`."""
 
 
 class Knowledge(Struct, frozen=True):
@@ -200,6 +203,8 @@ class Ruleset(ABC, Generic[S]):
     fresh_starts: tuple[type[Event], ...]
     """Events before which a bot need remember nothing, such as a new deal."""
     tools: tuple[Tool | GameTool, ...] = ()
+    expert_playouts: int = 100
+    """The `expert` bot's full effort for a move. Choose a count that takes about 100 ms."""
 
     @abstractmethod
     def initial(self, seat_count: int, options: Any) -> S:
@@ -251,6 +256,26 @@ class Ruleset(ABC, Generic[S]):
     @abstractmethod
     def choose(self, knowledge: Knowledge, dice: Dice) -> Action:
         """The `standard` bot's move: one of `knowledge.legal`."""
+
+    def resample(self, knowledge: Knowledge, dice: Dice) -> S:
+        """A whole state, drawn at random from those that agree with all that the seat to move knows.
+
+        It is optional. A ruleset that has it has the `expert` bot.
+        """
+        raise NotImplementedError
+
+    def playout(self, state: S, seat: int, dice: Dice) -> float:
+        """How well the seat does if play goes on from this state: greater is better.
+
+        By default, its share of the win after random moves to the end of the game.
+        """
+        while (outcome := self.outcome(state)) is None:
+            legal = self.legal(state)
+            action = legal[dice.below(len(legal))]
+            for event in self.decide(state, action, lambda _, cards: shuffle_with(dice, cards)):
+                state = self.evolve(state, event)
+        best = max(outcome.standings)
+        return (outcome.standings[seat] == best) / outcome.standings.count(best)
 
     def occasion_of(self, state: S) -> Hashable:
         """What the seat to move is deciding about.

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from domain.mamma_mia import announcements, bot, cooking, rounds, rulings, verification, views
+from domain.mamma_mia import announcements, bot, cooking, resampling, rounds, rulings, verification, views
 from domain.mamma_mia.actions import Answer, CompleteOrder, DeclineOrder, MammaMiaOptions, TakeTurn
 from domain.mamma_mia.cards import OF_EACH_KIND
 from domain.mamma_mia.events import EVENT_TYPES, CookingEnded, HandsDealt, RoundStarted
@@ -84,6 +84,9 @@ class MammaMia(Ruleset[Kitchen]):
 
     def choose(self, knowledge: Knowledge, dice: Dice) -> Action:
         return bot.choose(knowledge)
+
+    def resample(self, knowledge: Knowledge, dice: Dice) -> Kitchen:
+        return resampling.resample(knowledge, dice)
 
     def occasion_of(self, state: Kitchen) -> Hashable:
         return state.pending  # So an owner's answer stays with its order.

@@ -22,7 +22,7 @@ from domain.mamma_mia.recipes import Recipe, nearest, permitted_kinds, recipes
 from domain.mamma_mia.state import Kitchen, Phase
 from domain.mamma_mia.verdicts import may_decline
 from domain.mamma_mia.wording import heap, pizza, some
-from domain.ruleset import View, Viewer
+from domain.ruleset import TAG, View, Viewer
 from domain.wording import DisplayNames, listed
 
 
@@ -57,12 +57,16 @@ class MammaMiaSeat(Struct, frozen=True):
 class IngredientFace(Struct, frozen=True, tag="ingredient"):
     """One ingredient card."""
 
+    type = TAG
+
     ingredient: Ingredient
     """Its kind."""
 
 
 class OrderFace(Struct, frozen=True, tag="order"):
     """One order card."""
+
+    type = TAG
 
     seat: int
     """Its owner."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from domain.manni import bot, dealing, events, exchange, notices, rulings, scoring, tricks, views
+from domain.manni import bot, dealing, events, exchange, notices, resampling, rulings, scoring, tricks, views
 from domain.manni.actions import KeepHand, ManniAction, PlayCard, TakeManni
 from domain.manni.cards import PACK
 from domain.manni.options import ManniOptions
@@ -77,3 +77,4 @@ class Manni(Ruleset[State]):
     announce = staticmethod(notices.announce)
     rulings = staticmethod(rulings.rulings)
     choose = staticmethod(bot.choose)
+    resample = staticmethod(resampling.resample)

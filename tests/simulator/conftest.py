@@ -1,0 +1,3 @@
+from tests.kits import first_setup, setup
+
+__all__ = ["first_setup", "setup"]
