@@ -5,7 +5,7 @@ one reads the gap from the log. So a slow reader costs no memory, and holds up n
 """
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 from domain.game.log import Head
@@ -58,6 +58,7 @@ class Hub:
     def __init__(self, most_watchers: int) -> None:
         self.channels: dict[str, Channel] = {}
         self.by_player: dict[str, set[Watcher]] = {}
+        self.after_watch: list[Callable[[str], None]] = []
         self._no_game = Channel()
         self._room = most_watchers
         self._closed = False
@@ -68,6 +69,8 @@ class Hub:
         channel = self.channels.setdefault(game_id, Channel())
         try:
             with self._join(channel, caller) as watcher:
+                for follow_up in self.after_watch:
+                    follow_up(game_id)
                 yield watcher
         finally:
             if not channel.watchers:

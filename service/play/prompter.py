@@ -1,7 +1,7 @@
 """Telling people that a game waits for them.
 
 A commit on this node is told from memory. For the rest, a person's prompts are read again: when they
-connect, when another node's hint names them, and when a poll for the newest prompts does. That poll is one
+connect, when another node's hint names them, and when a poll for their newest prompts does. That poll is one
 query, however many people are connected.
 """
 
@@ -52,6 +52,7 @@ class Inbox:
 
 class Prompter:
     def __init__(self, database: Database, clock: Callable[[], int]) -> None:
+        self.after_watch: list[Callable[[str], None]] = []
         self._database = database.reserved
         self._clock = clock
         self._inboxes: dict[str, set[Inbox]] = {}
@@ -75,11 +76,16 @@ class Prompter:
         inbox = Inbox(wake)
         self._inboxes.setdefault(player_id, set()).add(inbox)
         try:
+            for follow_up in self.after_watch:
+                follow_up(player_id)
             yield inbox
         finally:
             self._inboxes[player_id].remove(inbox)
             if not self._inboxes[player_id]:
                 del self._inboxes[player_id]
+
+    def serves(self, player_id: str) -> bool:
+        return player_id in self._inboxes
 
     def note(self, head: Head) -> None:
         """Tells of this node's own commit."""
@@ -108,9 +114,8 @@ class Prompter:
     async def _poll(self) -> None:
         now, found = self._clock(), set[str]()
         if self._inboxes:
-            found = await prompts.begun_since(
-                self._database, min(now, self._polled_at or now) - _LOOK_BACK_MS
-            )
+            since = min(now, self._polled_at or now) - _LOOK_BACK_MS
+            found = await prompts.begun_since(self._database, since, self._inboxes)
             await self.refresh([one for mark in found - self._polled for one in prompts.players_of(mark)])
         self._polled_at, self._polled = now, found
 

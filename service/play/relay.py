@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import secrets
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
@@ -14,6 +13,7 @@ from service.errors import NotFound, Unavailable
 from service.play.accounts import Accounts
 from service.play.chores import GameQueue, attempt, repeat
 from service.play.games import Games
+from service.play.hinting import SILENCE_SECONDS, Hinting
 from service.play.live import Hub
 from service.play.prompter import Prompter
 from service.store import events, hints
@@ -21,7 +21,6 @@ from service.store.database import Database
 
 _HINT_PAUSE_SECONDS = 0.003
 _GREETING_SECONDS = 1
-_SILENCE_SECONDS = 4
 _POLL_SECONDS = 2
 _DEAF_POLL_SECONDS = 0.1
 _GAMES_IN_A_POLL = 1_000
@@ -46,13 +45,12 @@ class Relay:
         self._hub = hub
         self._accounts = accounts
         self._prompter = prompter
-        self._node_id = secrets.token_hex(8)
         self._behind = GameQueue(self._catch_up)
-        self._unsent: set[str] = set()
         self._to_send = asyncio.Event()
-        self._listening = False
-        self._company_until = 0.0
+        self._hinting = Hinting(self._watches, self._to_send.set)
         self._next_poll = 0.0
+        hub.after_watch.append(self._hinting.note_watcher)
+        prompter.after_watch.append(self._hinting.note_watcher)
 
     def chores(self) -> list[Coroutine[None, None, None]]:
         return [
@@ -64,27 +62,33 @@ class Relay:
         ]
 
     def note(self, head: Head) -> None:
-        """Queues a hint of this node's commit, unless it is known that no other node would hear it."""
-        if not self._listening or time.monotonic() < self._company_until:
-            self._unsent.add(head.game.id)
-            if asked := prompt(head.game):
-                self._unsent.update(asked.player_ids)
-            self._to_send.set()
+        """Queues a hint of this node's commit."""
+        if not self._hinting.alone:
+            asked = prompt(head.game)
+            self._hinting.note_change((head.game.id, *(asked.player_ids if asked else ())))
+
+    def _watches(self, one: str) -> bool:
+        return one in self._hub.channels or self._prompter.serves(one)
 
     async def _send_hints(self) -> None:
         await self._to_send.wait()
         self._to_send.clear()
-        ids, self._unsent = list(self._unsent), set()
-        await hints.games_changed(self._database.reserved, self._node_id, ids)
+        if outgoing := self._hinting.outgoing():
+            try:
+                await hints.send(self._database.reserved, outgoing)
+            except Unavailable:
+                self._hinting.note_unsent(outgoing)
 
     async def _greet(self) -> None:
         """Tells other nodes to send hints, and shows this one that its own LISTEN still works."""
-        await hints.node_is_here(self._database.reserved, self._node_id)
+        self._hinting.drop_silent_nodes()
+        if self._hinting.listening:
+            await hints.send(self._database.reserved, [hints.Hint("node", (), self._hinting.node_id)])
 
     async def _listen(self) -> None:
         while True:
             try:
-                async for hint in hints.listen(self._listen_url, _SILENCE_SECONDS):
+                async for hint in hints.listen(self._listen_url, self._hinting.node_id, SILENCE_SECONDS):
                     await attempt(self._began_listening() if hint is None else self._heed(hint))
             except hints.BehindPooler:
                 log.warning(
@@ -92,27 +96,25 @@ class Relay:
                 )
                 return
             except Unavailable:
-                self._listening = False
+                self._hinting.stop_listening()
                 await asyncio.sleep(0.5)
 
     async def _began_listening(self) -> None:
-        self._listening = True
-        self._next_poll = 0  # For what happened while nobody listened.
-        self._company_until = time.monotonic() + _SILENCE_SECONDS  # Until the others have had time to greet.
+        self._hinting.begin_listening()
         await self._greet()
+        self._next_poll = 0  # For what happened while nobody listened.
 
     async def _heed(self, hint: hints.Hint) -> None:
         if hint.about == "player":
             await self._accounts.reconsider(hint.ids)
-        elif hint.sender != self._node_id:
-            self._company_until = time.monotonic() + _SILENCE_SECONDS
-            self._prompter.heed(hint.ids)
-            for game_id in hint.ids:
-                if game_id in self._hub.channels:
-                    self._behind.add(game_id)
+        elif hint.sender != self._hinting.node_id:
+            changed = self._hinting.heed(hint)
+            self._prompter.heed(changed)
+            for game_id in self._hub.channels.keys() & changed:
+                self._behind.add(game_id)
 
     async def _poll_games(self) -> None:
-        if self._listening and time.monotonic() < self._next_poll:
+        if self._hinting.listening and time.monotonic() < self._next_poll:
             return
         self._next_poll = time.monotonic() + _POLL_SECONDS
         watched = list(self._hub.channels)
@@ -123,6 +125,7 @@ class Relay:
                 channel = self._hub.channels.get(game_id)
                 if channel and channel.head and channel.head.hash != stored.get(game_id):
                     self._behind.add(game_id)
+                    self._hinting.announce(game_id)  # In case it is the subscription that was lost.
 
     async def _catch_up(self, game_id: str) -> None:
         with suppress(NotFound, NewerLog):

@@ -11,7 +11,7 @@ from domain.game.prompts import Prompt, prompt
 from domain.game.state import Game
 from service.store import outbox, texts
 from service.store.database import Cursor, Row, fetch
-from service.store.rows import insert
+from service.store.rows import array, insert
 
 HEAD_COLUMNS = (
     "game_id, seq, head, expected_hash, ruleset, status, private, created_at, turn_player, due_at, grace_ms"
@@ -43,8 +43,7 @@ def head_row(head: Head, expected: bytes | None) -> Row:
 def _prompt_columns(asked: Prompt | None) -> Row:
     if asked is None:
         return (None,) * 4
-    # The array goes as its literal, since adapting a list would cost every move more.
-    return asked.type, "{" + ",".join(asked.player_ids) + "}", asked.seq, asked.at
+    return asked.type, array(asked.player_ids), asked.seq, asked.at
 
 
 def concerns(transition: Transition) -> bool:

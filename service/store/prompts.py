@@ -1,11 +1,14 @@
 """Finding the games that wait for people, from their head rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from domain.game.prompts import PromptType
 from service.store.database import Database
+from service.store.rows import array
+
+_ID_PREFIX = 6
 
 
 class GamePrompt(Struct, frozen=True, gc=False):
@@ -31,15 +34,19 @@ async def holding(database: Database, player_ids: Sequence[str]) -> list[tuple[s
     return [(player_id, GamePrompt(*rest)) for player_id, *rest in rows]
 
 
-async def begun_since(database: Database, moment: int) -> set[str]:
-    """The prompts that began at `moment` or later and still hold, each as a mark that `players_of` reads.
+async def begun_since(database: Database, moment: int, player_ids: Iterable[str]) -> set[str]:
+    """These players' prompts that began at `moment` or later and still hold, as marks for `players_of`.
 
-    Every worker asks this several times a second, so they come as one text, and only new ones are parsed.
+    Every worker asks this several times a second. So players go by the start of their ids, which lets in
+    a few of other people's, and the marks come as one text, of which only the new parts are parsed.
     """
     [(marks,)] = await database.read(
-        """SELECT string_agg(concat(game_id, '.', prompt_seq, ',', array_to_string(prompted, ',')), ' ')
-           FROM games WHERE prompt_minute >= $1::bigint / 60000 AND prompt_at >= $1""",
+        f"""SELECT string_agg(concat(game_id, '.', prompt_seq, ',', array_to_string(prompted, ',')), ' ')
+           FROM games WHERE prompt_minute >= $1::bigint / 60000 AND prompt_at >= $1
+             AND EXISTS (SELECT FROM unnest(prompted) id
+                         WHERE left(id::text, {_ID_PREFIX}) = ANY($2::text[]))""",
         moment,
+        array([player_id[:_ID_PREFIX] for player_id in player_ids]),
     )
     return set(marks.split()) if marks else set()
 

@@ -1,6 +1,6 @@
-"""Multi-row INSERTs. VALUES lists, unlike unnest or a CTE, keep their speed and lock order on Citus."""
+"""Many values in one statement. VALUES, unlike unnest or a CTE, keeps its speed and lock order on Citus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -20,6 +20,11 @@ async def insert(cursor: Cursor, sql: str, rows: Sequence[Row]) -> list[Row]:
             statement = sql.format(values=_placeholders(width, len(some)))
             returned += await fetch(cursor, statement, list(chain.from_iterable(some)))
     return returned
+
+
+def array(items: Iterable[str]) -> str:
+    """An array as its literal, which costs far less than adapting a list. No item may need quoting."""
+    return "{" + ",".join(items) + "}"
 
 
 @lru_cache(maxsize=256)

@@ -13,6 +13,7 @@ from domain.refusal import Conflict
 from service.errors import wrong_token
 from service.store.database import Cursor, Database, fetch
 from service.store.players import Caller, announce_change
+from service.store.rows import array
 
 MOST_TOKENS = 20
 
@@ -31,8 +32,7 @@ class StoredToken(NamedTuple):
 
 
 async def holders(database: Database, hashes: Sequence[bytes]) -> list[Caller | None]:
-    # The array goes as its literal, since adapting a list would cost every request more.
-    wanted = "{" + ",".join([rf'"\\x{digest.hex()}"' for digest in hashes]) + "}"
+    wanted = array([rf"\\x{digest.hex()}" for digest in hashes])
     callers = {one.token_hash: one for one in starmap(Caller, await database.read(_HOLDERS, wanted))}
     return list(map(callers.get, hashes))
 

@@ -29,7 +29,11 @@ def lost_hints(monkeypatch):
     async def lost(*_):
         pass
 
-    monkeypatch.setattr(hints, "games_changed", lost)
+    async def greetings_only(database, outgoing):
+        await send(database, [hint for hint in outgoing if hint.about == "node"])
+
+    send = hints.send
+    monkeypatch.setattr(hints, "send", greetings_only)
     monkeypatch.setattr(hints, "player_changed", lost)
 
 

@@ -184,8 +184,9 @@ def test_other_peoples_moves_cause_no_read_for_a_stream(node, other_node, no_swe
             stack.enter_context(register(each).own_stream())
         monkeypatch.setattr(prompts, "holding", lambda *asked: reads.append(asked[1]) or holding(*asked))
         table.play(10)
-        polled = other_node.app.state.node.prompter
-        wait_until(lambda: any(mark.startswith(table.game()["event_id"]) for mark in polled._polled))
+        polled, ended = other_node.app.state.node.prompter, other_node.app.state.node.clock()
+        wait_until(lambda: polled._polled_at > ended)
+        assert polled._polled == set()
     assert reads == []
 
 
