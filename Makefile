@@ -15,7 +15,7 @@ run: ## serve on http://127.0.0.1:8000, with a private PostgreSQL
 	@exec $(PY) -m service serve $(ARGS)
 
 test: ## run the tests
-	@scripts/setup dev postgres node test-tools
+	@scripts/setup dev postgres node nginx test-tools
 	@$(PY) -m compileall -q domain service migrations # or, with PYTHONDONTWRITEBYTECODE, each server compiles them
 	$(PY) -m pytest -n 2 --dist worksteal $(ARGS)
 
@@ -27,7 +27,7 @@ lint: ## check style, types and the direction of imports
 	.venv/bin/lint-imports
 
 bench: ## measure speed and memory, beside boardgame.io
-	@scripts/setup dev postgres node
+	@scripts/setup dev postgres node nginx
 	$(PY) -m benchmarks $(ARGS)
 
 faults: ## play on two nodes through seeded faults, and check that nothing was lost

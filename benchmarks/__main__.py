@@ -12,6 +12,7 @@ from benchmarks import (
     lists,
     memory,
     neighbours,
+    nodes,
     overdue,
     personal_streams,
     results,
@@ -24,6 +25,8 @@ PARTS = (
     "release",
     "signing",
     "workers",
+    "nodes",
+    "bystander",
     "fold",
     "streams",
     "people",
@@ -49,6 +52,9 @@ def main() -> None:
         "--events", type=int, default=10**6, help="in the smaller store (default: %(default)s)"
     )
     parser.add_argument("--games", type=int, default=10**5, help="for `results` (default: %(default)s)")
+    parser.add_argument(
+        "--commit", default=versus.RELEASE_1_0_0, help="for `release` to compare with (default: 1.0.0's)"
+    )
     asked = parser.parse_args()
     if unknown := set(asked.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
@@ -56,9 +62,11 @@ def main() -> None:
     with rig() as bench:
         parts = {
             "versus": lambda: versus.measure(bench, asked.rounds, asked.seconds),
-            "release": lambda: versus.release(bench, asked.rounds, asked.seconds / 3),
+            "release": lambda: versus.release(bench, asked.rounds, asked.seconds / 3, asked.commit),
             "signing": lambda: versus.signing(bench, asked.rounds, asked.seconds / 3),
             "workers": lambda: versus.workers(bench, asked.rounds, asked.seconds / 3),
+            "nodes": lambda: nodes.behind_nginx(bench, asked.rounds, asked.seconds / 3),
+            "bystander": lambda: nodes.bystander(bench, asked.rounds, asked.seconds / 3),
             "fold": lambda: folding.measure(asked.rounds),
             "streams": lambda: memory.streams(bench),
             "people": lambda: personal_streams.measure(bench, asked.rounds, asked.seconds / 2),

@@ -3,12 +3,15 @@
 import json
 import statistics
 import subprocess
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from itertools import starmap
+from typing import NamedTuple, TypeVar
 
 import psutil
 
 from benchmarks.rig import HERE, Rig, Server, cpu_seconds
+
+T = TypeVar("T")
 
 
 class Run(NamedTuple):
@@ -35,12 +38,12 @@ def drive(
     command = ["node", str(HERE / "drivers" / "drive.js"), *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as driver:
         assert driver.stdout is not None
-        parties = [server.process, rig.postgres, psutil.Process(driver.pid)]
+        parties = [(server.process, *server.others), (rig.postgres,), (psutil.Process(driver.pid),)]
         driver.stdout.readline()  # The warm-up is over.
-        before = list(map(cpu_seconds, parties))
+        before = list(starmap(cpu_seconds, parties))
         meanwhile()
         line = driver.stdout.readline()
-        after = list(map(cpu_seconds, parties))
+        after = list(starmap(cpu_seconds, parties))
     if driver.returncode:
         raise SystemExit(f"The driver failed against {server.system}.")
     result = json.loads(line)
@@ -55,6 +58,15 @@ def drive(
         postgres_us,
         driver_us,
     )
+
+
+def in_turns(plans: Mapping[str, Callable[[], T]], rounds: int) -> dict[str, list[T]]:
+    """Each plan once a round, forwards and backwards by turns, so that the machine's drift favours none."""
+    results: dict[str, list[T]] = {title: [] for title in plans}
+    for number in range(rounds):
+        for title in list(plans)[:: -1 if number % 2 else 1]:
+            results[title].append(plans[title]())
+    return results
 
 
 def spread(values: Iterable[float], digits: int = 0) -> str:

@@ -10,7 +10,7 @@ from psycopg.conninfo import make_conninfo
 
 from benchmarks.client import Client
 from benchmarks.games import add_accounts, new_id, random_manni, store
-from benchmarks.load import Run, drive, spread
+from benchmarks.load import Run, drive, in_turns, spread
 from benchmarks.memory import STREAMS, allow_descriptors, open_stream, read_until
 from benchmarks.rig import Rig, Server
 from benchmarks.versus import TABLES, compare
@@ -55,20 +55,21 @@ def _listening(server: Server, games: Sequence[Game]) -> Iterator[dict[str, sock
 
 
 def _cost(rig: Rig, stored: str, games: Sequence[Game], rounds: int, seconds: float) -> None:
-    runs: dict[bool, list[Run]] = {True: [], False: []}
-    idle, busy = [], []
-    for number in range(rounds):
-        for open_ in list(runs)[:: -1 if number % 2 else 1]:  # Neither always goes first.
-            with rig.database(copy_of=stored) as url, rig.croupier(url) as server:
-                idle.append(server.megabytes())
-                with _listening(server, games if open_ else ()):
-                    time.sleep(_SETTLE_SECONDS)
-                    busy += [server.megabytes()] if open_ else []
-                    runs[open_].append(drive(rig, server, TABLES, seconds))
+    idle: list[float] = []
+    busy: list[float] = []
+
+    def run(open_: bool) -> Run:
+        with rig.database(copy_of=stored) as url, rig.croupier(url) as server:
+            idle.append(server.megabytes())
+            with _listening(server, games if open_ else ()):
+                time.sleep(_SETTLE_SECONDS)
+                busy.extend([server.megabytes()] if open_ else [])
+                return drive(rig, server, TABLES, seconds)
+
+    runs = in_turns({"With those streams": lambda: run(True), "Without": lambda: run(False)}, rounds)
     people = sum(len(game.player_ids) for game in games)
     print(f"\nMemory in MB when idle: {spread(idle)}. With {people:,} people's streams: {spread(busy)}.")
-    print(f"\nOthers' tables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
-    compare({"With those streams": runs[True], "Without": runs[False]})
+    compare(runs, TABLES, seconds)
 
 
 def _delay(title: str, moved_on: Server, heard_on: Server, games: Sequence[Game], rng: random.Random) -> None:

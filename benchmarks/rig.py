@@ -30,6 +30,8 @@ class Server(NamedTuple):
     port: int
     process: psutil.Process
     database_url: str
+    others: Sequence[psutil.Process] = ()
+    """The other nodes behind the same port."""
 
     def megabytes(self) -> float:
         return float(self.process.memory_info().rss / 1e6)
@@ -68,22 +70,25 @@ class Rig:
     def _croupier(
         self, database_url: str, flags: Sequence[str], shell: Sequence[str] = (), source: Path = ROOT
     ) -> Iterator[Server]:
-        port = _free_port()
+        port = free_port()
         command = [*shell, sys.executable, "-m", "service", "serve", "--port", str(port), *flags]
         command += ["--database-url", database_url, "--data-dir", str(self._folder / "croupier")]
         with self._running(command, port, source) as process:
             yield Server("croupier", port, process, database_url)
 
     @contextmanager
-    def peer(self, database_url: str) -> Iterator[Server]:
+    def peer(self, database_url: str = "") -> Iterator[Server]:
+        """With no database, it keeps its games in memory."""
         if not (PEER / "node_modules").exists():
             subprocess.run(
                 ["npm", "ci", "--no-audit", "--no-fund"], cwd=PEER, check=True, capture_output=True
             )
-        parts = conninfo_to_dict(database_url)
-        url = f"postgres://{parts['user']}@localhost/{parts['dbname']}?host={quote(str(parts['host']))}"
-        port = _free_port()
-        with self._running(["node", str(PEER / "server.js"), str(port), url], port) as process:
+        port = free_port()
+        command = ["node", str(PEER / "server.js"), str(port)]
+        if parts := conninfo_to_dict(database_url):
+            user, name, host = parts["user"], parts["dbname"], quote(str(parts["host"]))
+            command.append(f"postgres://{user}@localhost/{name}?host={host}")
+        with self._running(command, port) as process:
             yield Server("peer", port, process, database_url)
 
     @contextmanager
@@ -122,17 +127,17 @@ def sql(url: str, statement: str) -> list[tuple[int, ...]]:
         return cursor.fetchall() if cursor.description else []
 
 
-def cpu_seconds(process: psutil.Process | None) -> float:
-    """The CPU time of a process and of all below it, ended or not."""
+def cpu_seconds(*processes: psutil.Process | None) -> float:
+    """The CPU time of these processes and of all below them, ended or not."""
     total = 0.0
-    for one in [process, *process.children(recursive=True)] if process else []:
+    for one in (one for top in processes if top for one in (top, *top.children(recursive=True))):
         with suppress(psutil.NoSuchProcess):
             times = one.cpu_times()
             total += times.user + times.system + times.children_user + times.children_system
     return total
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
 

@@ -1,15 +1,17 @@
 """Two servers on the same work, in turns, each run on a new database and a new process."""
 
+import math
 import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-from benchmarks.load import Run, drive, spread
+from benchmarks.load import Run, drive, in_turns, spread
 from benchmarks.rig import ROOT, Rig, sql
 
 TABLES = 64
-LAST_RELEASE = "6c55506"
+RELEASE_1_0_0 = "6c55506"
 
 _BYTES_FOR_EACH_MOVE = """
 SELECT (SELECT sum(pg_total_relation_size(name::regclass))
@@ -19,60 +21,67 @@ FROM events"""
 
 
 def measure(rig: Rig, rounds: int, seconds: float) -> None:
+    stored: list[int] = []
+
+    def ours(tables: int, duration: float) -> Run:
+        with rig.database() as url, rig.croupier(url) as server:
+            run = drive(rig, server, tables, duration)
+            stored.extend(sql(url, _BYTES_FOR_EACH_MOVE)[0] if tables == TABLES else ())
+            return run
+
+    def theirs(tables: int, duration: float, storing: bool) -> Run:
+        with rig.database() as url, rig.peer(url if storing else "") as server:
+            return drive(rig, server, tables, duration)
+
     for tables, duration in ((TABLES, seconds), (1, seconds / 3)):
-        ours: list[Run] = []
-        theirs: list[Run] = []
-        stored: list[int] = []
-        for _ in range(rounds):
-            with rig.database() as url, rig.peer(url) as server:
-                theirs.append(drive(rig, server, tables, duration))
-            with rig.database() as url, rig.croupier(url) as server:
-                ours.append(drive(rig, server, tables, duration))
-                stored.append(sql(url, _BYTES_FOR_EACH_MOVE)[0][0])
-        print(f"\nTables: {tables}. Median (least to greatest) of {rounds} rounds of {duration:g} s.\n")
-        compare({"Croupier": ours, "boardgame.io": theirs})
-        if tables == TABLES:
-            print(f"\nBytes stored for each move, indexes and projections included: {spread(stored)}")
+        plans = {
+            "boardgame.io": partial(theirs, tables, duration, storing=True),
+            "Croupier": partial(ours, tables, duration),
+            "boardgame.io in memory": partial(theirs, tables, duration, storing=False),
+        }
+        runs = in_turns(plans, rounds)
+        for peer in ("boardgame.io", "boardgame.io in memory"):
+            compare({"Croupier": runs["Croupier"], peer: runs[peer]}, tables, duration)
+    print(f"\nBytes stored for each move, indexes and projections included: {spread(stored)}")
 
 
-def release(rig: Rig, rounds: int, seconds: float) -> None:
-    """A plain move, here and in the last release, which comes from the repository's history."""
+def release(rig: Rig, rounds: int, seconds: float, commit: str = RELEASE_1_0_0) -> None:
+    """A plain move, here and at another commit of the repository's history."""
     with tempfile.TemporaryDirectory(prefix="croupier-release-") as folder:
-        archive = subprocess.run(["git", "archive", LAST_RELEASE], cwd=ROOT, capture_output=True, check=True)
+        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True)
         subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-        runs: dict[Path, list[Run]] = {ROOT: [], Path(folder): []}
-        for number in range(rounds):
-            for source in list(runs)[:: -1 if number % 2 else 1]:  # Neither always goes first.
-                with rig.database() as url, rig.croupier(url, source=source) as server:
-                    runs[source].append(drive(rig, server, TABLES, seconds))
-    print(f"\nTables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
-    compare(dict(zip(("Now", "The last release"), runs.values(), strict=True)))
+        plans = {"Now": partial(_run, rig, seconds), commit: partial(_run, rig, seconds, source=Path(folder))}
+        compare(in_turns(plans, rounds), TABLES, seconds)
 
 
 def workers(rig: Rig, rounds: int, seconds: float) -> None:
     """What it costs to have a game's seats spread over processes."""
-    runs: dict[str, list[Run]] = {"2": [], "1": []}
-    for _ in range(rounds):
-        for count, made in runs.items():
-            with rig.database() as url, rig.croupier(url, "--workers", count) as server:
-                time.sleep(2)  # Or the first worker to be ready would take every connection.
-                made.append(drive(rig, server, TABLES, seconds))
-    print(f"\nTables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
-    compare({f"--workers {count}": made for count, made in runs.items()})
+
+    def run(count: str) -> Run:
+        with rig.database() as url, rig.croupier(url, "--workers", count) as server:
+            time.sleep(2)  # Or the first worker to be ready would take every connection.
+            return drive(rig, server, TABLES, seconds)
+
+    compare(in_turns({f"--workers {count}": partial(run, count) for count in "21"}, rounds), TABLES, seconds)
 
 
 def signing(rig: Rig, rounds: int, seconds: float) -> None:
     """What it costs when every seat signs its moves and seals its seed."""
-    runs: dict[str, list[Run]] = {"Signing seats": [], "Plain seats": []}
-    for _ in range(rounds):
-        for signs, made in zip((True, False), runs.values(), strict=True):
-            with rig.database() as url, rig.croupier(url) as server:
-                made.append(drive(rig, server, TABLES, seconds, signing=signs))
-    print(f"\nTables: {TABLES}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
-    compare(runs)
+    plans = {
+        "Signing seats": partial(_run, rig, seconds, signs=True),
+        "Plain seats": partial(_run, rig, seconds),
+    }
+    compare(in_turns(plans, rounds), TABLES, seconds)
 
 
-def compare(pair: dict[str, list[Run]]) -> None:
+def _run(rig: Rig, seconds: float, source: Path = ROOT, signs: bool = False) -> Run:
+    with rig.database() as url, rig.croupier(url, source=source) as server:
+        return drive(rig, server, TABLES, seconds, signing=signs)
+
+
+def compare(pair: dict[str, list[Run]], tables: int, seconds: float) -> None:
+    rounds = min(map(len, pair.values()))
+    print(f"\nTables: {tables}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
     print(f"| | {' | '.join(pair)} | Ratio within a round |\n|---|---|---|---|")
     for title, field, digits in (
         ("Moves a second", "moves_per_second", 0),
@@ -83,5 +92,5 @@ def compare(pair: dict[str, list[Run]]) -> None:
         ("Driver CPU a move, µs", "driver_us", 0),
     ):
         left, right = ([getattr(run, field) for run in runs] for runs in pair.values())
-        ratios = (one / other for one, other in zip(left, right, strict=True))
+        ratios = (one / other if other else math.inf for one, other in zip(left, right, strict=True))
         print(f"| {title} | {spread(left, digits)} | {spread(right, digits)} | {spread(ratios, 2)} |")

@@ -55,12 +55,14 @@ function sit(port, path, player, recordWait) {
         recordWait(performance.now() - sentAt);
       }
     };
-    // Each chunk of the reply is one message or one heartbeat.
+    let unread = ""; // A proxy may cut the chunks anywhere.
     const takeChunk = (text) => {
       const start = text.indexOf("\r\n") + 2;
       const end = start + parseInt(text, 16) + 2;
       if (start < 2 || text.length < end) return 0;
-      if (text[start] === "i") act(JSON.parse(text.slice(text.indexOf("{", start), end)));
+      const messages = (unread + text.slice(start, end - 2)).split("\n\n");
+      unread = messages.pop();
+      for (const message of messages) if (message[0] === "i") act(JSON.parse(message.slice(message.indexOf("{"))));
       return end;
     };
     const socket = connect(port, afterHead(expectStatus("200"), takeChunk));
