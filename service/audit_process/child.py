@@ -12,10 +12,10 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from domain import registry
 from domain.audit.reading import read_keys
 from domain.audit.receipt import PublicKey
 from domain.audit.verify import AuditReport, UnreadableDocument, parse_document, verify_export
+from service.child_process import register_rulesets
 from service.ed25519 import check_signature
 
 OUT_OF_TIME = signal.SIGPROF
@@ -61,11 +61,7 @@ class Outcome(Struct, frozen=True):
 
 def main() -> None:
     job: Job = pickle.load(sys.stdin.buffer)
-    for pickled in job.pickled_rulesets:
-        with suppress(AttributeError, ImportError):  # Only audits of that ruleset's games need it.
-            ruleset = pickle.loads(pickled)
-            if registry.find(ruleset.id, ruleset.version) is None:
-                registry.register(ruleset)
+    register_rulesets(job.pickled_rulesets)
     _confine(job.bounds)
     sys.stdout.buffer.write(msgspec.json.encode(_verify(job)))
 

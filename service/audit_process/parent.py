@@ -2,21 +2,19 @@
 
 import asyncio
 import logging
-import os
 import pickle
 import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
 from typing import IO
 
 import msgspec
 
-from domain import registry
 from domain.audit.receipt import PublicKey
 from domain.audit.verify import AuditReport
 from service.audit_process import child
+from service.child_process import environment, pickled_rulesets
 from service.errors import Malformed, Unavailable, overloaded
 from service.limits import Capacity, FairQueue
 from service.settings import Limits
@@ -61,7 +59,7 @@ class AuditProcesses:
         return outcome.report
 
     async def _run_child(self, file: IO[bytes], trusted: Sequence[PublicKey]) -> child.Outcome:
-        job = child.Job(file.fileno(), trusted, _pickled_rulesets(), self.bounds)
+        job = child.Job(file.fileno(), trusted, pickled_rulesets(), self.bounds)
         # Unlike uvloop's subprocesses, Popen does not copy the serving process's page tables.
         process = subprocess.Popen(  # noqa: ASYNC220
             [sys.executable, "-P", "-m", child.__name__],
@@ -69,7 +67,7 @@ class AuditProcesses:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             pass_fds=[job.descriptor],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=environment(),
             process_group=0,  # Ctrl-C is for the server, which lets an audit finish if it can.
         )
         try:
@@ -85,12 +83,3 @@ class AuditProcesses:
         if process.returncode:
             raise RuntimeError(f"The audit's process failed:\n{errors.decode(errors='replace')}")
         return msgspec.json.decode(output, type=child.Outcome)
-
-
-def _pickled_rulesets() -> list[bytes]:
-    """The child must also know those that a program has registered for itself."""
-    pickled = []
-    for ruleset in registry.every_version():
-        with suppress(pickle.PicklingError, AttributeError, TypeError):
-            pickled.append(pickle.dumps(ruleset))
-    return pickled
