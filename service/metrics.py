@@ -23,6 +23,12 @@ RACES_LOST = Counter("croupier_races_lost", "Commands decided again after failin
 CACHE_LOOKUPS = Counter("croupier_cache_lookups", "Looks into the cache of folded games.", ["result"])
 CACHE_GAMES = Gauge("croupier_cache_games", "Folded games in the cache.", multiprocess_mode="livesum")
 STREAMS = Gauge("croupier_streams", "Open streams and long polls.", multiprocess_mode="livesum")
+EXPERT_MOVES = Counter(
+    "croupier_expert_moves", "Experts' choices, by the effort they could have.", ["effort"]
+)
+EXPERT_SECONDS = Histogram("croupier_expert_seconds", "Time that an expert thought.", buckets=_SECONDS)
+EXPERT_FAILURES = Counter("croupier_expert_failures", "Thoughts lost to an exception, a crash or a hang.")
+EXPERTS_WAITING = Gauge("croupier_experts_waiting", "Experts queued to think.", multiprocess_mode="livesum")
 CLOCK_ERROR = Gauge(
     "croupier_clock_error_seconds",
     "How far a clock is from the time of games.",

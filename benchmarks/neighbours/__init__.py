@@ -12,14 +12,17 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import psutil
+import psycopg
 
-from benchmarks.client import Client
+from benchmarks.client import Client, Refused
 from benchmarks.games import random_manni, store
 from benchmarks.longest_game import long_manni
 from benchmarks.neighbours import noisy
 from benchmarks.neighbours.quiet import Experience, QuietPlayers
 from benchmarks.rig import Rig, Server
+from service.play import accounts
 from service.server.listener import allow_many_connections
+from service.store.database import Database
 
 LEAST_MOVES_KEPT = 0.5
 LONGEST_WAIT_SECONDS = 1
@@ -59,8 +62,8 @@ ROWS = (
         lambda _: True,
     ),
     Row("900 new games at once", noisy.creations, lambda got: got == {201: 200, 429: 700}),
-    # Last, since they play on.
     Row(f"{noisy.OPEN_GAMES} tables of bots", noisy.tables_of_bots, lambda got: got == {200: 200}),
+    Row(f"{noisy.OPEN_GAMES} tables of experts", noisy.tables_of_experts, lambda got: got == {200: 200}),
 )
 
 
@@ -88,6 +91,8 @@ def measure(rig: Rig) -> None:
                     time.sleep(_HEAD_START_SECONDS)
                 beside = quiet.play(_BESIDE_SECONDS)
                 statuses = done.result()
+            if row.deed in (noisy.tables_of_bots, noisy.tables_of_experts):
+                _stop_bots(server)
             faults = _report(row, alone, beside, max(megabytes), statuses)
             missed += [f"{row.title}: {fault}" for fault in faults]
     if missed:
@@ -134,6 +139,21 @@ def _scene(server: Server) -> noisy.Scene:
     )
 
 
+def _stop_bots(server: Server) -> None:
+    """Their tables would play on through the next row."""
+
+    async def add_auditor() -> str:
+        async with Database(server.database_url, size=1) as database:
+            return (await accounts.register(database, "Auditor", "auditor"))[1]
+
+    client, token = Client(server), asyncio.run(add_auditor())
+    with psycopg.connect(server.database_url) as database:
+        games = database.execute("SELECT game_id FROM games WHERE status = 'playing'").fetchall()
+    for (game_id,) in games:
+        with suppress(Refused):  # It has finished meanwhile.
+            client.send("POST", f"/v1/games/{game_id}/cancellation", token)
+
+
 def _get_ready() -> None:
     noisy.two_million_keys()
 
@@ -144,7 +164,7 @@ def _do(deed: noisy.Deed, scene: noisy.Scene) -> noisy.Statuses:
 
 @contextmanager
 def _peak_memory(server: Server) -> Iterator[list[float]]:
-    """Samples the resident megabytes of the server and its audit process together."""
+    """Samples the resident megabytes of the server and its child processes together."""
     samples, done = [server.megabytes()], threading.Event()
 
     def sample() -> None:

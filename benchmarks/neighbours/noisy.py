@@ -93,16 +93,21 @@ async def creations(scene: Scene) -> Statuses:
     return Counter(status for status, _ in answers)
 
 
-async def tables_of_bots(scene: Scene) -> Statuses:
+async def tables_of_bots(scene: Scene, level: bytes = b"standard", caller: int = 0) -> Statuses:
     async def open_table() -> int | str:
         settings = b'{"ruleset":"manni","options":{"target_score":20}}'
-        status, game = await _exchange(scene, _request(scene, "POST /v1/games", body=settings))
+        status, game = await _exchange(scene, _request(scene, "POST /v1/games", body=settings, caller=caller))
         if status != 201:
             return status
         bots = f"POST /v1/games/{json.loads(game)['id']}/bots"
-        return (await _exchange(scene, _request(scene, bots, body=b"{}")))[0]
+        request = _request(scene, bots, body=b'{"level":"%b"}' % level, caller=caller)
+        return (await _exchange(scene, request))[0]
 
     return Counter(await asyncio.gather(*(open_table() for _ in range(OPEN_GAMES))))
+
+
+async def tables_of_experts(scene: Scene) -> Statuses:
+    return await tables_of_bots(scene, b"expert", caller=2)
 
 
 @cache

@@ -15,6 +15,7 @@ from domain.game.log_format.events import SeatResigned, SeatVacated
 from domain.game.log_format.record import Record
 from domain.game.signatures import author
 from domain.game.state import Game, Seat
+from domain.game.views.levels import a_bot
 
 
 class _Acts(Struct):
@@ -37,7 +38,7 @@ def seat_reports(
         key = game.key_of(seat.player_id)
         public_key = key.public_key if key else None
         fingerprint = public_key and key_id(bytes.fromhex(public_key))
-        who = f"a {seat.bot} bot" if seat.bot else f"player {seat.player_id}"
+        who = a_bot(seat.bot) if seat.bot else f"player {seat.player_id}"
         if key:
             who += f", {'your key' if public_key in player_keys else 'key'} {fingerprint}"
         proofs = _proofs(game, seat, coverage, player_keys) if valid else ["Take nothing as proved."]

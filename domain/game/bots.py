@@ -1,26 +1,29 @@
 """Moves that the referee makes for a seat: a bot's, and the clock's."""
 
+import hmac
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any
 
 from domain.fairness import seeds
 from domain.fairness.shuffle import FairDice
 from domain.game.expert import search
-from domain.game.log_format.commands import MakeMove
+from domain.game.log_format.commands import BotLevel, MakeMove
 from domain.game.log_format.record import Record
 from domain.game.state import Game
 from domain.game.views.notices import notice
 from domain.ruleset import Action, Dice, Knowledge, Ruleset, Viewer
-
-Level = Literal["random", "standard", "expert"]
 
 
 def has_expert(ruleset: Ruleset[Any]) -> bool:
     return type(ruleset).resample is not Ruleset.resample
 
 
+def levels_of(ruleset: Ruleset[Any]) -> tuple[BotLevel, ...]:
+    return ("random", "standard", "expert") if has_expert(ruleset) else ("random", "standard")
+
+
 def choose(
-    ruleset: Ruleset[Any], level: Level, knowledge: Knowledge, dice: Dice, playouts: int | None = None
+    ruleset: Ruleset[Any], level: BotLevel, knowledge: Knowledge, dice: Dice, playouts: int | None = None
 ) -> Action:
     """A built-in bot's move. With too few `playouts` to learn from, the expert moves as `standard` does."""
     if level == "random":
@@ -47,12 +50,37 @@ def knowledge(game: Game, recent: Iterable[Record]) -> Knowledge:
 
 
 def stand_in_move(game: Game, recent: Iterable[Record]) -> MakeMove[Action]:
-    """The next move: the bot's if a bot plays that seat, or else the clock's (G-1)."""
+    """The next move, with no search: the bot's if a bot plays that seat, or else the clock's (G-1)."""
     known = knowledge(game, recent)
-    occupant, move = game.occupant(known.seat), game.moves_made + 1
-    dice = FairDice(seeds.bot_key(game.setup.server_seed), f"move:{move}")
-    if occupant.bot == "random":
-        action = known.legal[dice.below(len(known.legal))]
-    else:
-        action = game.ruleset.choose(known, dice)
-    return MakeMove(move, known.seat, "bot" if occupant.played_by_bot else "clock", action)
+    dice = FairDice(seeds.bot_key(game.setup.server_seed), f"move:{game.moves_made + 1}")
+    level: BotLevel = "random" if game.occupant(known.seat).bot == "random" else "standard"
+    return move_of(game, choose(game.ruleset, level, known, dice))
+
+
+def move_of(game: Game, action: Action) -> MakeMove[Action]:
+    seat = game.to_move
+    assert seat is not None
+    return MakeMove(
+        game.moves_made + 1, seat, "bot" if game.occupant(seat).played_by_bot else "clock", action
+    )
+
+
+def awaits_expert(game: Game) -> bool:
+    """Whether an expert is to move, and has a choice. A rematch may be under rules that have no expert."""
+    seat = game.to_move
+    return (
+        seat is not None
+        and game.occupant(seat).bot == "expert"
+        and has_expert(game.ruleset)
+        and len(game.ruleset.legal(game.cards)) > 1
+    )
+
+
+def expert_key(game: Game) -> bytes:
+    """For the dice of the next move. Neither a shuffle nor another move's dice can be told from it."""
+    bot_key = seeds.bot_key(game.setup.server_seed)
+    return hmac.digest(bot_key, f"expert:{game.moves_made + 1}".encode(), "sha256")
+
+
+def expert_action(ruleset: Ruleset[Any], known: Knowledge, key: bytes, playouts: int | None = None) -> Action:
+    return choose(ruleset, "expert", known, FairDice(key, "search"), playouts)

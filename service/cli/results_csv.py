@@ -22,7 +22,7 @@ def rows(game: GameView) -> str:
     return _written(
         (
             *(*of_game, result.voided),
-            *(one.seat, one.player_id, one.name, one.bot, one.resigned, one.taken_over),
+            *(one.seat, one.player_id, one.name, one.bot_level, one.resigned, one.taken_over),
             *(result.scores[one.seat], result.ranks[one.seat], one.seat in result.winners),
         )
         for one in game.seats

@@ -8,6 +8,7 @@ from domain.ruleset import Ruleset
 from service.contract import docstrings
 
 _RENAMED = {
+    "BasicLevel": "BotLevel",
     "CommentView": "DisputeComment",
     "DisputeView": "Dispute",
     "GameView": "Game",

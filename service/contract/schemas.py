@@ -15,6 +15,7 @@ from msgspec import NODEFAULT, UNSET, Struct, UnsetType
 from msgspec.structs import FieldInfo, fields
 
 from domain import registry
+from domain.game.log_format.commands import BasicLevel, BotLevel, SearchLevel
 from domain.game.log_format.record import RecordOf
 from domain.ruleset import Action, Options, Ruleset, View
 from service import ids
@@ -64,6 +65,8 @@ class Schemas:
         if origin is Page:
             name = f"{names.of_type(arguments[0])}Page"
             return self._component(name, kind, lambda: self._object(Page, Place(item=arguments[0])))
+        if kind == BotLevel:  # Replies share 1.0.0's enumeration, so that one must not grow.
+            return self._either([BasicLevel, SearchLevel], place)
         if origin in (Literal, dict):
             return self._alias(kind, place)
         if isinstance(kind, type) and issubclass(kind, Struct):

@@ -22,6 +22,7 @@ from domain.refusal import Conflict
 from service.errors import Unavailable
 from service.play import games_ahead
 from service.play.chores import GameQueue, repeat
+from service.play.experts import Experts
 from service.play.games import Games
 from service.play.referee import Referee
 from service.play.uptime import Uptime
@@ -58,6 +59,7 @@ class Timers:
         self._referee = referee
         self._clock = clock
         self._thread = thread
+        self._experts = Experts(games, thread)
         self._queue = GameQueue(partial(self._attend, for_people=True))
         self._bot_tables = GameQueue(partial(self._attend, for_people=False))
         self._uptime = Uptime(clock)
@@ -74,6 +76,7 @@ class Timers:
             repeat(self._find_games_ahead, 1),
             *(self._queue.work() for _ in range(_WORKERS)),
             self._play_bot_tables(),
+            self._experts.work(),
         ]
 
     def note(self, head: Head) -> None:
@@ -82,6 +85,7 @@ class Timers:
         next_due = self._ahead.due(game, self._clock())
         if next_due is None or game.status != "playing":
             return
+        self._experts.note(game)
         if next_due.what == "bot" and _bots_alone(game):
             self._bot_tables.add(game.id)
             return
@@ -96,7 +100,7 @@ class Timers:
     async def _poll(self) -> None:
         began = time.monotonic()
         self._set_aside = {game_id: until for game_id, until in self._set_aside.items() if until > began}
-        besides = {*self._set_aside, *self._queue.games(), *self._bot_tables.games()}
+        besides = {*self._set_aside, *self._queue.games(), *self._bot_tables.games(), *self._experts.games()}
         now, up_ms = self._clock(), self._uptime.ms()
         try:
             clocks, with_bots = await timers.due_games(
@@ -160,7 +164,12 @@ class Timers:
         if here.what != "bot" and (self._clock() < here.at or self._uptime.ms() < here.grace_ms):
             return
         command: Command = ExpireGame()
-        if here.what != "expiry":
+        if bots.awaits_expert(game):
+            queue = self._bot_tables if (alone := _bots_alone(game)) else self._queue
+            if not (move := await self._experts.move(game, not alone, partial(queue.add, rank=_BOT))):
+                return
+            command = move
+        elif here.what != "expiry":
             command = await self._thread.run(
                 bots.stand_in_move, game, await self._games.records_for_bot(game)
             )

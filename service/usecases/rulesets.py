@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from domain import registry
+from domain.game.bots import levels_of
 from domain.game.rulebook import RULES
 from domain.ruleset import Options, Rule, Ruleset, Tool
 from service.errors import NotFound
@@ -27,6 +28,8 @@ class RulesetView(Struct, frozen=True):
     """Its options, with their defaults."""
     rules: tuple[Rule, ...]
     """Its rules, then those of every game."""
+    bot_levels: tuple[str, ...]
+    """The levels of bot that can be seated, weakest first."""
 
 
 class Rulesets:
@@ -54,7 +57,12 @@ def unknown_ruleset(asked: str) -> str:
 
 
 def shown(ruleset: Ruleset[Any]) -> RulesetView:
-    rules = (*ruleset.rules, *RULES)
     return RulesetView(
-        ruleset.id, ruleset.title, ruleset.version, ruleset.seat_counts, ruleset.options_type(), rules
+        ruleset.id,
+        ruleset.title,
+        ruleset.version,
+        ruleset.seat_counts,
+        ruleset.options_type(),
+        (*ruleset.rules, *RULES),
+        levels_of(ruleset),
     )

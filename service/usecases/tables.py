@@ -7,6 +7,7 @@ from msgspec import UNSET, Struct
 from msgspec.structs import asdict, replace
 
 from domain.audit.receipt import Receipt
+from domain.game.bots import levels_of
 from domain.game.log import Transition
 from domain.game.log_format.commands import (
     BotLevel,
@@ -23,7 +24,8 @@ from domain.game.log_format.commands import (
 )
 from domain.game.state import Game
 from domain.game.views.game import GameView
-from domain.refusal import Conflict
+from domain.refusal import Conflict, Illegal
+from domain.wording import listed
 from service.play.referee import Referee
 from service.usecases.access import GameAccess
 from service.usecases.actor import Actor
@@ -112,9 +114,17 @@ class Tables:
         return await self._reply(actor, transition, command)
 
     async def seat_bots(self, actor: Actor, game_id: str, level: BotLevel, seat: int | None) -> GameView:
-        return await self._command(
-            actor, game_id, SeatBots(actor.me.id, level, UNSET if seat is None else seat)
-        )
+        command = SeatBots(actor.me.id, level, UNSET if seat is None else seat)
+
+        def plan(game: Game) -> Command:
+            actor.admit_to(game)
+            # Not among the decisions: a ruleset may gain or lose a level, and its old logs must still verify.
+            if level not in (levels := levels_of(game.ruleset)):
+                detail = f"{game.ruleset.title} has no {level} bot, only {listed(levels)}."
+                raise Illegal("no_such_bot_level", detail)
+            return actor.with_signature(command)
+
+        return await self._reply(actor, await self._referee.submit(game_id, plan, share=actor.share), command)
 
     async def resign(self, actor: Actor, game_id: str) -> GameView:
         return await self._command(actor, game_id, Resign(actor.me.id))

@@ -63,3 +63,17 @@ def test_the_lobby_orders_filters_and_dates_my_games_keeps_its_place_and_says_wh
     ada.sees("The connection is lost. This page is as it was at")
     ada.context.set_offline(False)
     expect(ada.find(".banner")).to_have_count(0)
+
+
+def test_the_host_seats_an_expert_and_its_plate_says_so(visit, world):
+    host = world.player()
+    game_id = world.table("manni", host, bots=None, options={"target_score": 1})
+    ada = visit(f"/#/games/{game_id}", host, viewport=PHONE)
+    ada.field("The bots' level").select_option("Expert")
+    ada.button("Seat a bot, at seat 1").click()
+    ada.sees("expert", within="[aria-label='Seat 1']")
+    ada.field("The bots' level").select_option("Standard")
+    ada.button("Fill with bots").click()
+    ada.await_turn()
+    ada.sees("expert", within=".plate[aria-label='Seat 1']")
+    assert [seat["bot_level"] for seat in world.game(game_id)["seats"]] == [None, "expert", "standard"]

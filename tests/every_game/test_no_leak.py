@@ -1,5 +1,6 @@
 """Redeal all that a viewer cannot see, and all that reaches the viewer must stay byte for byte the same."""
 
+import pickle
 import random
 import zlib
 from collections import defaultdict
@@ -8,6 +9,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from domain.fairness import seeds
 from domain.game.bots import knowledge
 from domain.game.decisions.decide import decide
 from domain.game.log_format.commands import MakeMove, ReleasePlayer, TakeSeat
@@ -20,6 +22,7 @@ from domain.game.views.sentences import display_names, with_text
 from domain.game.views.transcript import Excerpt, transcript
 from domain.refusal import Refusal
 from domain.ruleset import SPECTATOR, Viewer
+from service.experts.parent import ExpertProcess
 from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
 from tests.support.play import hex_seed, player, stacked
 
@@ -150,3 +153,17 @@ def test_a_reserved_seat_that_a_bot_takes_over_shows_no_more(first_setup, viewer
     assert table.do(ReleasePlayer(player(0)))
     twin = twin_of(table.play(6), first_setup, viewer, random.Random(0))
     assert not leaks(table, twin, first_setup, viewer)
+
+
+def test_an_experts_process_is_told_the_same_of_a_redealt_game(first_setup, monkeypatch):
+    sent = []
+    monkeypatch.setattr(ExpertProcess, "_exchange", lambda _, question: sent.append(question) or (0, 0))
+    table = first_setup.play(moves=first_setup.seat_count)
+    twin = table.again(stacked(first_setup.redeal(table, Viewer(table.game.to_move), random.Random(0))))
+    assert twin.card_events != table.card_events
+    for one in (table, twin):
+        ExpertProcess().ask(one.game, one.records, playouts=1)
+    assert pickle.loads(sent[0]) == pickle.loads(sent[1])
+    seed = table.server_seed
+    for secret in (seed.encode(), bytes.fromhex(seed), seeds.bot_key(seed), table.game.chain_key):
+        assert secret not in sent[0]

@@ -10,8 +10,11 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from domain.ruleset import Action, Mover
 
-BotLevel = Literal["random", "standard"]
+BasicLevel = Literal["random", "standard"]
 """`random` picks any legal action; `standard` counts cards and plans."""
+SearchLevel = Literal["expert"]
+"""`expert` plays out many deals that agree with what its seat knows. Not every ruleset has one."""
+BotLevel = Literal[BasicLevel, SearchLevel]
 Resolution = Literal["dismissed", "upheld", "voided"]
 """An auditor's word. `voided` is upheld, and the game's result does not stand."""
 OptionValues = dict[str, str | int | bool]

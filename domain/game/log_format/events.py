@@ -112,6 +112,7 @@ class BotSeated(TableEvent, frozen=True, tag="bot_seated"):
 
     seat: int
     level: BotLevel
+    """How the bot plays."""
 
 
 class TableClosed(TableEvent, frozen=True, tag="table_closed"):

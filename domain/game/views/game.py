@@ -8,8 +8,9 @@ from msgspec import UNSET, Struct, UnsetType
 from domain.fairness import seeds
 from domain.game.dispute_state import DisputeEnding
 from domain.game.ids import event_id, moment
-from domain.game.log_format.commands import BotLevel
+from domain.game.log_format.commands import BasicLevel
 from domain.game.state import Game, Status
+from domain.game.views.levels import basic_level
 from domain.game.views.perspective import Perspective
 from domain.game.views.receipt import Receipt
 from domain.ruleset import Action, Options, View
@@ -27,8 +28,10 @@ class SeatView(Struct, frozen=True):
     """Its player, or null for a bot."""
     name: str | None
     """The name to show, or null if the player has erased it."""
-    bot: BotLevel | None
-    """The bot's level, or null for a player."""
+    bot: BasicLevel | None
+    """Null for a player. An expert shows as `standard` here: see `bot_level`."""
+    bot_level: str | None
+    """The bot's level, `random`, `standard` or `expert`, or null for a player. More levels may come."""
     resigned: bool
     """Whether its player has resigned, so that a bot plays it (G-2)."""
     public_key: str | None
@@ -179,6 +182,7 @@ def _seats(game: Game, names: Names) -> list[SeatView]:
             number,
             seat.player_id,
             names.get(seat.player_id) if seat.player_id else f"{seat.bot} bot".capitalize(),
+            seat.bot and basic_level(seat.bot),
             seat.bot,
             seat.resigned,
             key.public_key if game.keys and (key := game.key_of(seat.player_id)) else None,

@@ -9,6 +9,7 @@ from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.record import Record
 from domain.game.state import Game
 from domain.game.views import departure_notices, dispute_notices, table_notices
+from domain.game.views.levels import basic_level
 from domain.ruleset import Notice, Viewer
 
 
@@ -28,6 +29,7 @@ def _announce(game: Game, event: events.TableEvent, at: int) -> Notice:
     server_seed = game.setup.server_seed
     match event:
         case events.GameCreated():
+            levels = event.rematch.bots if event.rematch else ()
             return table_notices.GameCreated(
                 created_by=event.created_by,
                 ruleset=event.ruleset,
@@ -40,7 +42,8 @@ def _announce(game: Game, event: events.TableEvent, at: int) -> Notice:
                 reserved=event.reserved,
                 rated=event.rated,
                 rematch_of=event.rematch.of if event.rematch else UNSET,
-                bots=event.rematch.bots if event.rematch else UNSET,
+                bots=tuple(level and basic_level(level) for level in levels) or UNSET,
+                bot_levels=levels or UNSET,
             )
         case events.SeatTaken():
             seeded = bool(event.seed or event.seed_hash)
@@ -61,7 +64,7 @@ def _announce(game: Game, event: events.TableEvent, at: int) -> Notice:
         case events.GameStopped():
             return departure_notices.GameStopped(event.auditor_id, server_seed)
         case events.BotSeated():
-            return table_notices.BotSeated(event.seat, event.level)
+            return table_notices.BotSeated(event.seat, basic_level(event.level), event.level)
         case events.TableClosed():
             return table_notices.TableClosed(moment(at + game.reveal_seconds * 1000))
         case events.SeedRevealed():

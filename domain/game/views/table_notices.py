@@ -6,9 +6,10 @@ from typing import Literal
 from msgspec import UNSET, UnsetType
 
 from domain import registry
-from domain.game.log_format.commands import BotLevel
+from domain.game.log_format.commands import BasicLevel
 from domain.game.views.departure_notices import DEPARTURE_NOTICES
 from domain.game.views.dispute_notices import DISPUTE_NOTICES
+from domain.game.views.levels import a_bot
 from domain.ruleset import Notice, Options
 from domain.wording import DisplayNames, listed
 
@@ -38,8 +39,10 @@ class GameCreated(Notice, frozen=True, tag="game_created"):
     """True if the game counts for ratings."""
     rematch_of: str | UnsetType = UNSET
     """In a rematch: the id of the game before it (G-13)."""
-    bots: tuple[BotLevel | None, ...] | UnsetType = UNSET
-    """In a rematch: for each seat, the bot that has it from the outset, or null."""
+    bots: tuple[BasicLevel | None, ...] | UnsetType = UNSET
+    """In a rematch: for each seat, the `bot` that has it from the outset, or null."""
+    bot_levels: tuple[str | None, ...] | UnsetType = UNSET
+    """In a rematch: for each seat, that bot's `bot_level`, or null."""
 
     def describe(self, names: DisplayNames) -> str:
         rules = registry.find(self.ruleset, self.rules_version)
@@ -50,7 +53,9 @@ class GameCreated(Notice, frozen=True, tag="game_created"):
             if player_id:
                 sentences.append(f"Seat {seat} is reserved for {names.player(player_id, 'a player')}.")
         sentences += (
-            f"A {level} bot has seat {seat}." for seat, level in enumerate(self.bots or ()) if level
+            f"{a_bot(level).capitalize()} has seat {seat}."
+            for seat, level in enumerate(self.bot_levels or ())
+            if level
         )
         return " ".join(sentences)
 
@@ -96,11 +101,13 @@ class BotSeated(Notice, frozen=True, tag="bot_seated"):
 
     seat: int
     """The seat."""
-    level: BotLevel
-    """How the bot plays."""
+    level: BasicLevel
+    """An expert shows as `standard` here: see `bot_level`."""
+    bot_level: str
+    """How the bot plays: `random`, `standard` or `expert`. More levels may come."""
 
     def describe(self, names: DisplayNames) -> str:
-        return f"A {self.level} bot takes seat {self.seat}."
+        return f"{a_bot(self.bot_level).capitalize()} takes seat {self.seat}."
 
 
 class TableClosed(Notice, frozen=True, tag="table_closed"):

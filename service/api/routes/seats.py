@@ -32,7 +32,7 @@ class BotsRequest(Request, frozen=True):
     """The bots to seat."""
 
     level: BotLevel = "standard"
-    """`random` picks any legal action; `standard` counts cards and plans."""
+    """One of the ruleset's `bot_levels`."""
     seat: int | None = None
     """The one seat to fill. By default, every seat that is neither taken nor reserved."""
 

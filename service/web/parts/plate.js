@@ -8,7 +8,8 @@ import { fingerprint } from "./signing.js";
 export function plate(game, seat, { badge, score, tone, details } = {}) {
   const taken = game.seats.find((one) => one.seat === seat);
   const moving = game.turn?.seat === seat;
-  const notes = [tone, isMine(game, seat) && "you", taken?.resigned && "resigned"].filter(Boolean);
+  const level = taken?.bot_level !== "standard" && taken?.bot_level;
+  const notes = [tone, level, isMine(game, seat) && "you", taken?.resigned && "resigned"].filter(Boolean);
   return h(
     "section.plate",
     { key: seat, class: [tone, moving && "moving"], "aria-label": `Seat ${seat}` },

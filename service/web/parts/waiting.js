@@ -1,6 +1,7 @@
 // A table before its game starts.
 
 import { cancelTable, standUp } from "../client/commands.js";
+import { rulesetOf } from "../client/rulesets.js";
 import { isClosed, seatBots } from "../client/seating.js";
 import { me } from "../client/session.js";
 import { hasEd25519 } from "../lib/crypto.js";
@@ -50,6 +51,12 @@ function closedTable(game) {
   ];
 }
 
+/** The first is the default. */
+function botLevels(game) {
+  const others = rulesetOf(game.ruleset).bot_levels?.filter((level) => level !== "standard") ?? [];
+  return ["standard", ...others.reverse()].map((level) => [level, capital(level)]);
+}
+
 function openTable(game, changed) {
   const link = invitationTo(game);
   const hosting = game.created_by === me()?.id;
@@ -94,10 +101,7 @@ function openTable(game, changed) {
         h(
           "form.row",
           { onsubmit: fill },
-          choice({ name: "level", "aria-label": "The bots' level" }, [
-            ["standard", "Standard"],
-            ["random", "Random"],
-          ]),
+          choice({ name: "level", "aria-label": "The bots' level" }, botLevels(game)),
           h("button", "Fill with bots"),
         ),
       game.you !== null && h("button", { key: "stand", onclick: write(() => standUp(game)) }, "Stand up"),

@@ -1,0 +1,1 @@
+from tests.api.conftest import clock, serve  # noqa: F401
