@@ -5,7 +5,6 @@ import os
 import platform
 
 from benchmarks import (
-    bots,
     feed,
     folding,
     growth,
@@ -37,7 +36,6 @@ PARTS = (
     "results",
     "overdue",
     "neighbours",
-    "bots",
 )
 
 
@@ -77,7 +75,6 @@ def main() -> None:
             "results": lambda: results.measure(bench, asked.games),
             "overdue": lambda: overdue.measure(bench, asked.rounds),
             "neighbours": lambda: neighbours.measure(bench),
-            "bots": bots.measure,
         }
         for part in asked.parts or PARTS:
             parts[part]()

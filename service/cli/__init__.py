@@ -21,6 +21,7 @@ COMMANDS = [
     "verify",
     "replay",
     "oven",
+    "arena",
     "player",
     "auditor",
     "keys",

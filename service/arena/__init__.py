@@ -1,0 +1,1 @@
+"""Bots against each other on duplicate deals, with no server and no database: `croupier arena`."""

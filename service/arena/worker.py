@@ -1,0 +1,118 @@
+"""A process that loads the bots, and then answers each game's number with its showings or a `Failure`."""
+
+import gc
+import hashlib
+import mmap
+import random
+import struct
+import time
+import traceback
+from pathlib import Path
+from typing import Any, NoReturn
+
+from domain import Refusal, SimulatedGame, new_game, registry
+from domain.fairness.shuffle import FairDice
+from domain.game import bots
+from domain.game.log_format.commands import BotLevel
+from service.arena.contest import BotFailed, Cause, Contest, Failure, Position, Showing
+from service.arena.loading import Choose, Loader, NoSuchBot
+from service.child_process import connect_to_parent, register_rulesets
+
+POSITION = struct.Struct("3q")
+"""A `Position` in memory that the parent shares, so that it can name a bot that hangs or crashes."""
+NOBODY = -1
+
+
+class Host:
+    def __init__(self, contest: Contest, shared: mmap.mmap) -> None:
+        self._contest = contest
+        self._shared = shared
+        self._ruleset = registry.current()[contest.ruleset]
+        self._levels: dict[str, BotLevel] = {level: level for level in bots.levels_of(self._ruleset)}
+        self._loader = Loader([name for name in contest.bots if name not in self._levels])
+        self._functions: dict[str, Choose] = {}
+        self._generators: list[random.Random] = []
+
+    def load_bots(self) -> None:
+        random.seed(self._contest.seed)
+        for bot, name in enumerate(self._contest.bots):
+            if name in self._levels:
+                continue
+            self._note(Position(0, 0, bot))
+            try:
+                self._functions[name] = self._loader.load(name)
+            except NoSuchBot as error:
+                self._fail("unloadable", str(error))
+            except BaseException as error:
+                self._fail("unloadable", f"It raised {error!r}.", error)
+        # The one behind the functions of `random`, and any that a bot has made for itself.
+        self._generators = [one for one in gc.get_objects() if issubclass(type(one), random.Random)]
+
+    def play(self, number: int) -> list[Showing]:
+        """By bot. Nothing in it depends on which games this process has played before."""
+        contest, count = self._contest, len(self._contest.bots)
+        key = hashlib.sha256(f"croupier/arena/{contest.seed}/{number}".encode()).digest()
+        for generator in self._generators:
+            generator.seed(key)
+        seats = [contest.seat_of(bot, number) for bot in range(count)]
+        dice = [FairDice(key, f"bot:{bot}") for bot in range(count)]
+        moves, seconds = [0] * count, [0.0] * count
+        game = new_game(contest.ruleset, seats=count, seed=contest.deal_seed(number), options=contest.options)
+        while (result := game.result) is None:
+            assert game.seat is not None
+            bot = seats.index(game.seat)
+            moves[bot] += 1
+            self._note(Position(number, sum(moves), bot))
+            began = time.process_time()
+            action = self._ask(contest.bots[bot], game, dice[bot])
+            seconds[bot] += time.process_time() - began
+            try:
+                game = game.play(action)
+            except Refusal as refusal:
+                self._fail("illegal", f"It chose {action!r:.200}. {refusal.detail}")
+        wins = [1 / len(result.winners) if seat in result.winners else 0 for seat in seats]
+        return list(map(Showing, wins, (result.scores[seat] for seat in seats), moves, seconds))
+
+    def _ask(self, name: str, game: SimulatedGame, dice: FairDice) -> Any:
+        try:
+            if level := self._levels.get(name):
+                return bots.choose(self._ruleset, level, game.knowledge(), dice)
+            self._loader.turn_to(name)
+            return self._functions[name](game.view(game.seat), game.legal)
+        except SystemExit as error:
+            self._fail("exited", f"It called exit({error.code!r}).", error)
+        except BaseException as error:
+            self._fail("raised", f"It raised {error!r:.200}.", error)
+
+    def _note(self, position: Position) -> None:
+        POSITION.pack_into(self._shared, 0, *position)
+
+    def _fail(self, cause: Cause, detail: str, error: BaseException | None = None) -> NoReturn:
+        position = Position(*POSITION.unpack(self._shared))
+        raise BotFailed(Failure(position, cause, detail, _bots_traceback(error) if error else ""))
+
+
+def _bots_traceback(error: BaseException) -> str:
+    """Without the arena's own frames, which come first."""
+    frames, own = error.__traceback__, (str(Path(__file__).parent), "<frozen importlib")
+    while frames and frames.tb_frame.f_code.co_filename.startswith(own):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))
+
+
+def main() -> None:
+    parent = connect_to_parent()
+    rulesets, contest, descriptor = parent.recv()
+    register_rulesets(rulesets)
+    host = Host(contest, mmap.mmap(descriptor, POSITION.size))
+    try:
+        host.load_bots()
+        while True:
+            parent.send(host.play(parent.recv()))
+    except BotFailed as failed:
+        parent.send(failed.failure)
+        parent.recv()  # Until the parent ends this process. Exit handlers are the bot's code too.
+
+
+if __name__ == "__main__":
+    main()
