@@ -75,7 +75,7 @@ def test_every_union_of_objects_is_told_apart_by_a_tag():
 
 
 MAY_BE_ABSENT = {
-    "GameCreated": {"reserved", "rated", "rematch_of", "bots"},
+    "GameCreated": {"reserved", "rated", "rematch_of", "bots", "bot_levels"},
     "Health": {"warnings"},
     "FeedItem": {"dispute_id"},
     "PersonalMessage": {"dispute_id"},
