@@ -64,6 +64,13 @@ def totals_exposition(games: Mapping[str, int], open_disputes: int, oldest_secon
     )
 
 
+def workers_exposition(answering: Mapping[int, bool]) -> bytes:
+    up = GaugeMetricFamily("croupier_citus_worker_up", "Whether a Citus worker answers.", labels=["group"])
+    for group, answers in answering.items():
+        up.add_metric([str(group)], answers)
+    return generate_latest(_Given(up))
+
+
 class _Given(Collector):
     def __init__(self, *families: GaugeMetricFamily) -> None:
         self._families = families

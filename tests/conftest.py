@@ -30,9 +30,10 @@ def postgres_url(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def databases(postgres_url):
-    from tests.support.database import Databases
+    from tests.support.database import CitusDatabases, Databases
 
-    made = Databases(postgres_url)
+    citus_url = os.environ.get("CROUPIER_TEST_CITUS_URL")
+    made = CitusDatabases(citus_url) if citus_url else Databases(postgres_url)
     yield made
     made.drop_all()
 

@@ -13,7 +13,7 @@ from domain.game.state import Game
 from domain.game.views.game import Names
 from domain.refusal import Forbidden
 from service.errors import wrong_token
-from service.play.batcher import Batcher
+from service.play.batcher import Batcher, Batchers
 from service.play.chores import repeat, sweep
 from service.play.live import Hub
 from service.store import players, texts, tokens
@@ -32,8 +32,8 @@ class Accounts:
         self._hub = hub
         # Tokens are never cached, so one that has ended is refused at once on every node.
         self._callers = Batcher(partial(tokens.holders, database.reserved))
-        self._name_lookups = Batcher(partial(_look_up_names, database))
-        self._names_for_play = Batcher(partial(_look_up_names, database.reserved))
+        self._name_lookups = _name_batches(database)
+        self._names_for_play = _name_batches(database.reserved)
         self._names: dict[str, str | None] = {}
         self._names_expire = 0.0
 
@@ -131,6 +131,12 @@ def _has_all_names(known: Names, game: Game) -> bool:
     if any(game.reserved) and not all(player_id in known for player_id in game.invited_ids):
         return False
     return not game.setup.label_hash or game.id in known
+
+
+def _name_batches(database: Database) -> Batchers[_Named, Names]:
+    return Batchers(
+        lambda named: database.workers_of(named.labelled_game_ids), partial(_look_up_names, database)
+    )
 
 
 async def _look_up_names(database: Database, wanted: list[_Named]) -> list[Names]:

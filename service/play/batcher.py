@@ -1,7 +1,8 @@
 """Doing many callers' work in one trip to the database."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextvars import Context
 from typing import Generic, TypeVar
 
@@ -12,12 +13,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_QUEUED = 10_000
+_LARGEST = 256
 
 
 class Batcher(Generic[Item, Result]):
     """There is no timer: a batch is whatever queued up while the last one was under way."""
 
-    def __init__(self, work: Callable[[list[Item]], Awaitable[Sequence[Result]]], largest: int = 256) -> None:
+    def __init__(
+        self, work: Callable[[list[Item]], Awaitable[Sequence[Result]]], largest: int = _LARGEST
+    ) -> None:
         self._work = work
         self._largest = largest
         self._queued: list[tuple[Item, asyncio.Future[Result]]] = []
@@ -53,3 +57,19 @@ class Batcher(Generic[Item, Result]):
                             answer.set_result(result)
         finally:
             self._runner = None
+
+
+class Batchers(Generic[Item, Result]):
+    """One for each key, so that a batch that stalls or fails holds up no item of another key."""
+
+    def __init__(
+        self,
+        key: Callable[[Item], Hashable],
+        work: Callable[[list[Item]], Awaitable[Sequence[Result]]],
+        largest: int = _LARGEST,
+    ) -> None:
+        self._key = key
+        self._by_key: dict[Hashable, Batcher[Item, Result]] = defaultdict(lambda: Batcher(work, largest))
+
+    def submit(self, item: Item) -> asyncio.Future[Result]:
+        return self._by_key[self._key(item)].submit(item)

@@ -2,13 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from itertools import count
+from typing import TypeVar
 
 from service.errors import Unavailable
 
+Key = TypeVar("Key")
+
 log = logging.getLogger("croupier.chores")
 _MOST_QUEUED = 20_000
+_NEW_KEYS_SECONDS = 1
 
 
 class GameQueue:
@@ -76,6 +80,26 @@ async def repeat(chore: Callable[[], Awaitable[None]], pause_seconds: float) -> 
     while True:
         await attempt(chore())
         await asyncio.sleep(pause_seconds)
+
+
+async def repeat_for_each(
+    keys: Callable[[], Iterable[Key]], chore: Callable[[Key], Awaitable[None]], pause_seconds: float
+) -> None:
+    """`repeat` for each of some keys, which may change. A chore that stalls holds up no other key's."""
+
+    async def repeat_for(key: Key) -> None:
+        while key in keys():
+            await attempt(chore(key))
+            await asyncio.sleep(pause_seconds)
+        running.remove(key)
+
+    running: set[Key] = set()
+    async with asyncio.TaskGroup() as tasks:
+        while True:
+            for key in set(keys()) - running:
+                running.add(key)
+                tasks.create_task(repeat_for(key))
+            await asyncio.sleep(_NEW_KEYS_SECONDS)
 
 
 async def sweep(

@@ -31,7 +31,8 @@ class Departures:
                 await self.settle(player_id)
 
     async def _settle(self, player_id: str) -> None:
-        game_ids = await departures.open_games(self._database, player_id)
+        part = self._database.reachable()
+        game_ids = await departures.open_games(part, player_id)
         unsettled, command = set(game_ids), ReleasePlayer(player_id)
 
         async def release(game_id: str) -> None:
@@ -42,5 +43,5 @@ class Departures:
 
         for start in range(0, len(game_ids), _GAMES_AT_ONCE):
             await asyncio.gather(*(attempt(release(one)) for one in game_ids[start : start + _GAMES_AT_ONCE]))
-        if not unsettled:
+        if part.is_whole and not unsettled:
             await departures.close(self._database, player_id)

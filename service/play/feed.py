@@ -12,6 +12,7 @@ from service.play.chores import repeat
 from service.store import feed, placing
 from service.store.database import Database, Locked
 from service.store.feed import ALL, START, FeedEntry, Position, PositionLost, Topic
+from service.store.workers import WorkerAway
 
 _POLL_SECONDS = 0.25
 _MOST_HANDED_ROUND = 1_000
@@ -107,11 +108,9 @@ class Feed:
 
     async def _round(self, askers: Sequence[None]) -> Sequence[None]:
         database = self._database.reserved
-        with suppress(Locked):  # Another node is placing them.
-            more = await placing.is_pending(database)
-            while more:
-                if more := await placing.place_some(database):
-                    await self._hand_round(database)
+        with suppress(Locked, WorkerAway):  # Another node is placing them, or the next round will.
+            while await placing.place_some(database):
+                await self._hand_round(database)
         await self._hand_round(database)
         return askers
 

@@ -12,7 +12,7 @@ from domain.game.reading import read_log, read_tail
 from domain.game.state import Game
 from service import metrics
 from service.errors import no_such_game
-from service.play.batcher import Batcher
+from service.play.batcher import Batchers
 from service.play.history import History, read_by_steps
 from service.play.live import Hub
 from service.shares import STEP_EVENTS, Share
@@ -30,8 +30,14 @@ class Games:
         self._hub = hub
         self._cache_size = cache_size
         self._cache: OrderedDict[str, Head] = OrderedDict()
-        self._tails = Batcher(partial(events.tails, database))
-        self._logs_for_play = Batcher(partial(events.stretches, database.reserved), _LOGS_IN_A_TRIP)
+        self._tails: Batchers[tuple[str, int], list[Entry]] = Batchers(
+            lambda start: database.worker_of(start[0]), partial(events.tails, database)
+        )
+        self._logs_for_play: Batchers[tuple[str, int, int], list[Entry]] = Batchers(
+            lambda stretch: database.worker_of(stretch[0]),
+            partial(events.stretches, database.reserved),
+            _LOGS_IN_A_TRIP,
+        )
 
     def cached(self, game_id: str) -> Head | None:
         """The game as this node last knew it. It may be stale, so no answer may rest on it alone."""

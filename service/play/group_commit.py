@@ -2,11 +2,12 @@
 
 import asyncio
 import time
+from collections.abc import Hashable
 from contextlib import suppress
 
 from service import metrics
 from service.errors import OverLimit
-from service.play.batcher import Batcher
+from service.play.batcher import Batchers
 from service.play.game_locks import game_busy
 from service.store import appends
 from service.store.appends import Append
@@ -22,7 +23,7 @@ _MOST_SINGLES = 4
 class GroupCommit:
     def __init__(self, database: Database) -> None:
         self._database = database.reserved
-        self._batches = Batcher(self._commit_batch)
+        self._batches = Batchers(self._batch_key, self._commit_batch)
         self._singles = asyncio.Semaphore(_MOST_SINGLES)
 
     async def commit(self, append: Append) -> bool:
@@ -36,6 +37,11 @@ class GroupCommit:
         if isinstance(outcome, OverLimit):
             raise outcome
         return outcome
+
+    def _batch_key(self, append: Append) -> Hashable:
+        """On Citus, a quota is counted on all workers, and a move must not wait for that."""
+        worker = self._database.worker_of(append.game_id)
+        return worker and (worker, append.quota is None)
 
     async def _commit_batch(self, batch: list[Append]) -> list[bool | OverLimit]:
         began = time.perf_counter()

@@ -120,10 +120,9 @@ class Relay:
         watched = list(self._hub.channels)
         for start in range(0, len(watched), _GAMES_IN_A_POLL):
             some = watched[start : start + _GAMES_IN_A_POLL]
-            stored = await events.heads(self._database, some)
-            for game_id in some:
+            for game_id, stored in (await events.heads(self._database, some)).items():
                 channel = self._hub.channels.get(game_id)
-                if channel and channel.head and channel.head.hash != stored.get(game_id):
+                if channel and channel.head and channel.head.hash != stored:
                     self._behind.add(game_id)
                     self._hinting.announce(game_id)  # In case it is the subscription that was lost.
 

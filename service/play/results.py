@@ -104,7 +104,7 @@ class Results:
             behind = more or (at.catching_up and bool(to_rate))
             return replace(at, rate_from=min(to_rate, default=None), catching_up=behind)
 
-        return await checkpoint.advance(self._database, at, change)
+        return await checkpoint.advance(self._database.holding(*results), at, change)
 
     async def _rate(self, at: Checkpoint, first: Ending, more: bool) -> Checkpoint:
         found = await self._share.read(

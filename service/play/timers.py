@@ -8,7 +8,7 @@ Overdue clocks go first, then bots that a person waits for. Tables of bots alone
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -21,7 +21,7 @@ from domain.game.state import Game
 from domain.refusal import Conflict
 from service.errors import Unavailable
 from service.play import games_ahead
-from service.play.chores import GameQueue, repeat
+from service.play.chores import GameQueue, repeat_for_each
 from service.play.experts import Experts
 from service.play.games import Games
 from service.play.referee import Referee
@@ -29,6 +29,7 @@ from service.play.uptime import Uptime
 from service.play.worker_thread import WorkerThread
 from service.store import timers
 from service.store.database import Database
+from service.store.workers import Worker
 
 _CLOCK, _BOT = range(2)
 _POLL_SECONDS = 0.25
@@ -64,16 +65,16 @@ class Timers:
         self._bot_tables = GameQueue(partial(self._attend, for_people=False))
         self._uptime = Uptime(clock)
         self._ahead = games_ahead.GamesAhead()
-        self._ahead_known = False
-        self._last_poll = 0.0
+        self._ahead_known: set[Worker | None] = set()
+        self._last_polls: dict[Worker | None, float] = {}
         self._people_play_until = 0.0
         self._set_aside: dict[str, float] = {}
 
     def chores(self) -> list[Coroutine[None, None, None]]:
         return [
             self._uptime.watch_for_stalls(),
-            repeat(self._poll, _POLL_SECONDS),
-            repeat(self._find_games_ahead, 1),
+            repeat_for_each(self._workers, self._poll, _POLL_SECONDS),
+            repeat_for_each(self._workers, self._find_games_ahead, 1),
             *(self._queue.work() for _ in range(_WORKERS)),
             self._play_bot_tables(),
             self._experts.work(),
@@ -95,38 +96,42 @@ class Timers:
 
     def note_jump_in_time(self) -> None:
         self._uptime.restart()
-        self._ahead_known = False
+        self._ahead_known.clear()
 
-    async def _poll(self) -> None:
+    def _workers(self) -> Sequence[Worker | None]:
+        return self._database.workers or [None]
+
+    async def _poll(self, worker: Worker | None) -> None:
         began = time.monotonic()
         self._set_aside = {game_id: until for game_id, until in self._set_aside.items() if until > began}
         besides = {*self._set_aside, *self._queue.games(), *self._bot_tables.games(), *self._experts.games()}
-        now, up_ms = self._clock(), self._uptime.ms()
+        now, up_ms = self._clock(), self._uptime.ms(worker)
         try:
             clocks, with_bots = await timers.due_games(
-                self._database.reserved, now, up_ms, list(besides), _GAMES_IN_A_POLL
+                self._database.reserved.on(worker), now, up_ms, list(besides), _GAMES_IN_A_POLL
             )
         except Unavailable as error:
-            self._uptime.note_failure(error)
+            self._uptime.note_failure(worker, error)
             raise
-        self._uptime.note_success()
-        self._last_poll = time.monotonic()
-        for game_id in (*clocks, *set(self._ahead.overdue(now, up_ms)) - besides):
+        self._uptime.note_success(worker)
+        self._last_polls[worker] = time.monotonic()
+        ahead = (one for one in self._ahead.overdue(now, up_ms) if self._database.worker_of(one) is worker)
+        for game_id in (*clocks, *set(ahead) - besides):
             self._queue.add(game_id, _CLOCK)
         for game_id in with_bots:
             self._queue.add(game_id, _BOT)
 
-    async def _find_games_ahead(self) -> None:
-        if self._ahead_known:
+    async def _find_games_ahead(self, worker: Worker | None) -> None:
+        if worker in self._ahead_known:
             return
-        self._ahead_known = True  # Now, so that a jump during the search leads to another.
+        self._ahead_known.add(worker)  # Now, so that a jump during the search leads to another.
         try:
             async for game_ids in timers.logged_after(
-                self._database, self._clock() + games_ahead.TOLERANCE_MS
+                self._database.on(worker), self._clock() + games_ahead.TOLERANCE_MS
             ):
                 self._ahead.look_at(game_ids)
         except Unavailable:
-            self._ahead_known = False
+            self._ahead_known.discard(worker)
 
     async def _play_bot_tables(self) -> None:
         while True:
@@ -148,7 +153,7 @@ class Timers:
         except NewerLog:  # Neither a fault nor an outage: a newer node attends to it.
             self._set_aside[game_id] = time.monotonic() + _SET_ASIDE_SECONDS
         except Unavailable as error:
-            self._uptime.note_failure(error)
+            self._uptime.note_failure(self._database.worker_of(game_id), error)
             if error.code != "overloaded":
                 self._set_aside[game_id] = time.monotonic() + _BUSY_SET_ASIDE_SECONDS
             raise
@@ -161,7 +166,8 @@ class Timers:
         here, logged = self._ahead.due(game, self._clock()), due(game)
         if here is None or logged is None:
             return
-        if here.what != "bot" and (self._clock() < here.at or self._uptime.ms() < here.grace_ms):
+        up_ms = self._uptime.ms(self._database.worker_of(game.id))
+        if here.what != "bot" and (self._clock() < here.at or up_ms < here.grace_ms):
             return
         command: Command = ExpireGame()
         if bots.awaits_expert(game):

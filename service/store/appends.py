@@ -69,4 +69,6 @@ async def append(database: Database, batch: Sequence[Append], lock_wait_ms: int)
                 await projection.write(cursor, projected)
         return [refused.get(one.game_id, one.game_id in won) for one in batch]
 
-    return await database.transact(work, lock_wait_ms)
+    # A quota counts the games on every worker that answers.
+    part = database.reachable(*heads) if joining else database.holding(*heads)
+    return await part.transact(work, lock_wait_ms)

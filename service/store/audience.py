@@ -5,7 +5,7 @@ from service.store.database import Database
 
 async def is_open_to(database: Database, game_id: str, player_id: str | None) -> bool:
     """Whether the game is listed as public, or this player as one of its members."""
-    listed = await database.read(
+    listed = await database.holding(game_id).read(
         """SELECT 1 FROM games WHERE game_id = $1 AND NOT private
            UNION ALL SELECT 1 FROM memberships WHERE game_id = $1 AND player_id = $2""",
         game_id,

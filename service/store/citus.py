@@ -12,6 +12,36 @@ SETTINGS = {
     # One connection to each worker, or the shards could not see the function that their triggers call.
     "citus.multi_shard_modify_mode": "sequential",
 }
+# Citus can send a statement to one game's worker, or to every shard, but not to all of one worker's shards.
+# This runs on a worker, and answers `query` as if its tables were just those beside these shards of `games`.
+_SCAN_SHARDS = """
+CREATE OR REPLACE FUNCTION scan_shards(shard_ids bigint[], query text, known_snapshot text) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    snapshot text := pg_current_snapshot();
+    tables text;
+    answer json;
+BEGIN
+    IF snapshot = known_snapshot THEN
+        RETURN NULL;
+    END IF;
+    -- A shard that has moved leaves a stale copy behind for a while.
+    IF NOT shard_ids <@ ARRAY(SELECT shardid FROM pg_dist_placement JOIN pg_dist_local_group USING (groupid))
+    THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'a shard has moved';
+    END IF;
+    SELECT 'WITH ' || string_agg(format('%I AS NOT MATERIALIZED (%s)', relname, shards), ', ') INTO tables
+    FROM (
+        SELECT relname, string_agg('TABLE ' || shard_name(logicalrelid, shardid), ' UNION ALL ') AS shards
+        FROM pg_dist_partition JOIN pg_dist_shard USING (logicalrelid) JOIN pg_class ON oid = logicalrelid
+        WHERE strpos(query, relname) > 0 AND (colocationid, shardminvalue) IN (
+            SELECT colocationid, shardminvalue FROM pg_dist_partition JOIN pg_dist_shard USING (logicalrelid)
+            WHERE shardid = ANY(shard_ids))
+        GROUP BY relname
+    ) AS named;
+    EXECUTE format('%s SELECT json_agg(found) FROM (%s) AS found', tables, query) INTO answer;
+    RETURN json_build_array(snapshot, coalesce(answer, '[]'));
+END $$"""
 _TRIGGERS = """SELECT quote_ident(tgname), pg_get_triggerdef(oid) FROM pg_trigger
 WHERE tgrelid = %s::regclass AND NOT tgisinternal"""
 
@@ -23,6 +53,15 @@ def is_installed(connection: Connection[Any]) -> bool:
 def is_spread(connection: Connection[Any], table: str) -> bool:
     by_hash = "SELECT FROM pg_dist_partition WHERE logicalrelid = %s::regclass AND partmethod = 'h'"
     return is_installed(connection) and bool(connection.execute(by_hash, [table]).rowcount)
+
+
+def has_workers(connection: Connection[Any]) -> bool:
+    return bool(connection.execute("SELECT FROM citus_get_active_worker_nodes()").rowcount)
+
+
+def install_functions(connection: Connection[Any]) -> None:
+    """Citus copies them to its workers, present and future."""
+    connection.execute(_SCAN_SHARDS)
 
 
 def apply_settings(connection: Connection[Any]) -> None:

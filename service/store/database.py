@@ -1,224 +1,120 @@
-"""A pool of connections that answers promptly: with rows, or with `Unavailable`.
+"""The database, and for each statement on games the part of it that the statement needs.
 
-Nothing here relies on a session (no prepared statements, no SET outside a transaction), so it all
-works through a pooler in transaction mode.
+On plain PostgreSQL every part is the database itself. On Citus a part is some of the workers, and this is
+all that keeps one that is away from stopping the others' games. So a statement on a spread table says
+what it needs, and only one on the coordinator's own tables is made on the database directly.
 """
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from copy import copy
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
-import psycopg
-from psycopg import AsyncConnection, AsyncRawCursor, errors
-from psycopg.pq import PipelineStatus, TransactionStatus
-from psycopg_pool import AsyncConnectionPool, PoolTimeout
+from service.store.parts import Part, PartCursor, ShardMoved
+from service.store.pool import ANSWER_SECONDS, Cursor, Locked, Pool, Row, StatementFailed, fetch, is_outage
+from service.store.workers import Worker, WorkerAway, Workers
 
-from service.errors import Unavailable, overloaded
-from service.store.connections import CONNECT_SECONDS, CONNECTION_SETTINGS, Hosts, hang_up
-from service.store.lanes import Lanes
+__all__ = ["Cursor", "Database", "Locked", "Reach", "Row", "StatementFailed", "fetch", "is_outage", "scan"]
 
 T = TypeVar("T")
-Row = tuple[Any, ...]
-Cursor = AsyncRawCursor[Row]
-
-_WAIT_FOR_CONNECTION_SECONDS = 2
-_ANSWER_SECONDS = 4
-# A server does not notice that we have hung up on a statement, so it gives up by itself, a little sooner.
-_SERVERS_SHARE_OF_THE_WAIT = 7 / 8
-
-# It travels with the statement that it bounds, in one round trip and one implicit transaction.
-_BOUND_READ = "SELECT set_config('statement_timeout', '{statement_ms}', true)"
-
-# A node that stops in mid-transaction loses its locks after two seconds, so its games move on elsewhere.
-# A commit waits for the disk, and for a synchronous standby's, whatever the server's default says.
-_BEGIN = """BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = {statement_ms};
-SET LOCAL idle_in_transaction_session_timeout = 2000; SET LOCAL lock_timeout = {lock_wait_ms};
-SELECT set_config('synchronous_commit', 'on', true)
-WHERE current_setting('synchronous_commit') NOT IN ('on', 'remote_apply')"""
-
-# No timeout ends a commit's wait for a standby, and to cancel it would show a move that the standby lacks.
-_WAITING_FOR_STANDBY = """SELECT FROM pg_stat_activity
-WHERE datname = current_database() AND usename = current_user
-  AND wait_event = 'SyncRep' AND query_start < now() - interval '2 seconds'"""
-
-# The idle timeout misses a node that stopped halfway through sending a statement, or reading its answer.
-_END_STALLED = """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-WHERE datname = current_database() AND usename = current_user
-  AND application_name = current_setting('application_name') AND backend_xid IS NOT NULL
-  AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
-  AND query_start < now() - interval '2 seconds'"""
-
-log = logging.getLogger("croupier.database")
 
 
-class StatementFailed(Unavailable):
-    """The database refused a statement, so its transaction is known not to have committed."""
+class Database(Pool):
+    is_whole = True
+    _cluster: Workers
 
+    def __init__(self, url: str, size: int = 2, answer_seconds: float = ANSWER_SECONDS) -> None:
+        super().__init__(url, size, answer_seconds)
 
-class Locked(StatementFailed):
-    """Another transaction held a row for longer than this one would wait."""
+        def new_pool(size: int = size, answer_seconds: float = answer_seconds) -> Pool:
+            return Pool(url, size, answer_seconds)
 
-
-def is_outage(error: Exception) -> bool:
-    """Whether the database gave no answer, so that other work would fare no better just now."""
-    return isinstance(error, Unavailable) and not isinstance(error, StatementFailed)
-
-
-class Database:
-    """Readers share a part of the pool. `reserved` is the same database, for what play cannot do without."""
-
-    def __init__(self, url: str, size: int = 2, answer_seconds: float = _ANSWER_SECONDS) -> None:
-        self._answer_seconds = answer_seconds
-        self._statement_ms = round(answer_seconds * _SERVERS_SHARE_OF_THE_WAIT * 1000)
-        self._bound_read = _BOUND_READ.format(statement_ms=self._statement_ms).encode()
-        self._hosts = Hosts(url)
-        self._pool = AsyncConnectionPool(
-            self._hosts.url,
-            kwargs=CONNECTION_SETTINGS,
-            configure=self._hosts.prefer,
-            min_size=min(2, size),
-            max_size=size,
-            timeout=_WAIT_FOR_CONNECTION_SECONDS,
-            # Giving up early lets the next request try afresh, where a long back-off would delay recovery.
-            reconnect_timeout=1,
-            open=False,
-        )
-        self._commit_in_doubt = asyncio.Event()
-        self._lanes = Lanes(size, answer_seconds)
-        self._lane = self._lanes.shared
-        self.reserved: Database = copy(self)
-        self.reserved._lane, self.reserved.reserved = self._lanes.reserved, self.reserved
+        self._cluster = self.reserved._cluster = Workers(self.reserved, new_pool)
 
     async def __aenter__(self) -> Self:
-        await self._pool.open()
-        try:  # Silent hosts take longer to pass over than a request would wait.
-            await self._pool.putconn(await self._pool.getconn(CONNECT_SECONDS * (len(self._hosts) + 1)))
-        except PoolTimeout:
+        await super().__aenter__()
+        try:
+            await self._cluster.open()
+        except BaseException:
             await self.__aexit__()
-            raise _away() from None
+            raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._pool.close(timeout=1)
+        await self._cluster.close()
+        await super().__aexit__()
 
-    async def read(self, sql: str, *parameters: object) -> list[Row]:
-        async def bounded(cursor: Cursor) -> list[Row]:
-            async with cursor.connection.pipeline():
-                await cursor.connection.execute(self._bound_read)
-                await cursor.execute(sql.encode(), parameters, binary=True)
-            return await _rows(cursor)
+    @property
+    def workers(self) -> Sequence[Worker]:
+        """Those that hold games. Plain PostgreSQL has none."""
+        return self._cluster.all
 
-        return await self._run(bounded)
+    def worker_of(self, game_id: str) -> Worker | None:
+        return self._cluster.of(game_id) if self._cluster.all else None
 
-    async def write(self, sql: str, *parameters: object) -> list[Row]:
-        """One statement, committed durably. It may run twice, so it must be safe to repeat."""
-        return await self.transact(lambda cursor: fetch(cursor, sql, parameters))
+    def workers_of(self, game_ids: Iterable[str]) -> frozenset[Worker]:
+        return frozenset(map(self._cluster.of, game_ids) if self._cluster.all else ())
 
-    async def transact(self, work: Callable[[Cursor], Awaitable[T]], lock_wait_ms: int = 3000) -> T:
-        """`work` in one durable transaction. It may run twice, so it must be safe to repeat."""
-        begin = _BEGIN.format(statement_ms=self._statement_ms, lock_wait_ms=lock_wait_ms).encode()
+    def on(self, worker: Worker | None) -> "Reach":
+        return self._part([worker] if worker else ())
 
-        async def in_transaction(cursor: Cursor) -> T:
-            await cursor.execute(begin)
-            result = await work(cursor)
+    def holding(self, *game_ids: str) -> "Reach":
+        """For statements that name these games."""
+        return self._part(self.workers_of(game_ids)) if self._cluster.all else self
+
+    def whole(self) -> "Reach":
+        """For what would be wrong without every game."""
+        return self._part(self.workers)
+
+    def reachable(self, *game_ids: str) -> "Reach":
+        """The workers that answer, and those of these games in any case."""
+        answering = {worker for worker in self.workers if worker.answers}
+        return self._part(answering | self.workers_of(game_ids) or self.workers)
+
+    async def where_reachable(self, work: Callable[["Reach"], Awaitable[T]]) -> T:
+        """Does without a worker that is away, even if this very work is the first to meet that."""
+        with suppress(WorkerAway, ShardMoved):
+            return await work(self.reachable())
+        return await work(self.reachable())
+
+    async def on_each_worker(
+        self, game_ids: Collection[str], work: Callable[["Reach", list[str]], Awaitable[None]]
+    ) -> set[str]:
+        """Gives each worker its own of these games. Returns those that were left out, as theirs is away."""
+        groups: dict[Worker | None, list[str]] = {}
+        for game_id in game_ids:
+            groups.setdefault(self.worker_of(game_id), []).append(game_id)
+
+        async def left_out(worker: Worker | None) -> list[str]:
             try:
-                await cursor.execute(b"COMMIT")
-            except psycopg.OperationalError:
-                self._commit_in_doubt.set()
-                raise
-            return result
+                await work(self.on(worker), groups[worker])
+            except WorkerAway:
+                return groups[worker]
+            return []
 
-        if self._commit_in_doubt.is_set():
-            if await self.read(_WAITING_FOR_STANDBY):
-                log.warning("A commit still waits for the synchronous standby, so no other is begun.")
-                raise _away()
-            self._commit_in_doubt.clear()
-        try:
-            return await self._run(in_transaction)
-        except Locked:
-            await self.read(_END_STALLED)
-            raise
+        if len(groups) == 1:
+            return set(await left_out(*groups))
+        return set().union(*await asyncio.gather(*map(left_out, groups)))
 
-    async def _run(self, work: Callable[[Cursor], Awaitable[T]]) -> T:
-        await self._lanes.enter(self._lane)
-        try:
-            return await self._run_connected(work)
-        finally:
-            self._lanes.leave(self._lane)
+    async def scan(self, sql: str, *parameters: object) -> list[Row]:
+        """A read of spread tables that names no game. See `Part.scan` for what it may rely on."""
+        return await self.read(sql, *parameters)
 
-    async def _run_connected(self, work: Callable[[Cursor], Awaitable[T]]) -> T:
-        loop = asyncio.get_running_loop()
-        for _ in range(2):  # A pooled connection may have died while it lay idle.
-            connection = await self._connection()
-            give_up_at = loop.time() + self._answer_seconds
-            watchdog = loop.call_later(self._answer_seconds, hang_up, connection)
-            try:
-                return await work(AsyncRawCursor(connection))
-            except psycopg.Error as error:
-                log.warning("Database error %s: %s", error.sqlstate, _cause(error))
-                if isinstance(error, errors.ReadOnlySqlTransaction):
-                    # After a failover the pool may hold a standby's connections, and needs new ones.
-                    self._hosts.forget_preference()
-                elif not connection.closed:
-                    raise _failure(error) from None
-            finally:
-                await self._give_back(connection)
-                watchdog.cancel()
-            await self._pool.drain()  # What ended one connection has most likely ended them all.
-            if loop.time() >= give_up_at - 0.01:
-                break
-        raise self._outage()
+    poll = scan
 
-    async def _connection(self) -> AsyncConnection[Row]:
-        try:
-            return await self._pool.getconn()
-        except PoolTimeout:
-            # A server that has no room for another connection still answers on the others.
-            raise overloaded() if self._lanes.database_answers else self._outage() from None
-
-    async def _give_back(self, connection: AsyncConnection[Row]) -> None:
-        if not connection.closed:
-            self._lanes.note_answer()
-            if connection.pgconn.pipeline_status != PipelineStatus.OFF:  # A read was cancelled halfway.
-                await connection.close()
-        if connection.pgconn.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
-            with suppress(psycopg.Error):
-                await connection.rollback()
-        await self._pool.putconn(connection)
-
-    def _outage(self) -> Unavailable:
-        self._lanes.turn_away(_away())
-        return _away()
+    def _part(self, workers: Collection[Worker]) -> "Reach":
+        if not workers:
+            return self
+        ordered = sorted(workers, key=lambda worker: worker.group)
+        pool = ordered[0].pool if len(ordered) == 1 else self._cluster.shared_pool
+        return Part(self._cluster, ordered, pool.reserved if self.reserved is self else pool)
 
 
-async def fetch(cursor: Cursor, sql: str, parameters: Sequence[object]) -> list[Row]:
-    await cursor.execute(sql.encode(), parameters, binary=True)
-    return await _rows(cursor)
+Reach = Database | Part
 
 
-async def _rows(cursor: Cursor) -> list[Row]:
-    return await cursor.fetchall() if cursor.rownumber is not None else []
-
-
-def _cause(error: psycopg.Error) -> str:
-    # A server's DETAIL can quote a row, and with it a secret.
-    return error.diag.message_primary or str(error).partition("\n")[0]
-
-
-def _failure(error: psycopg.Error) -> Exception:
-    if isinstance(error, errors.DiskFull):
-        return StatementFailed("database_full", "The database has no room. Send the request again later.", 5)
-    if isinstance(error, errors.LockNotAvailable):
-        return Locked("database_busy", "Other work holds what this request needs. Send it again.")
-    if isinstance(error, errors.QueryCanceled):
-        return Unavailable("database_unavailable", "The database took too long. Send the request again.")
-    if isinstance(error, psycopg.DataError | errors.SyntaxError):
-        return error  # Our own mistake, which no retry will mend.
-    return StatementFailed("database_unavailable", "The database refused the work. Send the request again.")
-
-
-def _away() -> Unavailable:
-    return Unavailable("database_unavailable", "The database does not answer. Send the request again.")
+async def scan(cursor: Cursor, sql: str, parameters: Sequence[object]) -> list[Row]:
+    """`scan` within a transaction."""
+    if isinstance(cursor, PartCursor):
+        return await cursor.part.scan_in(cursor, sql, parameters)
+    return await fetch(cursor, sql, parameters)

@@ -5,7 +5,7 @@ A row commits with the erasure or the ban, so whichever node runs next carries i
 
 from collections.abc import Collection
 
-from service.store.database import Cursor, Database, fetch
+from service.store.database import Cursor, Database, Reach, fetch
 
 _CLAIMED_AT_ONCE = 8
 
@@ -47,8 +47,8 @@ async def close(database: Database, player_id: str) -> None:
     )
 
 
-async def open_games(database: Database, player_id: str) -> list[str]:
-    rows = await database.read(
+async def open_games(part: Reach, player_id: str) -> list[str]:
+    rows = await part.scan(
         "SELECT game_id::text FROM memberships WHERE player_id = $1 AND status IN ('waiting', 'playing')",
         player_id,
     )

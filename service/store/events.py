@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, starmap
 
 from domain.game.log import Entry
-from service.store.database import Database
+from service.store.database import Database, Reach
 
 END = 2**31 - 1
 
@@ -12,7 +12,7 @@ END = 2**31 - 1
 async def read(
     database: Database, game_id: str, first: int = 1, last: int = END, most: int = END
 ) -> list[Entry]:
-    rows = await database.read(
+    rows = await database.holding(game_id).read(
         """SELECT seq, body, hash FROM events WHERE game_id = $1 AND seq BETWEEN $2 AND $3
            ORDER BY seq LIMIT $4""",
         game_id,
@@ -34,11 +34,11 @@ async def stretches(database: Database, wanted: Sequence[tuple[str, int, int]]) 
     conditions = " OR ".join(
         f"(game_id = ${n} AND seq BETWEEN ${n + 1} AND ${n + 2})" for n in range(1, 3 * len(wanted), 3)
     )
-    rows = await database.read(
+    found: dict[str, list[Entry]] = {game_id: [] for game_id, *_ in wanted}
+    rows = await database.holding(*found).read(
         f"SELECT game_id::text, seq, body, hash FROM events WHERE {conditions} ORDER BY seq",
         *chain.from_iterable(wanted),
     )
-    found: dict[str, list[Entry]] = {game_id: [] for game_id, *_ in wanted}
     for game_id, *entry in rows:
         found[game_id].append(Entry(*entry))
     return [
@@ -46,7 +46,13 @@ async def stretches(database: Database, wanted: Sequence[tuple[str, int, int]]) 
     ]
 
 
-async def heads(database: Database, game_ids: Sequence[str]) -> dict[str, bytes]:
-    return dict(
-        await database.read("SELECT game_id::text, head FROM games WHERE game_id = ANY($1::uuid[])", game_ids)
-    )
+async def heads(database: Database, game_ids: Sequence[str]) -> dict[str, bytes | None]:
+    """None for a game that there is not. One whose worker is away is left out."""
+    found: dict[str, bytes | None] = {}
+
+    async def read_some(part: Reach, some: list[str]) -> None:
+        rows = await part.read("SELECT game_id::text, head FROM games WHERE game_id = ANY($1::uuid[])", some)
+        found.update(dict.fromkeys(some) | dict(rows))
+
+    await database.on_each_worker(game_ids, read_some)
+    return found

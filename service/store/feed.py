@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from domain.game.milestones import MilestoneType
-from service.store.database import Database
+from service.store.database import Database, Reach
 
 
 class Topic(NamedTuple):
@@ -99,7 +99,8 @@ async def read(
         return await _select(database, sources, after, last, limit)
 
     # `feed_members` lags behind `memberships`, which is the truth, for the games that are in the outbox.
-    joined = [game_id for (game_id,) in await database.read(_UNINDEXED_GAMES, player_id)]
+    unindexed = await database.where_reachable(lambda part: part.scan(_UNINDEXED_GAMES, player_id))
+    joined = [game_id for (game_id,) in unindexed]
     left: list[str] = []
     while True:
         own = [("member", player_id, left), ("game", list({*joined} - {*left}))]
@@ -113,12 +114,15 @@ async def read(
 
 async def members(database: Database, game_ids: Collection[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {game_id: [] for game_id in game_ids}
-    if found:
-        for game_id, player_id in await database.read(
-            "SELECT game_id::text, player_id::text FROM memberships WHERE game_id = ANY($1::uuid[])",
-            list(found),
-        ):
+
+    async def read_from(part: Reach, some: Collection[str], table: str = "memberships") -> None:
+        sql = f"SELECT DISTINCT game_id::text, player_id::text FROM {table} WHERE game_id = ANY($1::uuid[])"
+        for game_id, player_id in await part.read(sql, list(some)):
             found[game_id].append(player_id)
+
+    if left_out := await database.on_each_worker(found, read_from):
+        # Their worker is away. These were the members when the game's last entry was placed.
+        await read_from(database, left_out, "feed_members")
     return found
 
 

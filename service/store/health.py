@@ -10,4 +10,6 @@ async def revision(database: Database) -> str | None:
 
 
 async def is_durable(database: Database) -> bool:
-    return await database.read("SELECT current_setting('fsync')") == [("on",)]
+    return await database.read("SELECT current_setting('fsync')") == [("on",)] and all(
+        worker.is_durable for worker in database.workers
+    )

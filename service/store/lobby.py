@@ -53,7 +53,7 @@ async def games(
         return []
     sql = f"""SELECT game_id::text AS id, at, seq, head FROM ({" UNION ".join(parts)}) found
               ORDER BY at DESC, game_id DESC LIMIT {limit:d}"""
-    return list(starmap(Listed, await database.read(sql, *query.parameters)))
+    return list(starmap(Listed, await database.whole().read(sql, *query.parameters)))
 
 
 class _Query:

@@ -5,36 +5,49 @@ reader would pass a place that is filled later. Here one transaction at a time n
 """
 
 from collections.abc import Sequence
-from itertools import chain
 
-from service.store.database import Cursor, Database, Row, fetch
+from service.store.database import Cursor, Database, Reach, Row, fetch
 from service.store.outbox import COLUMNS, MEMBERS_CHANGED
-from service.store.rows import insert
+from service.store.rows import by_shard, insert
 
 _BATCH = 256
 _LOCK_WAIT_MS = 250
 
-
-async def is_pending(database: Database) -> bool:
-    return bool(await database.read("SELECT 1 FROM outbox ORDER BY at LIMIT 1"))
+_PENDING = "SELECT at, game_id::text FROM outbox ORDER BY at LIMIT $1"
+# A log's time never runs backwards, so this keeps each game's own order.
+_OLDEST = f"""SELECT {COLUMNS} FROM outbox WHERE game_id = ANY($1::uuid[])
+ORDER BY at, game_id, seq, type LIMIT $2"""
 
 
 async def place_some(database: Database) -> bool:
     """Places the oldest of the outbox. True if more may be left. Raises `Locked` if another node is at it."""
+    pending = await database.where_reachable(lambda part: part.poll(_PENDING, _BATCH))
+    if not pending:
+        return False
+    pending_ids = list({game_id for _, game_id in sorted(pending)[:_BATCH]})
+    part = database.holding(*pending_ids)
 
-    async def work(cursor: Cursor) -> bool:
-        # A row's lock, unlike an advisory one, is taken from a frozen node in every case: see `Database`.
+    async def work(cursor: Cursor) -> list[Row]:
+        # A row's lock, unlike an advisory one, is taken from a frozen node in every case: see `Pool`.
         await fetch(cursor, "SELECT FROM feed_control FOR UPDATE", [])
-        # A log's time never runs backwards, so this keeps each game's own order.
-        oldest = f"SELECT {COLUMNS} FROM outbox ORDER BY at, game_id, seq, type LIMIT $1"
-        if rows := await fetch(cursor, oldest, [_BATCH]):
+        if rows := await fetch(cursor, _OLDEST, [pending_ids, _BATCH]):
             game_ids = list({game_id for game_id, *_ in rows})
             await _add_to_feed(cursor, game_ids, rows)
             await _index_by_member(cursor, game_ids)
-            await _remove_from_outbox(cursor, rows)
-        return len(rows) == _BATCH
+            if not part.workers:
+                await _remove_from_outbox(cursor, rows)
+        return rows
 
-    return await database.transact(work, _LOCK_WAIT_MS)
+    placed = await part.transact(work, _LOCK_WAIT_MS)
+    if part.workers:
+        # Only now, since a worker commits before the coordinator. What is left behind is not placed twice.
+        async def remove(worker: Reach, game_ids: list[str]) -> None:
+            rows = [row for row in placed if str(row[0]) in game_ids]
+            await worker.transact(lambda cursor: _remove_from_outbox(cursor, rows), _LOCK_WAIT_MS)
+
+        if await database.on_each_worker({str(game_id) for game_id, *_ in placed}, remove):
+            return False
+    return len(pending) >= _BATCH
 
 
 async def _add_to_feed(cursor: Cursor, game_ids: Sequence[object], rows: Sequence[Row]) -> None:
@@ -73,7 +86,8 @@ async def _index_by_member(cursor: Cursor, game_ids: Sequence[object]) -> None:
 
 async def _remove_from_outbox(cursor: Cursor, rows: Sequence[Row]) -> None:
     # Row by row, since the same games may have added more meanwhile.
-    keys = " OR ".join(
-        f"(game_id = ${n} AND type = ${n + 1} AND seq = ${n + 2})" for n in range(1, 3 * len(rows), 3)
-    )
-    await fetch(cursor, f"DELETE FROM outbox WHERE {keys}", list(chain.from_iterable(r[:3] for r in rows)))
+    for some in by_shard(cursor, rows):
+        keys = " OR ".join(
+            f"(game_id = ${n} AND type = ${n + 1} AND seq = ${n + 2})" for n in range(1, 3 * len(some), 3)
+        )
+        await fetch(cursor, f"DELETE FROM outbox WHERE {keys}", [key for row in some for key in row[:3]])

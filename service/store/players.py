@@ -131,7 +131,7 @@ async def end(database: Database, player_id: str, *, erase: bool) -> None:
         await departures.add(cursor, player_id)
         await announce_change(cursor, player_id)
 
-    await database.transact(work)
+    await (database.whole() if erase else database).transact(work)
 
 
 async def announce_change(cursor: Cursor, player_id: str) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from service.errors import OverLimit
-from service.store.database import Cursor, fetch
+from service.store.database import Cursor, fetch, scan
 
 MOST_RESERVATIONS_SENT = 500
 MOST_RESERVATIONS_FOR_ONE = 50
@@ -45,11 +45,13 @@ async def admit(cursor: Cursor, joining: Mapping[str, OpenGamesQuota]) -> Admiss
         return admission
     players = list({quota.player_id for quota in joining.values()})
     await fetch(cursor, _LOCK_PLAYERS, [sorted(map(_lock_key, players))])
-    open_games = Counter[str](dict(await fetch(cursor, _COUNT_OPEN, [players])))
+    open_games = Counter[str]()
+    for player_id, count in await scan(cursor, _COUNT_OPEN, [players]):
+        open_games[player_id] += count
     members = set(await fetch(cursor, _MEMBERSHIPS, [list(joining), players]))
     invited: dict[str, list[str]] = defaultdict(list)
     if senders := [quota.player_id for quota in joining.values() if quota.inviting]:
-        for sender, player_id in await fetch(cursor, _RESERVATIONS, [senders]):
+        for sender, player_id in await scan(cursor, _RESERVATIONS, [senders]):
             invited[sender].append(player_id)
     for game_id, quota in joining.items():
         if (game_id, quota.player_id) in members:

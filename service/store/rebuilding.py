@@ -20,14 +20,14 @@ class LogHasGrown(Exception):
 
 
 async def count_games(database: Database) -> int:
-    [(count,)] = await database.read("SELECT count(DISTINCT game_id) FROM events")
+    [(count,)] = await database.whole().read("SELECT count(DISTINCT game_id) FROM events")
     return int(count)
 
 
 async def game_ids(database: Database) -> AsyncIterator[str]:
     """Every game that has an event, in order of id."""
     last = "0" * 32
-    while rows := await database.read(
+    while rows := await database.whole().read(
         "SELECT DISTINCT game_id, game_id::text FROM events WHERE game_id > $1::uuid ORDER BY 1 LIMIT $2",
         last,
         _PAGE,
@@ -38,7 +38,7 @@ async def game_ids(database: Database) -> AsyncIterator[str]:
 
 async def stored_head(database: Database, game_id: str) -> tuple[int, bytes]:
     """The number and the hash of the log's last event, as the game's head row has them."""
-    rows = await database.read("SELECT seq, head FROM games WHERE game_id = $1", game_id)
+    rows = await database.holding(game_id).read("SELECT seq, head FROM games WHERE game_id = $1", game_id)
     return rows[0] if rows else (0, b"")
 
 
@@ -58,14 +58,14 @@ async def project(database: Database, whole_log: Transition) -> None:
                 await fetch(cursor, f"DELETE FROM {table} WHERE game_id = $1", [game.id])
             await write(cursor, [whole_log])
 
-    await database.transact(work)
+    await database.holding(game.id).transact(work)
 
 
 async def drop_strays(database: Database) -> list[str]:
     """Removes the projections of games that have no log, and returns those games' ids."""
     strays: set[str] = set()
     for table in ("games", *(one.table for one in projections.PROJECTIONS if one.table)):
-        rows = await database.write(
+        rows = await database.whole().write(
             f"""DELETE FROM {table} p WHERE NOT EXISTS (SELECT FROM events e WHERE e.game_id = p.game_id)
                 RETURNING game_id::text"""
         )

@@ -51,8 +51,14 @@ def distribute(database_url: str) -> list[str]:
                 "--database-url of a Citus coordinator, in a database where CREATE EXTENSION citus has been "
                 "run. Croupier works on plain PostgreSQL without this command."
             )
+        if not citus.has_workers(connection):
+            raise StartupError(
+                "This Citus coordinator has no workers, so nothing was spread. Add each with "
+                "SELECT citus_add_node('HOST', PORT), in this database, and run this command again."
+            )
         connection.execute("SELECT pg_advisory_xact_lock(%s)", [MIGRATION_LOCK])
         citus.apply_settings(connection)
+        citus.install_functions(connection)
         wanted = [table for table in SPREAD if not citus.is_spread(connection, table)]
         for table in wanted:
             citus.spread(connection, table)
@@ -164,6 +170,8 @@ def _upgrade(database_url: str) -> bool:
                 _move_version(connection, found)
                 config.attributes["connection"] = transaction
                 command.upgrade(config, "head")
+                if citus.is_spread(connection, SPREAD[0]):
+                    citus.install_functions(connection)
         except sqlalchemy.exc.DBAPIError as error:
             raise StartupError(f"The database could not be migrated: {error.orig}") from error
         except psycopg.Error as error:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import starmap
 from typing import NamedTuple
 
-from service.store.database import Cursor, Database
+from service.store.database import Database, Reach
 from service.store.rows import insert
 
 _REPLACE = """INSERT INTO snapshots (game_id, seq, hash, state) VALUES {values}
@@ -20,11 +20,14 @@ class Snapshot(NamedTuple):
 
 async def read(database: Database, game_ids: Sequence[str]) -> list[Snapshot]:
     sql = "SELECT game_id::text, seq, hash, state FROM snapshots WHERE game_id = ANY($1::uuid[])"
-    return list(starmap(Snapshot, await database.read(sql, game_ids)))
+    return list(starmap(Snapshot, await database.holding(*game_ids).read(sql, game_ids)))
 
 
 async def write(database: Database, snapshots: Sequence[Snapshot]) -> None:
-    async def work(cursor: Cursor) -> None:
-        await insert(cursor, _REPLACE, sorted(snapshots))  # All nodes lock in one order, and never deadlock.
+    by_game = {snapshot.game_id: snapshot for snapshot in snapshots}
 
-    await database.transact(work)
+    async def write_some(part: Reach, game_ids: list[str]) -> None:
+        rows = [by_game[one] for one in sorted(game_ids)]  # All nodes lock in one order, and never deadlock.
+        await part.transact(lambda cursor: insert(cursor, _REPLACE, rows))
+
+    await database.on_each_worker(by_game, write_some)

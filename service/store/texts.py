@@ -39,7 +39,7 @@ async def add(cursor: Cursor, game_id: str, seq: int, text: Text) -> None:
 
 async def of_game(database: Database, game_id: str) -> dict[int, Text]:
     """A game's texts that have not been erased, by the event that holds their hash."""
-    rows = await database.read(
+    rows = await database.holding(game_id).read(
         "SELECT seq, author_id::text, salt, words FROM texts WHERE game_id = $1 ORDER BY seq", game_id
     )
     return {seq: Text(author_id, salt, words) for seq, author_id, salt, words in rows}
@@ -52,7 +52,7 @@ async def words_of_game(database: Database, game_id: str) -> dict[int, str]:
 async def labels(database: Database, game_ids: Sequence[str]) -> dict[str, str]:
     """A game's label is the text of its first event."""
     sql = "SELECT game_id::text, words FROM texts WHERE game_id = ANY($1::uuid[]) AND seq = 1"
-    return dict(await database.read(sql, game_ids))
+    return dict(await database.holding(*game_ids).read(sql, game_ids))
 
 
 async def label_for_copy(cursor: Cursor, game_id: str) -> str | None:

@@ -2,15 +2,17 @@
 
 from collections.abc import AsyncIterator, Sequence
 
-from service.store.database import Database
+from service.store.database import Database, Reach
 
 _PAGE = 5_000
+_LOOK_AHEAD_MS = 10_000
 
 _DUE = """SELECT game_id::text AS id, {bot} FROM games
 WHERE due_minute <= $1::bigint / 60000 AND due_at <= $1 AND grace_ms <= $2 AND game_id <> ALL($3::uuid[])
   AND (status = 'playing' AND turn_player IS NULL) = {bot}
 ORDER BY due_minute LIMIT $4"""
 _DUE_OF_EACH_KIND = f"({_DUE.format(bot='false')}) UNION ALL ({_DUE.format(bot='true')})"
+_ANY_DUE = "SELECT FROM games WHERE due_minute <= $1::bigint / 60000 AND due_at <= $1 LIMIT 1"
 
 # A record's keys are sorted, so it begins with its time.
 _LAST_TIMES = """SELECT g.game_id::text AS id,
@@ -26,16 +28,19 @@ async def now(database: Database) -> float:
 
 
 async def due_games(
-    database: Database, now: int, up_ms: int, besides: Sequence[str], limit: int
+    part: Reach, now: int, up_ms: int, besides: Sequence[str], limit: int
 ) -> tuple[list[str], list[str]]:
     """Games whose deadline and grace have run out, and those that wait for a bot: `limit` of each."""
-    rows = await database.read(_DUE_OF_EACH_KIND, now, up_ms, besides, limit)
+    # This question stays the same for some seconds, and so costs an idle Citus worker nothing.
+    if part.workers and not await part.poll(_ANY_DUE, now - now % _LOOK_AHEAD_MS + _LOOK_AHEAD_MS):
+        return [], []
+    rows = await part.scan(_DUE_OF_EACH_KIND, now, up_ms, besides, limit)
     return [game_id for game_id, bot in rows if not bot], [game_id for game_id, bot in rows if bot]
 
 
-async def logged_after(database: Database, moment: int) -> AsyncIterator[list[str]]:
-    """The open games whose last event is dated after `moment`, some at a time."""
+async def logged_after(part: Reach, moment: int) -> AsyncIterator[list[str]]:
+    """One worker's open games whose last event is dated after `moment`, some at a time."""
     last = "0" * 32
-    while rows := await database.read(_LAST_TIMES, last, _PAGE):
+    while rows := await part.scan(_LAST_TIMES, last, _PAGE):
         yield [game_id for game_id, at in rows if at and at > moment]
         last = rows[-1][0]

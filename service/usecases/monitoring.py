@@ -33,13 +33,22 @@ class Monitoring:
     _count_again_at: float = 0
 
     def warnings(self) -> list[str]:
-        return list(self._timekeeper.warnings.values())
+        away = [
+            f"The Citus worker of group {worker.group} does not answer, so its games wait."
+            for worker in self._database.workers
+            if not worker.answers
+        ]
+        return [*self._timekeeper.warnings.values(), *away]
 
     async def require_ready(self) -> None:
         revision = await health.revision(self._database)
         # Revisions are numbered. A later one is no fault, or a rolling upgrade would take every old node out.
         if revision is None or revision < REVISION:
             raise Unavailable("not_migrated", "The database needs `croupier migrate`.", retry_after=5)
+        # While some games can be played, a load balancer must keep this node: any other would do no better.
+        workers = self._database.workers
+        if workers and not any(worker.answers for worker in workers):
+            raise Unavailable("database_unavailable", "No worker of the database answers.")
 
     async def exposition(self) -> bytes:
         """The metrics. The database's totals are left out while it cannot count them."""
@@ -47,12 +56,15 @@ class Monitoring:
             self._counting = asyncio.create_task(self._count())
         if self._counting is not None:  # If it is slow, the last count will do.
             await asyncio.wait([self._counting], timeout=_COUNT_WAIT_SECONDS)
+        shown = metrics.exposition()
+        if workers := self._database.workers:
+            shown += metrics.workers_exposition({worker.group: worker.answers for worker in workers})
         if (counted := self._totals) is None:
-            return metrics.exposition()
+            return shown
         games = dict.fromkeys(get_args(Status), 0) | counted.games
         now = self._clock()
         age = max(now - (counted.oldest_opened_at or now), 0) / 1000
-        return metrics.exposition() + metrics.totals_exposition(games, counted.open_disputes, age)
+        return shown + metrics.totals_exposition(games, counted.open_disputes, age)
 
     async def _count(self) -> None:
         began = time.monotonic()

@@ -135,7 +135,7 @@ def timers_have_looked(server):
     timers = server.app.state.node._timers
     for _ in range(2):
         since = time.monotonic()
-        wait_until(lambda since=since: timers._last_poll > since)
+        wait_until(lambda since=since: all(timers._last_polls.get(w, 0) > since for w in timers._workers()))
     wait_until(lambda: not timers._queue and not timers._queue._in_hand)
 
 

@@ -94,7 +94,7 @@ def test_an_overdue_clock_goes_before_a_bot_that_has_waited_longer(serve, clock,
     moved = []
     monkeypatch.setattr(timers.Timers, "note", lambda _, head: moved.append(head.game.id))
     monkeypatch.setattr(timers, "_WORKERS", 1)
-    monkeypatch.setattr(Uptime, "ms", lambda _: 60_000)
+    monkeypatch.setattr(Uptime, "ms", lambda *_: 60_000)
     server.start()
 
     assert wait_until(lambda: moved[1:] and moved[:2]) == [overdue.id, awaited.id]

@@ -23,7 +23,7 @@ from service.errors import OverLimit, Unavailable
 from service.play.history import CHECKPOINT_STRIDE
 from service.settings import Limits
 from service.shares import FREE_EVENTS, STEP_EVENTS, Share, Shares
-from service.store import database
+from service.store import pool
 from service.usecases.replays import Replays
 from tests.api.helpers import first, new_auditor, players, raw_request
 from tests.support.api import HttpTable, ok, problem
@@ -65,7 +65,7 @@ def metered(server):
     """Counts rows of logs, in and outside shares, and the events that the event loop itself handles."""
     meter, in_share = Counter(), []
     handlers = {evolve.__code__, notice.__code__, show.__code__}
-    real_rows, real_read = database._rows, Share.read
+    real_rows, real_read = pool._rows, Share.read
 
     async def rows(cursor):
         found = await real_rows(cursor)
@@ -86,7 +86,7 @@ def metered(server):
             meter["handled on the loop"] += 1
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(database, "_rows", rows)
+        patch.setattr(pool, "_rows", rows)
         patch.setattr(Share, "read", read)
         on_loop(server, partial(sys.setprofile, profile))
         try:

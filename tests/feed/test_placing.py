@@ -79,7 +79,7 @@ async def test_an_append_that_loses_its_race_leaves_no_milestone(database):
 
     await placing.place_some(database)
     assert await database.read("SELECT type FROM feed") == [("game_created",)]
-    assert not await placing.is_pending(database)
+    assert await database.read("SELECT type FROM outbox") == []
 
 
 async def test_an_idle_feed_writes_nothing(database):
@@ -94,11 +94,11 @@ async def test_an_idle_feed_writes_nothing(database):
     assert await database.read(locker) == before
 
 
-class Explained:
+class Explained(Database):
     """A database that counts the pages which its reads touch."""
 
     def __init__(self, database):
-        self._database, self.pages = database, 0
+        self._database, self._cluster, self.pages = database, database._cluster, 0
 
     async def read(self, statement, *parameters):
         [(plan,)] = await self._database.read(

@@ -181,7 +181,7 @@ async def test_a_cached_game_that_the_database_lacks_is_not_found(database):
     with pytest.raises(NotFound):
         await node.submit(game.game_id, sitting())
 
-    assert await events.heads(database, [game.game_id]) == {}
+    assert await events.heads(database, [game.game_id]) == {game.game_id: None}
     assert await events.read(database, game.game_id) == []
 
 

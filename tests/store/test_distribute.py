@@ -14,6 +14,7 @@ STAND_IN_FOR_CITUS = """
 CREATE TABLE pg_dist_partition (logicalrelid regclass, partmethod "char", beside text, mode text);
 CREATE FUNCTION create_distributed_table(regclass, text, colocate_with text) RETURNS void LANGUAGE sql AS
 $$ INSERT INTO pg_dist_partition VALUES ($1, 'h', $3, current_setting('citus.multi_shard_modify_mode')) $$;
+CREATE FUNCTION citus_get_active_worker_nodes() RETURNS SETOF text LANGUAGE sql AS $$ SELECT 'one' $$;
 CREATE FUNCTION truncate_local_data_after_distributing_table(regclass) RETURNS void LANGUAGE sql AS ''
 """
 ALL_SPREAD = [("games", "none", "sequential"), *((table, "games", "sequential") for table in SPREAD[1:])]

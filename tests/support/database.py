@@ -9,7 +9,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from service.private_postgres import PrivatePostgres
-from service.store.schema import migrate
+from service.store.schema import distribute, migrate
 
 IMAGE = "postgres:18"
 
@@ -52,6 +52,20 @@ def with_parameters(url, **changes):
     return f"postgresql:///{quote(name)}?{urlencode(parameters, quote_via=quote, safe='/')}"
 
 
+def add_citus(url, workers):
+    """Makes this database a coordinator of those with its name on `workers`, each a host and a port."""
+    for server in (url, *(with_parameters(url, host=host, port=port) for host, port in workers)):
+        _execute(server, "CREATE EXTENSION citus")
+    for worker in workers:
+        _execute(url, "SELECT citus_add_node(%s, %s)", worker)
+
+
+def _execute(url, statement, parameters=None):
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement, parameters)
+        return cursor.fetchall() if cursor.description else None
+
+
 class Databases:
     """Makes databases on one server, and drops them again. Their names never clash with another run's."""
 
@@ -62,22 +76,56 @@ class Databases:
 
     def create(self, *, migrated=True):
         if migrated and self._template is None:
-            template = self.create(migrated=False)
-            migrate(template)
-            self._template = self._made[template]
+            self._template = self._made[self._make_template()]
         name = f"croupier_test_{secrets.token_hex(6)}"
-        self._execute(f"CREATE DATABASE {name} TEMPLATE {self._template if migrated else 'template0'}")
+        self._on_every_server(
+            f"CREATE DATABASE {name} TEMPLATE {self._template if migrated else 'template0'}"
+        )
         url = with_parameters(self._server_url, dbname=name)
         self._made[url] = name
         return url
 
     def drop(self, url):
-        self._execute(f"DROP DATABASE IF EXISTS {self._made.pop(url)} WITH (FORCE)")
+        self._on_every_server(f"DROP DATABASE IF EXISTS {self._made.pop(url)} WITH (FORCE)")
 
     def drop_all(self):
         for url in list(self._made):
             self.drop(url)
 
-    def _execute(self, statement):
-        with psycopg.connect(self._server_url, autocommit=True) as connection:
-            connection.execute(statement)
+    def _make_template(self):
+        url = self.create(migrated=False)
+        migrate(url)
+        return url
+
+    def _on_every_server(self, statement):
+        _execute(self._server_url, statement)
+
+
+class CitusDatabases(Databases):
+    """The same on a coordinator's cluster. A migrated database is distributed, and an empty one is plain."""
+
+    def __init__(self, server_url):
+        super().__init__(server_url)
+        self._workers = _execute(server_url, "SELECT * FROM citus_get_active_worker_nodes()")
+
+    def create_coordinator(self):
+        """An empty database with Citus and its workers."""
+        url = self.create(migrated=False)
+        add_citus(url, self._workers)
+        return url
+
+    def _make_template(self):
+        url = self.create_coordinator()
+        migrate(url)
+        distribute(url)
+        name = self._made[url]
+        self._on_every_server(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")  # Citus keeps one open.
+        self._on_every_server(
+            f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'"
+        )
+        return url
+
+    def _on_every_server(self, statement):
+        super()._on_every_server(statement)
+        for host, port in self._workers:
+            _execute(with_parameters(self._server_url, host=host, port=port), statement)

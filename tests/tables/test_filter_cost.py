@@ -78,8 +78,9 @@ def test_a_page_costs_what_it_holds(crowded, filters):
                 costs.append(rows_read(report["Plan"]))
                 return []
 
+            explained = SimpleNamespace(whole=lambda: SimpleNamespace(read=explain))
             for before in (None, (GAMES // 2, someone("any game"))):
-                await lobby.games(SimpleNamespace(read=explain), caller, wanted, before, PAGE)
+                await lobby.games(explained, caller, wanted, before, PAGE)
 
     asyncio.run(ask())
     assert len(costs) == 2

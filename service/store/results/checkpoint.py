@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from service.store.database import Cursor, Database, fetch
+from service.store.database import Cursor, Database, Reach, fetch
 from service.store.tables import RESULTS
 
 _LEASE = "now() + interval '3 seconds'"
@@ -50,7 +50,7 @@ async def lease(database: Database, process_id: str) -> bool:
 
 
 async def advance(
-    database: Database, seen: Checkpoint, change: Callable[[Cursor], Awaitable[Checkpoint]]
+    database: Reach, seen: Checkpoint, change: Callable[[Cursor], Awaitable[Checkpoint]]
 ) -> Checkpoint:
     """Commits a change and the checkpoint that it gives, or raises `Overtaken`."""
 

@@ -13,6 +13,8 @@ async def find(database: Database, organiser: str, label: str) -> int | None:
 
 async def of_games(cursor: Cursor, results: Sequence[Result]) -> dict[str, int]:
     """The league of each game that has a label. A new label makes a new league."""
+    if not results:
+        return {}
     labelled = await fetch(
         cursor,
         "SELECT game_id::text, author_id::text, words FROM texts WHERE game_id = ANY($1::uuid[]) AND seq = 1",
