@@ -16,14 +16,14 @@ run: ## serve on http://127.0.0.1:8000, with a private PostgreSQL
 
 test: ## run the tests
 	@scripts/setup dev postgres node nginx test-tools
-	@$(PY) -m compileall -q domain service migrations # or, with PYTHONDONTWRITEBYTECODE, each server compiles them
+	@$(PY) -m compileall -q domain service migrations client # or, with PYTHONDONTWRITEBYTECODE, each server compiles them
 	$(PY) -m pytest -n 2 --dist worksteal $(ARGS)
 
 lint: ## check style, types and the direction of imports
 	@scripts/setup dev
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
-	$(PY) -m mypy domain service migrations $(wildcard benchmarks examples)
+	$(PY) -m mypy domain service migrations client/croupier_client $(wildcard benchmarks examples)
 	.venv/bin/lint-imports
 
 bench: ## measure speed and memory, beside boardgame.io

@@ -49,6 +49,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: docker compose up --build --wait
+      - run: pip install ./client
       - run: python examples/python/bot.py http://127.0.0.1:8000
       - if: failure()
         run: docker compose logs

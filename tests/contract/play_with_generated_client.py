@@ -3,18 +3,18 @@
 import random
 import sys
 
-from croupier_client import AuthenticatedClient, Client, models
-from croupier_client.api.audits import audit_export, export_game
-from croupier_client.api.disputes import open_dispute
-from croupier_client.api.events import list_events
-from croupier_client.api.games import create_game, get_game
-from croupier_client.api.moves import make_move
-from croupier_client.api.players import register
-from croupier_client.api.replays import replay_event
-from croupier_client.api.rulesets import list_rulesets
-from croupier_client.api.rulings import list_rulings
-from croupier_client.api.seats import seat_bots, take_seat
-from croupier_client.api.streams import stream_game
+from generated_client import AuthenticatedClient, Client, models
+from generated_client.api.audits import audit_export, export_game
+from generated_client.api.disputes import open_dispute
+from generated_client.api.events import list_events
+from generated_client.api.games import create_game, get_game
+from generated_client.api.moves import make_move
+from generated_client.api.players import register
+from generated_client.api.replays import replay_event
+from generated_client.api.rulesets import list_rulesets
+from generated_client.api.rulings import list_rulings
+from generated_client.api.seats import seat_bots, take_seat
+from generated_client.api.streams import stream_game
 
 url, rng = sys.argv[1], random.Random(0)
 player = register.sync(client=Client(url), body=models.NewPlayer(name="Generated"))

@@ -1,4 +1,4 @@
-"""Generated clients and the examples play whole games, also through connections that break."""
+"""Generated clients and the TypeScript example play whole games, also through connections that break."""
 
 import os
 import re
@@ -11,12 +11,12 @@ import pytest
 
 from tests.contract.document import FILE, RULESETS
 from tests.support.api import Caller, HttpTable, ok
+from tests.support.lost_replies import WRITES, losing_replies
 from tests.support.npm import node_modules
 from tests.support.proxy import Proxy
 from tests.support.servers import PATIENCE, ROOT
 
 HERE = Path(__file__).parent
-BOT = (sys.executable, ROOT / "examples/python/bot.py")
 
 
 def run(*command, status=0, **options):
@@ -47,42 +47,11 @@ def typescript(tmp_path_factory):
     return "node", example / "dist/client.js"
 
 
-def losing_replies(proxy, *requests):
-    """Cuts the first reply to each of these short, once the service has acted. One more becomes a 503."""
-
-    def cut(link, chunk):
-        link.muted = True  # What is still on its way must spring no other trap.
-        link.client.sendall(chunk[:-5])
-        link.cut()
-
-    def overloaded(link, _):
-        link.muted = True
-        link.client.sendall(
-            b"HTTP/1.1 503 \r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
-        )
-        link.cut()
-
-    return [proxy.on_answer(lambda link, _: b"/bots " in link.request, overloaded)] + [
-        proxy.on_answer(lambda link, chunk, line=line: re.match(line, link.request) and b'{"' in chunk, cut)
-        for line in requests
-    ]
-
-
-WRITES = (
-    rb"POST /v1/games ",
-    rb"POST \S+/seats ",
-    rb"POST \S+/bots ",
-    rb"PUT \S+/seed ",
-    rb"PUT \S+/moves/",
-    rb"PUT \S+/moves/\d\d ",
-)
-
-
 def test_a_generated_python_client_plays_both_games(server, tmp_path):
     tools = Path(sys.executable).parent
     env = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(tmp_path)}
     generate = ("openapi-python-client", "generate", "--path", FILE, "--meta", "none", "--fail-on-warning")
-    run(*generate, cwd=tmp_path, env=env)
+    run(*generate, "--output-path", "generated_client", cwd=tmp_path, env=env)
     played = run(sys.executable, HERE / "play_with_generated_client.py", server.url, env=env)
     assert sorted(game["ruleset"] for game in finished_games(server, played.stdout)) == RULESETS
 
@@ -98,28 +67,6 @@ def test_hey_api_types_a_stream_as_it_arrives(server, tmp_path):
     ok(table.players[0].post(f"{table.path}/cancellation"))
     followed = run("node", "dist/follow.js", server.url, table.id, cwd=tmp_path)
     assert followed.stdout.split() == ["game_created", "seat_taken", "game_cancelled", "cancelled"]
-
-
-def test_the_python_bot_plays_a_game_given_only_a_url(server):
-    played = run(sys.executable, "-S", BOT[1], server.url)  # -S: with no installed package
-    assert "unsigned" in played.stdout
-    assert len(finished_games(server, played.stdout)) == 1
-    assert not played.stderr
-
-
-def test_the_python_bot_says_why_it_was_refused(server):
-    assert run(*BOT, server.url, "poker", status=1).stderr.startswith("unknown_ruleset: ")
-
-
-def test_the_python_bot_plays_on_through_lost_replies(server):
-    with Proxy(("127.0.0.1", server.port)) as proxy:
-        traps = losing_replies(proxy, *WRITES, rb"GET \S+wait=")
-        played = run(*BOT, f"http://127.0.0.1:{proxy.port}")
-    assert [number for number, trap in enumerate(traps) if not trap.sprung.is_set()] == []
-    [game] = finished_games(server, played.stdout)
-    assert game["seats"][0]["public_key"] in played.stdout
-    lobby = ok(Caller(server).get("/v1/games", limit=100))["items"]
-    assert [each["id"] for each in lobby if each["created_by"] == game["created_by"]] == [game["id"]]
 
 
 @pytest.mark.parametrize("ruleset", RULESETS)

@@ -7,7 +7,8 @@ def breaks(old, new):
     return [
         *openapi_breaks(old["openapi"], new["openapi"]),
         *_cli_breaks(old["cli"], new["cli"]),
-        *_python_breaks(old["python"], new["python"]),
+        *_python_breaks("domain", old["python"], new["python"]),
+        *_python_breaks("croupier_client", old.get("client", {}), new["client"]),  # 1.0.0 had none.
     ]
 
 
@@ -33,13 +34,13 @@ def _cli_breaks(old, new):
                 yield f"{command} {name} no longer takes what it took"
 
 
-def _python_breaks(old, new):
+def _python_breaks(package, old, new):
     for name, before in old.items():
         if name not in new:
-            yield f"domain.{name} is gone"
+            yield f"{package}.{name} is gone"
             continue
         if added := set(new[name]["must_be_overridden"]) - set(before["must_be_overridden"]):
-            yield f"subclasses of domain.{name} must now have {sorted(added)}"
+            yield f"subclasses of {package}.{name} must now have {sorted(added)}"
         was, now = ({p["name"]: p for p in side["parameters"]} for side in (before, new[name]))
         was_in_order, now_in_order = (
             [n for n, p in side.items() if not p["keyword_only"]] for side in (was, now)
@@ -49,4 +50,4 @@ def _python_breaks(old, new):
             or now_in_order[: len(was_in_order)] != was_in_order
             or any(p["required"] and not was.get(n, {}).get("required") for n, p in now.items())
         ):
-            yield f"domain.{name} no longer takes the arguments that it took"
+            yield f"{package}.{name} no longer takes the arguments that it took"

@@ -1,7 +1,8 @@
 """Freezes the present release under `releases/`: run `python -m tests.promises.freeze VERSION`.
 
 It keeps the interface, and what a user would have stored: a database with waiting, playing, finished,
-disputed and cancelled games of each kind, the signing key, exports, receipts and public keys.
+disputed and cancelled games of each kind, the signing key, exports, receipts and public keys, and a
+bot's folder.
 """
 
 import gzip
@@ -13,7 +14,7 @@ import time
 from pathlib import Path
 
 from domain import registry
-from tests.promises import interface
+from tests.promises import bot_folder, interface
 from tests.support.api import Caller, HttpTable, add_auditor, ok
 from tests.support.servers import Process, croupier, wait_until
 
@@ -80,6 +81,10 @@ def freeze(folder):
             for ruleset in registry.current()
             for kind, table in _tables(server, auditor, ruleset)
         }
+        write(
+            folder / "bot-folder.json.gz",
+            bot_folder.make(server, {"ruleset": "manni", "options": {"target_score": 1}}),
+        )
         croupier("keys", "rotate", "--data-dir", server.data_dir, check=True)
         games = {}
         for name, table in tables.items():

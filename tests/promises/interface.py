@@ -6,7 +6,9 @@ import json
 import click
 import msgspec
 
+import croupier_client
 import domain
+from croupier_client import mamma_mia, manni
 from service.cli import main
 from tests.support.servers import ROOT
 
@@ -15,7 +17,8 @@ def present():
     return {
         "openapi": _without_prose(json.loads((ROOT / "openapi" / "openapi.json").read_text())),
         "cli": dict(_commands("croupier", main)),
-        "python": dict(_exports()),
+        "python": dict(_exports(domain)),
+        "client": dict(_client_exports()),
     }
 
 
@@ -51,15 +54,22 @@ def _commands(name, command):
             yield from _commands(f"{name} {child}", command.get_command(context, child))
 
 
-def _exports():
+def _exports(module):
     """Each exported name, and each public member of an exported class."""
-    for name in domain.__all__:
-        value = getattr(domain, name)
+    for name in module.__all__:
+        value = getattr(module, name)
         yield name, _described(value)
         if inspect.isclass(value):
             for member in {*vars(value), *inspect.get_annotations(value)}:
                 if not member.startswith("_") or member == "__call__":
                     yield f"{name}.{member}", _described(getattr(value, member, None))
+
+
+def _client_exports():
+    yield from _exports(croupier_client)
+    yield "Bot.__init__", _described(croupier_client.Bot.__init__)
+    for prefix, module in {"mamma_mia": mamma_mia, "manni": manni}.items():
+        yield from ((f"{prefix}.{name}", described) for name, described in _exports(module))
 
 
 def _described(value):

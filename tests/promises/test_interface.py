@@ -64,6 +64,11 @@ def changed(whole, path, value):
         (("python", "against", "parameters"), lambda all_: all_[::-1]),
         (("python", "against", "parameters"), lambda all_: [*all_, OPTIONAL | {"required": True}]),
         (("python", "Ruleset", "must_be_overridden"), lambda all_: [*all_, "hint"]),
+        (("client", "Bot.serve"), GONE),
+        (("client", "Bot.__init__", "parameters"), lambda all_: all_[:-1]),
+        (("client", "Game.result"), GONE),
+        (("client", "Refused.code"), GONE),
+        (("client", "manni.ManniView.trump"), GONE),
     ],
 )
 def test_a_breaking_change_is_caught(present, path, value):
@@ -82,6 +87,7 @@ def test_a_breaking_change_is_caught(present, path, value):
         (("cli", "croupier serve", "flags"), lambda flags: flags | {"--new": flags["--port"]}),
         (("python", "Table"), {"parameters": [], "must_be_overridden": []}),
         (("python", "against", "parameters"), lambda all_: [*all_, OPTIONAL]),
+        (("client", "Bot.open_table", "parameters"), lambda all_: [*all_, OPTIONAL]),
     ],
 )
 def test_an_addition_passes(present, path, value):

@@ -9,6 +9,7 @@ import pytest
 
 from service.settings import Settings
 from service.store.schema import migrate
+from tests.promises import bot_folder
 from tests.promises.freeze import RELEASES, answers, read
 from tests.support.api import Caller, ok
 from tests.support.old_release import load_dump
@@ -89,6 +90,9 @@ def test_its_games_read_as_they_did_and_play_on_and_replay_and_verify(release, n
             assert len(export["events"]) == len(replay)
             report = ok(first.post("/v1/audits", {"export": export, "receipts": receipts}))
             assert report["valid"], report
+
+        if (stored_bot := release / "bot-folder.json.gz").exists():  # 1.0.0 had no client.
+            bot_folder.play_on(server, read(stored_bot), tmp_path / "bot")
 
         rebuilt = croupier("rebuild", "--database-url", server.database_url)
         assert rebuilt.returncode == 0, rebuilt.stdout

@@ -1,0 +1,170 @@
+"""The one class that an author needs."""
+
+import os
+import secrets
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Self
+from weakref import WeakValueDictionary
+
+from croupier_client.choice import Choose
+from croupier_client.connection import Connection
+from croupier_client.dispatcher import Dispatcher
+from croupier_client.errors import CroupierError
+from croupier_client.folder import FORMAT, Account, Folder, GameFolder
+from croupier_client.game_loop import Accept
+from croupier_client.receipts import ServerKeys
+from croupier_client.replies import Game, PlayerWithToken, parse
+from croupier_client.signing import Signer
+from croupier_client.table import Table
+
+
+class Bot:
+    """A player whose moves come from `choose(view, legal)`, which returns one of `legal`. Use it in `with`.
+
+    `folder` keeps its account, key, seeds and receipts. If that is new, the bot registers as `name`.
+    A call gives up on the server after `patience` seconds, but `play` and `serve` never do.
+    """
+
+    def __init__(
+        self, url: str, choose: Choose, *, name: str, folder: str | os.PathLike[str], patience: float = 30
+    ) -> None:
+        if not callable(choose):
+            raise TypeError(f"`choose` must be a function of (view, legal), and is {choose!r}.")
+        with ExitStack() as held:
+            self._connection = held.enter_context(closing(Connection(url, patience)))
+            self._folder = held.enter_context(closing(Folder(Path(folder).expanduser().absolute())))
+            account = self._folder.account(self._connection.url) or self._register(name)
+            self._keys = ServerKeys(self._connection, self._folder)
+            self._held = held.pop_all()
+        self._connection.token = account.token
+        self._signer = Signer(account.player_id, account.private_key)
+        self._choose = choose
+        self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
+        self._tables_lock, self._running = threading.Lock(), threading.Lock()
+        self._dispatcher: Dispatcher | None = None
+        self._stop_asked = self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def player_id(self) -> str:
+        """What others put into `players` to invite the bot."""
+        return self._signer.player_id
+
+    @property
+    def public_key(self) -> str:
+        """In hex, for `croupier verify --player-key`."""
+        return self._signer.public_key
+
+    def open_table(
+        self,
+        ruleset: str,
+        *,
+        bots: str | None = "standard",
+        seats: int | None = None,
+        options: Mapping[str, object] | None = None,
+        move_seconds: int | None = None,
+        players: Sequence[str | None] | None = None,
+        private: bool = False,
+        label: str | None = None,
+        rated: bool = False,
+    ) -> Game:
+        """Creates a game and sits down. The server's bots of the level `bots` take the unreserved seats."""
+        self._require_open()
+        body = {
+            "ruleset": ruleset,
+            "seats": seats,
+            "options": options and dict(options),
+            "move_seconds": move_seconds,
+            "players": players and list(players),
+            "private": private,
+            "label": label,
+            "rated": rated,
+        }
+        once = {"Idempotency-Key": secrets.token_hex(16)}
+        game = parse(self._connection.request("POST", "/v1/games", body, once), Game)
+        table = self._table(game.id)
+        with table.lock:
+            game = table.seat_bots(table.sit_down(game, bots=bots))
+        return self._hand_over(game)
+
+    def join(self, game_id: str, *, invite: str | None = None) -> Game:
+        """Sits down at a waiting table."""
+        table = self._table(game_id.lower())
+        with table.lock:
+            game = table.sit_down(table.resume(invite), invite=invite)
+        return self._hand_over(game)
+
+    def play(self) -> list[Game]:
+        """Plays all of the bot's open games at once, and returns them in the order of their ends."""
+        return self._run(Dispatcher(self._connection, self._table, self._choose))
+
+    def serve(self, accept: Accept = lambda game: True, *, max_games: int = 20) -> None:
+        """Plays until `stop`, and takes each invitation for which `accept(game)` is true.
+
+        Invitations wait while the bot has `max_games` open games.
+        """
+        if max_games < 1:
+            raise ValueError(f"`max_games` must be at least 1, and is {max_games}.")
+        self._run(Dispatcher(self._connection, self._table, self._choose, accept, max_games))
+
+    def stop(self) -> None:
+        """Makes the present or the next `play` or `serve` return. For another thread or a signal handler."""
+        self._stop_asked = True
+        if dispatcher := self._dispatcher:
+            dispatcher.stop()
+
+    def save_export(self, game_id: str) -> Path:
+        """Puts an ended game's `export.json` beside its `receipts.json`, and returns their folder."""
+        self._require_open()
+        folder = GameFolder(self._folder, game_id.lower())
+        export = self._connection.request("GET", f"/v1/games/{game_id}/export")
+        self._keys.refresh()  # A newer key than the receipts' may have signed it.
+        return folder.save_export(export)
+
+    def close(self) -> None:
+        """Stops, and frees the folder. Open games go on at the next start, if the clock has left them."""
+        self._closed = True
+        self.stop()
+        with self._running:
+            self._held.close()
+
+    def _register(self, name: str) -> Account:
+        player = parse(self._connection.request("POST", "/v1/players", {"name": name}), PlayerWithToken)
+        account = Account(FORMAT, self._connection.url, player.id, player.token, secrets.token_hex(32))
+        self._folder.save_account(account)
+        return account
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise CroupierError("This bot has been closed.")
+
+    def _table(self, game_id: str) -> Table:
+        """One for each game, whichever thread asks, so that two cannot both seal a seed."""
+        self._require_open()
+        table = Table(game_id, self._connection, GameFolder(self._folder, game_id), self._signer, self._keys)
+        with self._tables_lock:
+            return self._tables.setdefault(game_id, table)
+
+    def _hand_over(self, game: Game) -> Game:
+        if dispatcher := self._dispatcher:
+            dispatcher.add(game.id)
+        return game
+
+    def _run(self, dispatcher: Dispatcher) -> list[Game]:
+        self._require_open()
+        if not self._running.acquire(blocking=False):
+            raise CroupierError("This bot is already playing.")
+        try:
+            self._dispatcher = dispatcher
+            return [] if self._stop_asked else dispatcher.run(self._folder.open_games())
+        finally:
+            self._dispatcher, self._stop_asked = None, False
+            self._running.release()

@@ -1,0 +1,40 @@
+"""What can go wrong."""
+
+
+class CroupierError(Exception):
+    """The base of the client's errors. Its message is safe to print."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
+
+
+class Refused(CroupierError):
+    """The server said no, and asking again will not help. Branch on `code`."""
+
+    status: int
+    code: str
+    detail: str
+
+    def __init__(self, status: int, code: str, detail: str) -> None:
+        super().__init__(f"{code}: {detail}")
+        self.status, self.code, self.detail = status, code, detail
+
+
+class Unreachable(CroupierError):
+    """The server was away or busy for longer than `patience`. The request may have taken effect."""
+
+    retry_after: float
+    """The seconds to wait before asking again."""
+
+    def __init__(self, message: str, retry_after: float) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class FolderError(CroupierError):
+    """The bot's folder is in use, is another server's, is damaged, or cannot be written."""
+
+
+def printable(text: str) -> str:
+    """A server's words must not reach a terminal as control codes."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

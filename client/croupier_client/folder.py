@@ -1,0 +1,141 @@
+"""What a bot keeps on disk. Later releases must read it: README.md has the layout."""
+
+import fcntl
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from croupier_client import files
+from croupier_client.errors import CroupierError, FolderError
+from croupier_client.replies import PublicKey
+from croupier_client.signing import Command
+
+FORMAT = "croupier-bot-1"
+_GAME_ID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+Secret = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+
+
+class Account(Struct, frozen=True):
+    format: str
+    url: str
+    player_id: str
+    token: str
+    private_key: Secret
+
+
+class Sitting(Struct):
+    """Each change is stored before the request that depends on it is sent."""
+
+    seed_commitment: str
+    seed: Secret | None
+    """None in a game that was taken up without its files."""
+    bots: str | None = None
+    """The level of the bots that are still to be seated."""
+    reveal: Command | None = None
+    """The only reveal that is ever signed in this game."""
+    last_command: Command | None = None
+    """Sent again after a crash, for its receipt."""
+
+
+class Folder:
+    """Locked until `close`. The kernel frees the lock of a process that dies."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        files.make_folder(path)
+        with files.blamed(path):
+            names = {each.name for each in path.iterdir()}
+            if names - {"lost+found"} and not names & {"account.json", "bot.lock"}:
+                raise FolderError(f"{path} holds other files. Give the bot a new or an empty folder.")
+            self._lock = open(path / "bot.lock", "ab", opener=files.private)  # noqa: SIM115
+            try:
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                self._lock.close()
+                raise FolderError(f"Another bot is using {path}. Stop it, or use another folder.") from None
+            if not names:
+                (path / ".gitignore").write_text("*\n")
+        for part in ("open", "ended"):
+            files.make_folder(path / part)
+
+    def close(self) -> None:
+        self._lock.close()
+
+    def account(self, url: str) -> Account | None:
+        path = self.path / "account.json"
+        fields = files.read(path, dict[str, Any])
+        if fields and fields.get("format") != FORMAT:
+            raise FolderError(f"{path} has the format {fields.get('format')!r}. This client reads {FORMAT}.")
+        account = files.read(path, Account)
+        if account and account.url.rstrip("/") != url:  # Its token must not go to a stranger.
+            raise FolderError(
+                f"{self.path} holds an account at {account.url}. Use another folder for {url}, "
+                f"or change `url` in {path} if that server has moved."
+            )
+        return account
+
+    def save_account(self, account: Account) -> None:
+        files.write(self.path / "account.json", account)
+
+    def keys(self) -> list[PublicKey]:
+        return files.read(self.path / "keys.json", list[PublicKey]) or []
+
+    def save_keys(self, keys: list[PublicKey]) -> None:
+        files.write(self.path / "keys.json", keys)
+
+    def open_games(self) -> list[str]:
+        with files.blamed(self.path):
+            return sorted(
+                each.name for each in (self.path / "open").iterdir() if _GAME_ID.fullmatch(each.name)
+            )
+
+
+class GameFolder:
+    """One game's files. They move from `open/` to `ended/` in one step."""
+
+    def __init__(self, folder: Folder, game_id: str) -> None:
+        if not _GAME_ID.fullmatch(game_id):  # It may come from the server, and becomes a path.
+            raise CroupierError(f"{game_id!r} is not the id of a game.")
+        self._open, self._ended = (folder.path / part / game_id for part in ("open", "ended"))
+
+    @property
+    def path(self) -> Path:
+        return self._ended if self._ended.exists() else self._open
+
+    def sitting(self) -> Sitting | None:
+        return files.read(self.path / "sitting.json", Sitting)
+
+    def save(self, sitting: Sitting) -> None:
+        files.make_folder(self.path)
+        files.write(self.path / "sitting.json", sitting)
+
+    def receipts(self) -> list[dict[str, Any]]:
+        lines = files.read_lines(self.path / "receipts.jsonl", dict[str, Any])
+        return lines or files.read(self.path / "receipts.json", list[dict[str, Any]]) or []
+
+    def add_receipt(self, receipt: dict[str, Any]) -> None:
+        files.append_line(self.path / "receipts.jsonl", receipt)
+
+    def add_warning(self, warning: str) -> None:
+        files.append_line(self.path / "warnings.jsonl", warning)
+
+    def save_export(self, export: object) -> Path:
+        files.make_folder(self.path)
+        files.write(self.path / "export.json", export)
+        return self.path
+
+    def archive(self) -> None:
+        """Leaves the receipts as one list, which is what `croupier verify` reads."""
+        if self.path.exists():
+            files.write(self.path / "receipts.json", self.receipts())
+            with files.blamed(self.path):
+                (self.path / "receipts.jsonl").unlink(missing_ok=True)
+            files.rename(self.path, self._ended)
+
+    def reopen(self) -> None:
+        """For a game that had ended and is open again, as after the server's backup was restored."""
+        if self._ended.exists():
+            files.write_lines(self._ended / "receipts.jsonl", self.receipts())
+            files.rename(self._ended, self._open)

@@ -1,0 +1,156 @@
+"""The bot's commands in one game. Each is stored, then sent, and its receipt is kept and checked."""
+
+import hashlib
+import logging
+import secrets
+import threading
+from contextlib import suppress
+from typing import Any
+
+from croupier_client.connection import Connection
+from croupier_client.errors import CroupierError, Refused
+from croupier_client.folder import GameFolder, Sitting
+from croupier_client.receipts import ServerKeys, fault_of
+from croupier_client.record import Record, as_json
+from croupier_client.replies import Game, parse
+from croupier_client.signing import Command, Signer
+
+log = logging.getLogger(__package__)
+
+
+class Table:
+    """Hold `lock` to give a command."""
+
+    def __init__(
+        self, game_id: str, connection: Connection, folder: GameFolder, signer: Signer, keys: ServerKeys
+    ) -> None:
+        self.id = game_id
+        self.lock = threading.Lock()
+        self._connection, self._folder, self._signer, self._keys = connection, folder, signer, keys
+        self._sitting: Sitting | None = None
+        self._receipts: list[dict[str, Any]] = []
+
+    def resume(self, invite: str | None = None) -> Game:
+        """Begins from what is on disk, and fetches the receipt that a crash or an outage may have lost."""
+        self._sitting, self._receipts = self._folder.sitting(), self._folder.receipts()
+        if self._sitting and (last := self._sitting.last_command) and not self._is_answered(last):
+            with suppress(Refused):
+                self._send(self._sitting, last)
+        return self.read(invite)
+
+    def read(self, invite: str | None = None) -> Game:
+        headers = {"Invite": invite} if invite else None
+        return self._game_in(self._connection.request("GET", f"/v1/games/{self.id}", headers=headers))
+
+    def is_seated(self, game: Game) -> bool:
+        """The account may also sit at tables without this key. Those are not the bot's."""
+        return any(
+            seat.seat == game.you and seat.public_key == self._signer.public_key for seat in game.seats
+        )
+
+    def is_invited(self, game: Game) -> bool:
+        is_own_table = game.created_by == self._signer.player_id and game.rematch_of is None
+        return game.status == "waiting" and self._signer.player_id in game.reserved and not is_own_table
+
+    def sit_down(self, game: Game, *, invite: str | None = None, bots: str | None = None) -> Game:
+        if self.is_seated(game):
+            return game
+        if self._sitting and self._sitting.reveal:
+            raise CroupierError(
+                f"The bot has revealed a seed in game {self.id}, so it cannot sit there again."
+            )
+        seed = secrets.token_bytes(32)
+        self._folder.reopen()
+        self._sitting = sitting = Sitting(game.seed_commitment, seed.hex(), bots)
+        seal = {"seed_hash": hashlib.sha256(seed).hexdigest(), "public_key": self._signer.public_key}
+        try:
+            return self._give(game, {"type": "take_seat", "seat": None, "seed": None, **seal}, invite)
+        except Refused:
+            sitting.last_command = None  # Or the next start would try to sit down again.
+            self._folder.save(sitting)
+            raise
+
+    def decline(self) -> None:
+        self._connection.request("DELETE", f"/v1/games/{self.id}/seats/me")
+
+    def seat_bots(self, game: Game) -> Game:
+        """If any are still to be seated. Where the level is refused, the table is cancelled."""
+        sitting = self._sitting_at(game)
+        if sitting.bots is None:
+            return game
+        if game.status == "waiting" and len(game.seats) + sum(map(bool, game.reserved)) < game.seat_count:
+            try:
+                game = self._give(game, {"type": "seat_bots", "level": sitting.bots})
+            except Refused as refusal:
+                if refusal.status != 409:  # Or else others have filled the table meanwhile.
+                    self._give(game, {"type": "cancel_game"})
+                    self.archive()
+                    raise
+        sitting.bots = None
+        self._folder.save(sitting)
+        return game
+
+    def reveal(self, game: Game) -> Game:
+        """Signing a second reveal would let an operator who has seen the seed rewind, and choose the deal."""
+        sitting = self._sitting_at(game)
+        if sitting.reveal is None:
+            if sitting.seed is None:
+                raise CroupierError(f"The seed for game {self.id} was sealed from another folder.")
+            if game.seed_commitment != sitting.seed_commitment:
+                raise CroupierError(
+                    f"The server has changed its seed in game {self.id}, so ours stays sealed."
+                )
+            sitting.reveal = self._signer.sign(game, {"type": "reveal_seed", "seed": sitting.seed})
+        return self._store_and_send(sitting, sitting.reveal)
+
+    def move(self, game: Game, number: int, action: Record) -> Game:
+        return self._give(game, {"type": "make_move", "move": number, "action": as_json(action)})
+
+    def reopen(self) -> None:
+        self._folder.reopen()
+
+    def archive(self) -> None:
+        self._folder.archive()
+
+    def _sitting_at(self, game: Game) -> Sitting:
+        self._sitting = self._sitting or Sitting(game.seed_commitment, seed=None)
+        return self._sitting
+
+    def _is_answered(self, command: Command) -> bool:
+        return any(isinstance(seq := each.get("seq"), int) and seq > command.seq for each in self._receipts)
+
+    def _give(self, game: Game, request: dict[str, Any], invite: str | None = None) -> Game:
+        return self._store_and_send(self._sitting_at(game), self._signer.sign(game, request, invite))
+
+    def _store_and_send(self, sitting: Sitting, command: Command) -> Game:
+        sitting.last_command = command
+        self._folder.save(sitting)
+        return self._send(sitting, command)
+
+    def _send(self, sitting: Sitting, command: Command) -> Game:
+        reply = self._connection.request(*command.over_http(self.id))
+        game, receipt = self._game_in(reply.get("game", reply)), reply.get("receipt")
+        heads = [(each.get("seq"), each.get("head")) for each in self._receipts]
+        fault = fault_of(
+            receipt,
+            command,
+            game_id=self.id,
+            seed_commitment=sitting.seed_commitment,
+            player_id=self._signer.player_id,
+            heads=[*heads, (game.seq, game.head)],
+            keys=self._keys,
+        )
+        if fault:
+            warning = f"The receipt for {command.type} after event {command.seq} {fault}."
+            log.error("Do not trust game %s. %s", self.id, warning)
+            self._folder.add_warning(warning)
+        if isinstance(receipt, dict) and receipt not in self._receipts:  # A bad one is evidence too.
+            self._folder.add_receipt(receipt)
+            self._receipts.append(receipt)
+        return game
+
+    def _game_in(self, reply: object) -> Game:
+        game = parse(reply, Game)
+        if game.id != self.id:  # Signing over it would act in that other game.
+            raise CroupierError(f"Asked for game {self.id}, the server sent another.")
+        return game

@@ -1,0 +1,142 @@
+"""Many games at once, invitations, and a `choose` that misbehaves."""
+
+import threading
+
+import pytest
+
+from croupier_client import CroupierError, Refused
+from tests.client.helpers import BIDS, assert_proved, first, recorded, running, stored
+from tests.support.api import Caller, ok, register
+from tests.support.servers import PATIENCE, wait_until
+
+
+def invite(host, bot, **settings):
+    """A table of two, at which the host does not sit yet."""
+    body = BIDS | {"players": [bot.player_id, None]} | settings
+    return f"/v1/games/{ok(host.post('/v1/games', body), 201)['id']}"
+
+
+def test_two_bots_play_many_private_games_each_from_one_stream(proxy, new_bot, tmp_path):
+    streams = recorded(proxy, rb"GET \S+/stream")
+    host, guest = new_bot(proxy, name="host"), new_bot(proxy, name="guest")
+    with running(guest, guest.serve):
+        opened = [host.open_table(**BIDS, players=[None, guest.player_id], private=True) for _ in range(4)]
+        ended = host.play()
+        wait_until(lambda: len(list(tmp_path.glob("guest/ended/*"))) == 4)
+
+    assert sorted(game.id for game in ended) == sorted(game.id for game in opened)
+    assert len(streams) == 2
+    assert len({stored(path)["seed"] for path in tmp_path.glob("*/ended/*/sitting.json")}) == 8
+    assert_proved(host, ended[0].id)
+    assert_proved(guest, ended[0].id)
+    assert host.play() == []
+
+
+def test_it_declines_what_it_does_not_accept_and_keeps_others_waiting_for_room(house, new_bot):
+    bot, host, asked = new_bot(house), register(house), []
+
+    def accept(game):
+        asked.append(game.label)
+        return game.label != "unwanted"
+
+    with running(bot, lambda: bot.serve(accept, max_games=1)):
+        unwanted = invite(host, bot, label="unwanted")
+        wait_until(lambda: ok(host.get(unwanted))["reserved"] == [None, None])
+        held = invite(host, bot, label="first")
+        wait_until(lambda: ok(host.get(held))["seats"])
+        waiting = invite(host, bot, label="second")
+        ok(host.post(f"{waiting}/bots"))
+        own = bot.open_table(**BIDS)  # From another thread, and past the limit. Time passes meanwhile.
+        wait_until(lambda: ok(host.get(f"/v1/games/{own.id}"))["result"])
+        assert asked == ["unwanted", "first"]
+
+        ok(host.post(f"{held}/cancellation"))
+        wait_until(lambda: ok(host.get(waiting))["result"])
+    assert ok(host.get(unwanted))["seats"] == []
+
+
+def test_it_joins_a_private_table_by_its_invite(house, new_bot):
+    bot, host = new_bot(house), register(house)
+    created = ok(host.post("/v1/games", BIDS | {"private": True}), 201)
+    with pytest.raises(Refused, match="game_not_found"):
+        bot.join(created["id"])
+
+    assert bot.join(created["id"], invite=created["invite"]).you == bot.join(created["id"]).you == 0
+    ok(host.post(f"/v1/games/{created['id']}/bots"))
+    assert [game.status for game in bot.play()] == ["finished"]
+    assert_proved(bot, created["id"])
+
+
+def test_a_choose_that_raises_hangs_or_cheats_in_one_game_stops_no_other(house, new_bot, caplog, tmp_path):
+    released = threading.Event()
+
+    def choose(view, legal):
+        seats = len(view.scores)
+        if seats == 2 and len(legal) == 3:
+            released.wait(PATIENCE)
+        elif seats == 3:
+            raise SystemExit("out of ideas")
+        elif seats == 4:
+            legal[0]["position"] = 99
+        return legal[0]
+
+    bot = new_bot(house, choose)
+    hung, *others = (bot.open_table(**BIDS | {"seats": seats}) for seats in (2, 3, 4))
+    with running(bot, bot.play) as outcome:
+        wait_until(lambda: len(list(tmp_path.glob("bot/ended/*"))) == 2)
+        assert not outcome.done()
+        released.set()
+        assert outcome.result(PATIENCE)[-1].id == hung.id
+
+    for game in (hung, *others):
+        assert_proved(bot, game.id)
+    assert f"of game {others[0].id}, choose raised" in caplog.text
+    assert "SystemExit: out of ideas" in caplog.text
+    assert f"of game {others[1].id}, choose returned {{'type': 'place_bid', 'position': 99}}" in caplog.text
+
+
+def test_it_plays_on_after_the_clock_has_moved_for_a_choose_that_never_returns(house, new_bot):
+    released = threading.Event()
+    bot = new_bot(house, lambda view, legal: released.wait(PATIENCE) if len(legal) == 3 else legal[0])
+    bot.open_table(**BIDS, move_seconds=2)
+    [game] = bot.play()
+    released.set()
+    assert_proved(bot, game.id, clock_moves=1)
+
+
+def test_a_refused_table_says_why_and_leaves_nothing_open(house, new_bot):
+    bot = new_bot(house)
+    with pytest.raises(Refused, match="poker") as refusal:
+        bot.open_table("poker")
+    assert (refusal.value.status, refusal.value.code) == (422, "unknown_ruleset")
+    with pytest.raises(Refused, match="level"):
+        bot.open_table(**BIDS, bots="genius")
+
+    [game] = Caller(house).all("/v1/games", created_by=bot.player_id)
+    assert game["status"] == "cancelled"
+    with pytest.raises(Refused, match="game_not_waiting"):
+        new_bot(house, name="late").join(game["id"])
+    with pytest.raises(CroupierError, match="not the id of a game"):
+        bot.join("../account.json")
+    assert bot.play() == []
+
+
+def test_it_leaves_alone_a_seat_that_its_account_took_without_its_key(house, new_bot, tmp_path):
+    asked = []
+    bot = new_bot(house, lambda view, legal: asked.append(len(view.scores)) or first(view, legal))
+    person = Caller(house, stored(tmp_path / "bot/account.json")["token"])
+    path = f"/v1/games/{ok(person.post('/v1/games', BIDS | {'seats': 3}), 201)['id']}"
+    ok(person.post(f"{path}/seats"))
+    ok(person.post(f"{path}/bots"))
+
+    own = bot.open_table(**BIDS)
+
+    assert [game.id for game in bot.play()] == [own.id]
+    assert asked == [2, 2, 2]
+
+
+def test_serving_ends_with_the_reason_once_the_token_has_ended(house, new_bot, tmp_path):
+    bot = new_bot(house)
+    with running(bot, bot.serve) as outcome:
+        ok(Caller(house, stored(tmp_path / "bot/account.json")["token"]).delete("/v1/players/me"), 204)
+        assert outcome.exception(PATIENCE).code == "invalid_token"
