@@ -22,6 +22,7 @@ class Seat(Struct, frozen=True, kw_only=True):
     player_id: str | None
     name: str | None
     bot: str | None
+    bot_level: str | None
     resigned: bool
     public_key: str | None
     taken_over: bool
