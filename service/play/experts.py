@@ -69,7 +69,7 @@ class Experts:
 
     def note(self, game: Game) -> None:
         """A turn that this node's own commit began is this node's to think about."""
-        if bots.awaits_expert(game) and not self._turn_of(game):
+        if game.seq == game.turn_began_seq and bots.awaits_expert(game):
             self._turns[game.id] = _Turn(_began(game), time.monotonic())
 
     def games(self) -> set[str]:
