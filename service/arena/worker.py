@@ -44,7 +44,7 @@ class Host:
             except NoSuchBot as error:
                 self._fail("unloadable", str(error))
             except BaseException as error:
-                self._fail("unloadable", f"It raised {error!r}.", error)
+                self._fail("unloadable", f"It raised {type(error).__name__}.", error)
         # The one behind the functions of `random`, and any that a bot has made for itself.
         self._generators = [one for one in gc.get_objects() if issubclass(type(one), random.Random)]
 

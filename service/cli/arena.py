@@ -3,12 +3,14 @@
 import json
 import os
 import sys
-from typing import NoReturn
+from typing import Literal, NoReturn, get_args, get_origin
 
 import click
 import msgspec
+from msgspec.structs import FieldInfo, fields
 
 from service.arena.contest import MOST_GAMES, BotFailed, Contest, Failure
+from service.cli.options import positive_seconds
 from service.cli.terminal import say
 
 _GAME_NUMBER = click.IntRange(1, MOST_GAMES)
@@ -25,7 +27,7 @@ _GAME_NUMBER = click.IntRange(1, MOST_GAMES)
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. By default, one a core.")
 @click.option(
     "--move-seconds",
-    type=click.FloatRange(0, min_open=True),
+    type=positive_seconds,
     default=60,
     metavar="SECONDS",
     help="A bot that takes longer over a move has failed.",
@@ -102,9 +104,14 @@ def _contest(ruleset: str, names: tuple[str, ...], options: tuple[str, ...], see
     try:
         chosen = msgspec.convert(dict(one.split("=", 1) for one in options), rules.options_type, strict=False)
     except msgspec.ValidationError as error:
-        known = listed(rules.options_type.__struct_encode_fields__) or "no options"
+        known = listed([*map(_described, fields(rules.options_type))]) or "no options"
         raise click.BadParameter(f"{error}. {rules.title} has {known}.", param_hint="--option") from None
     return Contest(ruleset, msgspec.to_builtins(chosen), names, seed)
+
+
+def _described(option: FieldInfo) -> str:
+    choices = get_args(option.type) if get_origin(option.type) is Literal else ()
+    return f"{option.encode_name}={'|'.join(map(str, choices))}" if choices else option.encode_name
 
 
 def _cores() -> int:

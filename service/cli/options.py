@@ -1,5 +1,6 @@
-"""What every command that needs the database shares."""
+"""Options that commands share, above all those that need the database."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -48,6 +49,13 @@ def _is_well_formed(url: str) -> bool:
         and "@" not in parts.get("dbname", "")
         and not parts.get("port", "").strip("0123456789,")
     )
+
+
+def positive_seconds(text: str) -> float:
+    seconds = float(text)
+    if not 0 < seconds < math.inf:
+        raise ValueError(f"{text} is not a number of seconds above 0.")
+    return seconds
 
 
 def _data_dir(ctx: click.Context, param: click.Parameter, given: Path | None) -> Path:

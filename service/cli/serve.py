@@ -1,7 +1,6 @@
 """`croupier serve`"""
 
 import ipaddress
-import math
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 import click
 from msgspec.structs import fields
 
-from service.cli.options import Command, DatabaseUrl, database_options, open_database
+from service.cli.options import Command, DatabaseUrl, database_options, open_database, positive_seconds
 from service.server.signals import on_stop_signal
 from service.settings import Limits, Settings
 
@@ -35,20 +34,13 @@ TUNING = {
 """The numbers in `Limits` and `Settings`. Each becomes a flag, with the default that it has there."""
 
 
-def _seconds(text: str) -> float:
-    seconds = float(text)
-    if not 0 < seconds < math.inf:
-        raise ValueError(f"{text} is not a number of seconds above 0.")
-    return seconds
-
-
 def _tuning_options(command: Command) -> Command:
     known = {field.name: field for field in (*fields(Limits), *fields(Settings))}
     for name, meaning in reversed(TUNING.items()):
         is_count = known[name].type is int
         command = click.option(
             f"--{name.replace('_', '-')}",
-            type=click.IntRange(min=1) if is_count else _seconds,
+            type=click.IntRange(min=1) if is_count else positive_seconds,
             metavar="N" if is_count else "SECONDS",
             default=known[name].default,
             help=meaning,

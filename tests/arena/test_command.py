@@ -149,7 +149,7 @@ def test_a_failing_bot_is_named_with_a_command_that_fails_alike(write, deed, cau
     )
     patience = 1 if cause == "timeout" else 60
     asked = ("manni", "random", "my bot.py:choose", "random", *SHORT, "--seed", 5, "--move-seconds", patience)
-    result = arena(*asked, "--json", "--jobs", 5 if cause == "raised" else 1, status=1)
+    result = arena(*asked, "--json", "--jobs", 3 if cause == "raised" else 1, status=1)
     failure = json.loads(result.stdout)["failure"]
     assert (failure["bot"], failure["cause"], failure["game"]) == ("my bot.py:choose", cause, 2)
     assert (failure["seat"], failure["seed"], failure["deal_seed"]) == (2, 5, 5_000_000)
@@ -170,6 +170,8 @@ def test_a_failing_bot_is_named_with_a_command_that_fails_alike(write, deed, cau
         ("manni random random random --option target_score", "expected NAME=VALUE"),
         ("manni random random random --option target_score=0", ">= 1"),
         ("manni random random random --option goal=1", "Manni has target_score"),
+        ("mamma_mia random random --option variant=x", "has variant=basic|publisher"),
+        ("manni random random random --move-seconds nan", "not a number of seconds"),
         ("manni random random gone.py:choose", "There is no file"),
         ("manni random random gone:choose", "There is no module 'gone'"),
         ("manni random random bot.py:chose", "bot.py has no function 'chose'. It has: choose."),

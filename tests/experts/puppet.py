@@ -16,6 +16,7 @@ class Puppet(Manni):
         (folder / "thoughts").touch()
 
     def order(self, deed):
+        """What each thought does from now on: `wait`, `raise`, or nothing special."""
         (self.folder / "next").write_text(deed)
         (self.folder / "next").replace(self.folder / "deed")
 
@@ -36,4 +37,4 @@ class Puppet(Manni):
         while (deed := (self.folder / "deed").read_text()) == "wait":
             time.sleep(0.02)
         if deed == "raise":
-            raise KeyError(f"the secret {knowledge.view.hand}")
+            raise KeyError(knowledge.view.trump)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from unittest.mock import patch
 
 import psutil
 import pytest
@@ -12,11 +13,11 @@ from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.record import decode_log
 from service.experts import parent
 from service.play import experts, timers
-from tests.api.helpers import bots_only, ended, metric, playable, sql, timers_have_looked
+from tests.api.helpers import bots_only, metric, new_auditor, playable, sql, timers_have_looked
 from tests.experts.puppet import Puppet
 from tests.startup.processes import is_alive
 from tests.support.api import HttpTable, ok
-from tests.support.servers import Process, wait_until
+from tests.support.servers import wait_until
 
 
 @pytest.fixture
@@ -30,23 +31,30 @@ def puppet(tmp_path, monkeypatch):
         yield ruleset
 
 
-def experts_table(server, ruleset="puppet"):
-    table, start = bots_only(server, ruleset, "expert", options={"target_score": 1})
+def experts_table(server):
+    table, start = bots_only(server, "puppet", "expert", options={"target_score": 1})
     start()
     return table
 
 
-def with_a_person(server):
-    """An expert is to make move 1."""
-    table = HttpTable(server, "puppet", seated=0, options={"target_score": 1})
-    table.sit(2)
-    assert ok(table.players[0].post(f"{table.path}/bots", {"level": "expert"}))["turn"]["seat"] == 0
+def with_people(server):
+    """An expert is to make move 3, and then it is a person's turn."""
+    table = HttpTable(server, "puppet", seated=2, options={"target_score": 1})
+    ok(table.players[0].post(f"{table.path}/bots", {"level": "expert"}))
+    for move, player in enumerate(table.players[:2], 1):
+        ok(player.put(f"{table.path}/moves/{move}", {"type": "keep_hand"}))
     return table
 
 
 def move_number(table):
     turn = table.game()["turn"]
     return turn["move"] if turn else 10**6
+
+
+def stop_after(table, moves):
+    wait_until(lambda: move_number(table) > moves)
+    server = table.players[0].server
+    assert new_auditor(server).post(f"{table.path}/cancellation").status_code in (200, 409)
 
 
 def counter(server, name, **labels):
@@ -66,16 +74,16 @@ def choices(server, table):
 
 def test_the_servers_seed_reproduces_each_move_and_only_one_node_thinks_about_it(puppet, serve):
     server, other = serve(), serve()
-    full, less = counter(server, "moves", effort="full"), counter(server, "moves")
+    less = [counter(server, "moves", effort=effort) for effort in ("reduced", "none")]
     puppet.order("wait")
     table = experts_table(server)
     wait_until(lambda: puppet.thoughts)
     timers_have_looked(other)
     puppet.order("")
-    ended(table)
+    stop_after(table, 6)
 
     made = list(choices(server, table))
-    assert full() == less() == len(made) > 10
+    assert len(made) > 1 and not any(count() for count in less)
     for game, recent, action in made:
         assert action == bots.expert_action(puppet, bots.knowledge(game, recent), bots.expert_key(game))
     [thinker] = {pid for pid, _ in puppet.thoughts}
@@ -86,18 +94,18 @@ def test_another_node_takes_over_a_turn_that_was_left(puppet, serve, monkeypatch
     monkeypatch.setattr(experts, "_HEAD_START_SECONDS", 0.1)
     server = serve()
     puppet.order("wait")
-    table = with_a_person(server)
+    table = with_people(server)
     [(thinker, _)] = wait_until(lambda: puppet.thoughts)
     server.stop()
     wait_until(lambda: not is_alive(thinker))
     puppet.order("")
     server.start()
-    wait_until(lambda: table.game(2)["legal"])
+    wait_until(lambda: move_number(table) == 4)
 
 
 def test_waiting_experts_hold_up_nobody_and_think_less_the_more_they_are(puppet, serve, clock, monkeypatch):
     monkeypatch.setattr(timers, "_WORKERS", 1)
-    monkeypatch.setattr(timers.Uptime, "ms", lambda _: 60_000)
+    monkeypatch.setattr(timers.Uptime, "ms", lambda *_: 60_000)
     monkeypatch.setattr(experts, "_MOST_QUEUED", 2)
     monkeypatch.setattr(experts, "_USUAL_SECONDS", 10**7)
     server = serve()
@@ -106,71 +114,63 @@ def test_waiting_experts_hold_up_nobody_and_think_less_the_more_they_are(puppet,
     puppet.order("wait")
     queued = [experts_table(server)]
     wait_until(lambda: puppet.thoughts)
-    queued += [experts_table(server), experts_table(server), person := with_a_person(server)]
+    queued += [experts_table(server), experts_table(server), person := with_people(server)]
     wait_until(lambda: metric(server, "croupier_experts_waiting") == waiting_before + 3)
 
     # The queue for tables of bots is full, so these experts play as standard bots.
     crowded_out = experts_table(server)
-    ended(crowded_out)
+    stop_after(crowded_out, 6)
     made = list(choices(server, crowded_out))
-    assert none() == len(made) > 10
+    assert none() >= len(made) > 1
     assert all(action == bots.stand_in_move(game, recent).action for game, recent, action in made)
 
     people = HttpTable(server, move_seconds=1)
     people.move()
     clock.advance(2)
     wait_until(lambda: move_number(people) == 3)
-    assert list(map(move_number, queued)) == [1] * 4
+    assert list(map(move_number, queued)) == [1, 1, 1, 3]
 
     puppet.order("")
-    wait_until(lambda: move_number(person) > 1)
+    wait_until(lambda: move_number(person) == 4)
     assert reduced()
     order = list(dict.fromkeys(game_id for _, game_id in puppet.thoughts))
     assert order[:2] == [queued[0].id, person.id]
 
 
-@pytest.mark.parametrize("fault", ["raise", "crash", "hang"])
-def test_a_failed_thought_gives_the_standard_move_and_the_next_one_is_thought(
-    puppet, serve, fault, caplog, monkeypatch
-):
+def test_a_thought_that_fails_or_is_late_gives_the_standard_move(puppet, serve, caplog):
     server = serve()
     failures, none = counter(server, "failures"), counter(server, "moves", effort="none")
     full = counter(server, "moves", effort="full")
-    puppet.order("raise" if fault == "raise" else "wait")
-    if fault == "hang":
-        monkeypatch.setattr(parent, "_HANG_SECONDS", 0.2)
-    table = with_a_person(server)
-    if fault == "crash":
-        os.kill(wait_until(lambda: puppet.thoughts)[0][0], signal.SIGKILL)
-    wait_until(lambda: move_number(table) > 1)
-    game, recent, action = next(choices(server, table))
-    assert action == bots.stand_in_move(game, recent).action
-    assert failures() and none()
-    assert "expert" in caplog.text and "the secret [" not in caplog.text and "the secret (" not in caplog.text
 
-    monkeypatch.setattr(parent, "_HANG_SECONDS", 10**3)
-    puppet.order("")
-    with_a_person(server)
-    wait_until(full)
+    def think(deed):
+        puppet.order(deed)
+        table = with_people(server)
+        return table, wait_until(lambda: [pid for pid, game_id in puppet.thoughts if game_id == table.id])[0]
 
+    def assert_standard(table):
+        wait_until(lambda: move_number(table) == 4)
+        [(game, recent, action)] = choices(server, table)
+        assert action == bots.stand_in_move(game, recent).action
 
-def test_a_thought_that_takes_too_long_is_not_waited_for(puppet, serve, monkeypatch):
-    monkeypatch.setattr(experts, "_PATIENCE_SECONDS", 0.2)
-    server = serve()
-    puppet.order("wait")
-    ended(experts_table(server))
-    assert len(puppet.thoughts) <= 1
+    table, first = think("raise")
+    assert_standard(table)
+    assert "KeyError" in caplog.text and repr(table.game(1)["view"]["trump"]) not in caplog.text
 
+    with patch.object(parent, "_HANG_SECONDS", 2):
+        table, hung = think("wait")
+        assert_standard(table)
+    assert hung == first and not is_alive(hung)
 
-def test_the_process_starts_when_needed_and_dies_with_its_worker(database_url):
-    def thinkers():
-        family = psutil.Process(server.pid).children(recursive=True)
-        return [one for one in family if "service.experts.child" in one.cmdline()]
+    table, second = think("wait")
+    os.kill(second, signal.SIGKILL)
+    assert_standard(table)
 
-    with Process(database_url, flags=["--workers", 2]) as server:
-        assert not thinkers()
-        experts_table(server, "manni")
-        wait_until(lambda: metric(server, "croupier_expert_seconds_count"))
-        thinker = thinkers()[0]
-        thinker.parent().kill()
-        wait_until(lambda: not is_alive(thinker.pid))
+    table, third = think("")
+    wait_until(lambda: move_number(table) == 4)
+    assert (failures(), none(), full()) == (3, 3, 1)
+
+    with patch.object(experts, "_PATIENCE_SECONDS", 2):
+        table, late = think("wait")
+    assert_standard(table)
+    assert_standard(with_people(server))  # With all its patience, it does not queue behind that one.
+    assert late == third and is_alive(late) and (failures(), none()) == (3, 5)

@@ -3,8 +3,9 @@ import re
 import signal
 from contextlib import contextmanager
 
-from tests.api.helpers import metric
+from tests.api.helpers import bots_only, metric
 from tests.nodes.together import assert_verifies, move_to, read_up_to
+from tests.startup.processes import children, is_alive
 from tests.support.api import Caller, HttpTable
 from tests.support.proxy import Proxy
 from tests.support.servers import Process, wait_until
@@ -43,3 +44,12 @@ def test_workers_share_games_streams_a_key_and_metrics(database_url):
             for worker in (one, other):  # The database's totals are not added up over the workers.
                 wait_until(lambda worker=worker: metric(worker, "croupier_games", status="finished") == 1)
                 assert metric(worker, "croupier_games") == 1
+
+            # An expert's process starts only when it is needed, and dies with its worker.
+            assert not any(map(children, workers))
+            bots_only(one, level="expert")[1]()
+            wait_until(lambda: metric(other, "croupier_expert_seconds_count"))
+            worker = next(filter(children, workers))
+            [thinker] = children(worker)
+            os.kill(worker, signal.SIGKILL)
+            wait_until(lambda: not is_alive(thinker))
