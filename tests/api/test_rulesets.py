@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from domain import Refusal, Tool
+from domain import Refusal, Ruleset, Tool
 from domain.manni import Manni
 from service.contract.document import document
 from tests.api.helpers import playable
@@ -37,6 +37,7 @@ class ManniWithTool(Manni):
 
 class GrumpyManni(Manni):
     id = "grumpy_manni"
+    resample = Ruleset.resample  # So it has no expert.
 
     def decide(self, state, action, shuffle):
         raise Refusal("not_today", "Nobody moves today.")
@@ -59,7 +60,17 @@ def test_a_tool_is_described_with_its_samples(monkeypatch):
     assert described["responses"]["200"]["content"]["application/json"]["example"] == {"points": 2}
 
 
-def test_a_plain_refusal_from_the_rules_is_a_problem(serve):
+def test_a_plain_refusal_from_the_rules_and_a_level_that_they_lack_are_problems(serve):
     with playable(GrumpyManni()):
-        player, path, legal = HttpTable(serve(), "grumpy_manni").turn()
+        player, path, legal = HttpTable(server := serve(), "grumpy_manni").turn()
         assert problem(player.put(path, legal[0]), 422, "not_today")["detail"] == "Nobody moves today."
+
+        offered = {each["id"]: each["bot_levels"] for each in player.all("/v1/rulesets")}
+        assert offered["manni"] == offered["mamma_mia"] == ["random", "standard", "expert"]
+        assert offered["grumpy_manni"] == ["random", "standard"]
+        table = HttpTable(server, "grumpy_manni", seated=0)
+        refused = problem(
+            table.players[0].post(f"{table.path}/bots", {"level": "expert"}), 422, "no_such_bot_level"
+        )
+        assert refused["detail"] == "Manni has no expert bot, only random and standard."
+        assert table.game()["seq"] == 1

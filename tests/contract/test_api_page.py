@@ -25,6 +25,8 @@ NEVER_SENT = {"already_created", "bad_move_seconds", "bad_options", "no_such_dis
 NEVER_SENT |= {"bad_rated", "bad_rematch"}
 # Refusals of the operator's commands, which have no route.
 NEVER_SENT |= {"ambiguous_name", "auditor_not_found", "key_not_found"}
+# The simulator's own.
+NEVER_SENT |= {"bad_action", "bad_seed"}
 
 
 def codes_in(path):

@@ -4,15 +4,13 @@ import json
 
 from jsonschema_rs import Draft202012Validator
 
-from domain import Ruleset
 from domain.game.log_format.commands import SeatBots
 from domain.game.views.game import show
 from domain.game.views.perspective import Perspective
 from service.cli.results_csv import rows
-from tests import third_game
-from tests.api.helpers import bots_only, ended, log_of
+from tests.api.helpers import ended, log_of
 from tests.promises.freeze import RELEASES
-from tests.support.api import Caller, HttpTable, ok, problem
+from tests.support.api import HttpTable, ok, problem
 from tests.support.play import HOST, Table
 from tests.tables.helpers import verified
 
@@ -63,19 +61,3 @@ def test_the_results_name_the_level():
     while table.game.status == "playing":
         table.stand_in()
     assert rows(show(table.game, b"", Perspective(), {})).count('"Expert bot","expert"') == 3
-
-
-def test_a_ruleset_tells_its_levels_and_refuses_any_other(serve, monkeypatch):
-    with third_game.registered() as ruleset:
-        monkeypatch.setattr(type(ruleset), "resample", Ruleset.resample)
-        server = serve()
-        offered = {each["id"]: each["bot_levels"] for each in Caller(server).all("/v1/rulesets")}
-        assert offered["manni"] == offered["mamma_mia"] == ["random", "standard", "expert"]
-        assert offered["sealed_bids"] == ["random", "standard"]
-        table, _ = bots_only(server, "sealed_bids")
-        refused = table.players[0].post(f"{table.path}/bots", {"level": "expert"})
-        assert (
-            "has no expert bot, only random and standard"
-            in problem(refused, 422, "no_such_bot_level")["detail"]
-        )
-        assert table.game()["seq"] == 1

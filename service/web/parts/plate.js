@@ -9,7 +9,7 @@ export function plate(game, seat, { badge, score, tone, details } = {}) {
   const taken = game.seats.find((one) => one.seat === seat);
   const moving = game.turn?.seat === seat;
   const level = taken?.bot_level !== "standard" && taken?.bot_level;
-  const notes = [tone, level, isMine(game, seat) && "you", taken?.resigned && "resigned"].filter(Boolean);
+  const notes = [tone, isMine(game, seat) && "you", taken?.resigned && "resigned"].filter(Boolean);
   return h(
     "section.plate",
     { key: seat, class: [tone, moving && "moving"], "aria-label": `Seat ${seat}` },
@@ -25,6 +25,7 @@ export function plate(game, seat, { badge, score, tone, details } = {}) {
         "div.who",
         h("strong", nameTag(game, seat)),
         h("small", h("span.minor", `seat ${seat}`, notes.length > 0 && " · "), notes.join(" · ")),
+        level && h("small", level),
         taken && !taken.bot && h("small.fingerprint", fingerprint(taken)),
       ),
       score,
