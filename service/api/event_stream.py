@@ -2,14 +2,20 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
+from functools import partial
+from typing import cast
 
 from litestar.types import Receive, Scope, Send
 
-from service.api.replies import Reply, disconnection, encoded, send_body
+from service.api.replies import Reply, disconnection, encode, encoded, send_body
 from service.errors import TryLater
-from service.usecases.watching import Subscription
+from service.usecases.subscription import Message, Subscription
 
 log = logging.getLogger("croupier.api")
+
+WRITE_AT_ONCE = "croupier.write_at_once"
+"""A key of the scope, under which a server may offer to add to a reply's body without being awaited."""
 
 # JSON allows these as they are, but `str.splitlines` and its like take each for the end of a line.
 _LINE_ENDS = {end.encode(): b"\\u%04x" % ord(end) for end in "\x85\u2028\u2029"}
@@ -22,6 +28,10 @@ def server_sent_event(event_id: str, data: bytes | None) -> bytes:
         for end, escape in _LINE_ENDS.items():
             data = data.replace(end, escape)
     return b"id: %b\ndata: %b\n\n" % (event_id.encode(), data)
+
+
+def _send_at_once(write: Callable[[bytes], bool], message: Message) -> bool:
+    return write(server_sent_event(message.id, encode(message.data)))
 
 
 class EventStream(Reply):
@@ -43,6 +53,8 @@ class EventStream(Reply):
             await send({"type": "http.response.start", "status": 200, "headers": self.headers})
             if scope.get("method") == "HEAD":
                 return await send({"type": "http.response.body", "body": b"", "more_body": False})
+            if write := cast(Callable[[bytes], bool] | None, scope.get(WRITE_AT_ONCE)):
+                self._subscription.use_shortcut(partial(_send_at_once, write))
             # In a task of its own, a message does not resume every layer that the request came through.
             sending = asyncio.create_task(self._send_body(send))
             self._beat()

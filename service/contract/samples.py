@@ -46,6 +46,7 @@ from service.contract.sample_game import (
 from service.ed25519 import check_signature
 from service.usecases import results
 from service.usecases.feed import FeedItem, FeedPage
+from service.usecases.game_stream import StreamMessage
 from service.usecases.moves import MoveReply
 from service.usecases.paging import Page
 from service.usecases.personal_stream import PersonalMessage
@@ -54,7 +55,6 @@ from service.usecases.replays import Replay
 from service.usecases.rulesets import RulesetView, shown
 from service.usecases.tables import SeatedGame
 from service.usecases.tokens import AddedToken, TokenInfo
-from service.usecases.watching import StreamMessage
 
 CURSOR = "5f" * 40
 _GAMES_OF_EACH = 3  # Enough for random play to come upon the rarer events.

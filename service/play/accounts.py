@@ -97,14 +97,18 @@ class Accounts:
 
     async def recent_names(self, game: Game) -> Names:
         """The same for moves and streams, where a change on another node may take two seconds to show."""
+        if (names := self.names_at_hand(game)) is None:
+            known = self._names
+            names = await self._names_for_play.submit(_named_in(game))
+            known.update(names)
+        return names
+
+    def names_at_hand(self, game: Game) -> Names | None:
+        """`recent_names`, unless the database would have to be asked."""
         if (now := time.monotonic()) >= self._names_expire:
             self._names, self._names_expire = {}, now + _NAMES_KEPT_SECONDS
-        known = self._names
-        if _has_all_names(known, game):
-            return known
-        names = await self._names_for_play.submit(_named_in(game))
-        known.update(names)
-        return names
+        named = _named_in(game)
+        return self._names if all(map(self._names.__contains__, chain(*named))) else None
 
 
 def _may_act(caller: Caller) -> bool:
@@ -121,16 +125,6 @@ def _named_in(*games: Game) -> _Named:
         [player_id for game in games for player_id in (*game.player_ids, *game.invited_ids)],
         [game.id for game in games if game.setup.label_hash],
     )
-
-
-def _has_all_names(known: Names, game: Game) -> bool:
-    """Whether all of `_named_in` are known. It builds nothing, since every message of every move asks."""
-    for seat in game.seats:
-        if seat and seat.player_id and seat.player_id not in known:
-            return False
-    if any(game.reserved) and not all(player_id in known for player_id in game.invited_ids):
-        return False
-    return not game.setup.label_hash or game.id in known
 
 
 def _name_batches(database: Database) -> Batchers[_Named, Names]:

@@ -1,7 +1,8 @@
 """Waking those who watch a game when it changes.
 
 Nothing queues up for a watcher. A channel holds only the latest change; a watcher that has missed
-one reads the gap from the log. So a slow reader costs no memory, and holds up nobody.
+one reads the gap from the log. So a slow reader costs no memory, and holds up nobody. A watcher that is
+up to date may take a change on the spot, which spares waking its task.
 """
 
 import asyncio
@@ -10,6 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from domain.game.log import Head
 from domain.game.log_format.record import Record
+from domain.game.views.game import GameView
 from service import metrics
 from service.errors import overloaded, shutting_down
 from service.store.players import Caller
@@ -18,22 +20,26 @@ from service.store.players import Caller
 class Channel:
     """One watched game."""
 
-    __slots__ = ("head", "records", "watchers")
+    __slots__ = ("common_part", "head", "records", "watchers")
 
     def __init__(self) -> None:
         self.head: Head | None = None
         self.records: Sequence[Record] = ()
         """The last records before `head`, as many as came with it."""
+        self.common_part: GameView | None = None
+        """Lasts while one change is handed round, so that only its first taker need build it."""
         self.watchers: set[Watcher] = set()
 
 
 class Watcher:
-    __slots__ = ("_sleep", "_woken", "caller", "channel", "dismissed")
+    __slots__ = ("_sleep", "_woken", "caller", "channel", "dismissed", "take_at_once")
 
     def __init__(self, channel: Channel, caller: Caller | None) -> None:
         self.channel = channel
         self.caller = caller
         self.dismissed = False
+        self.take_at_once: Callable[[], bool] | None = None
+        """Is offered a change while the watcher sleeps. If it says no, the watcher is woken."""
         self._woken = False
         self._sleep: asyncio.Future[None] | None = None
 
@@ -41,6 +47,15 @@ class Watcher:
         self._woken = True
         if self._sleep is not None and not self._sleep.done():
             self._sleep.set_result(None)
+
+    def offer_change(self) -> None:
+        asleep = self._sleep is not None and not self._sleep.done()
+        try:
+            if asleep and self.take_at_once and self.take_at_once():
+                return
+        except Exception:
+            pass  # It is not the mover's failure. The watcher's own task will meet it again.
+        self.wake()
 
     def dismiss(self) -> None:
         self.dismissed = True
@@ -108,7 +123,8 @@ class Hub:
         if channel is not None and (channel.head is None or head.game.seq > channel.head.game.seq):
             channel.head, channel.records = head, records
             for watcher in channel.watchers:
-                watcher.wake()
+                watcher.offer_change()
+            channel.common_part = None
 
     def dismiss(self, game_id: str) -> None:
         """Sends a game's watchers away, because what they were told is no longer the log."""

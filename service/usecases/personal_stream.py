@@ -20,7 +20,7 @@ from service.store.prompts import GamePrompt
 from service.usecases.actor import Actor
 from service.usecases.feed import Cursors, FeedReading, cursor_lost, item
 from service.usecases.quotas import Quotas
-from service.usecases.watching import Message, Subscription
+from service.usecases.subscription import Message, Subscription
 
 _MILESTONES_IN_A_READ = 100
 

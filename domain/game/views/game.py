@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from domain.fairness import seeds
 from domain.game.dispute_state import DisputeEnding
@@ -137,9 +138,26 @@ class GameView(Struct, frozen=True, kw_only=True):
 
 def show(game: Game, head: bytes, perspective: Perspective, names: Names) -> GameView:
     """`head` is the hash of the game's last event."""
-    setup, viewer, to_move = game.setup, perspective.viewer(game), game.to_move
-    own_turn = to_move is not None and to_move == viewer.seat and not game.occupant(to_move).played_by_bot
+    return with_own_part(common_part(game, head, names), game, perspective)
+
+
+def with_own_part(common: GameView, game: Game, perspective: Perspective) -> GameView:
+    """All that differs between viewers is added here."""
+    setup, viewer, turn = game.setup, perspective.viewer(game), common.turn
+    own_turn = turn is not None and turn.seat == viewer.seat and not game.occupant(turn.seat).played_by_bot
     hosting = setup.private and perspective.player_id == setup.created_by
+    return replace(
+        common,
+        invite=seeds.invite(setup.server_seed) if hosting else None,
+        you=viewer.seat,
+        legal=game.ruleset.legal(game.cards) if own_turn else (),
+        view=None if game.cards is None else game.ruleset.view(game.cards, viewer),
+    )
+
+
+def common_part(game: Game, head: bytes, names: Names) -> GameView:
+    """What every viewer is shown alike, so that a game's watchers can share it."""
+    setup, to_move = game.setup, game.to_move
     return GameView(
         id=setup.game_id,
         ruleset=setup.ruleset,
@@ -153,7 +171,7 @@ def show(game: Game, head: bytes, perspective: Perspective, names: Names) -> Gam
         options=game.options,
         rules_version=setup.rules_version,
         private=setup.private,
-        invite=seeds.invite(setup.server_seed) if hosting else None,
+        invite=None,
         move_seconds=setup.move_seconds,
         created_by=setup.created_by,
         created_at=moment(game.created_at),
@@ -166,10 +184,10 @@ def show(game: Game, head: bytes, perspective: Perspective, names: Names) -> Gam
         seats=_seats(game, names),
         seeds_awaited=game.seeds_awaited,
         seeds_deadline=moment(game.seeds_deadline) if game.closed else None,
-        you=viewer.seat,
+        you=None,
         turn=None if to_move is None else Turn(game.moves_made + 1, to_move, moment(game.deadline)),
-        legal=game.ruleset.legal(game.cards) if own_turn else (),
-        view=None if game.cards is None else game.ruleset.view(game.cards, viewer),
+        legal=(),
+        view=None,
         result=_result(game),
         open_disputes=sum(one.closing is None for one in game.disputes) if game.disputes else 0,
         dispute_outcome=_last_outcome(game) if game.disputes else None,
