@@ -18,6 +18,7 @@ from service import ids
 from service.api.mending import mended
 from service.errors import Malformed, NotFound
 from service.names import is_visible
+from service.usecases.openings import LONGEST_LABEL
 
 T = TypeVar("T")
 Q = TypeVar("Q", bound=Struct)
@@ -38,6 +39,7 @@ find_game_id = re.compile(ids.in_either_case(f"^/v1/(?:games|events|disputes)/({
 
 As = Annotated[str, Meta(pattern="^(all|spectator|seat:[0-9])$", max_length=9)]
 Hex32 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)]
+SoughtLabel = Annotated[str, Meta(max_length=LONGEST_LABEL, pattern=r"^[^\x00]*$")]
 PlayerId = Annotated[str, Meta(pattern=f"^{ids.PLAYER_ID}$", max_length=36)]
 """In a query or a body. It may be sent in either case, and reaches the route in lower case."""
 

@@ -57,7 +57,7 @@ class GameSearch(ShortPages, frozen=True, kw_only=True):
     """Only games in which this player has a seat."""
     created_by: PlayerId | None = None
     """Only games of this creator, with their rematches."""
-    label: Annotated[str, Meta(max_length=LONGEST_LABEL, pattern=r"^[^\x00]*$")] | None = None
+    label: inputs.SoughtLabel | None = None
     """Only games with exactly this label."""
     ended_after: Annotated[datetime, Meta(tz=True)] | None = None
     """Only games that finished or were cancelled after this time. The latest to end then comes first."""

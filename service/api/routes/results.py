@@ -1,14 +1,9 @@
 """Standings, players' records and ratings."""
 
-from typing import Annotated
-
-from msgspec import Meta
-
 from service.api import inputs
 from service.api.call import Call
 from service.api.operation import operation
 from service.api.paging import LongPages
-from service.usecases.openings import LONGEST_LABEL
 from service.usecases.paging import Page
 from service.usecases.results import PastRating, PlayerRecord, Ratings, Standings
 
@@ -16,7 +11,7 @@ from service.usecases.results import PastRating, PlayerRecord, Ratings, Standing
 class League(LongPages, frozen=True, kw_only=True):
     created_by: inputs.PlayerId
     """The organiser: the player who created the games."""
-    label: Annotated[str, Meta(max_length=LONGEST_LABEL, pattern=r"^[^\x00]*$")]
+    label: inputs.SoughtLabel
     """The label that they gave them."""
 
 
