@@ -22,6 +22,7 @@ jobs:
           python-version: "3.11"
       - run: .ci/run
         env:
+          PYTHON: python3.11
           CROUPIER_TEST_POSTGRES: private
 
   testcontainers:
@@ -37,6 +38,7 @@ jobs:
           python-version: "3.13"
       - run: make test
         env:
+          PYTHON: python3.13
           CROUPIER_TEST_POSTGRES: testcontainers
 
   compose:
