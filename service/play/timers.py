@@ -14,6 +14,7 @@ from functools import partial
 
 from domain.game import bots
 from domain.game.decisions.clock import due
+from domain.game.ids import EventId
 from domain.game.log import Head
 from domain.game.log_format.commands import Command, ExpireGame
 from domain.game.log_format.record import NewerLog
@@ -67,6 +68,7 @@ class Timers:
         self._ahead = games_ahead.GamesAhead()
         self._ahead_known: set[Worker | None] = set()
         self._last_polls: dict[Worker | None, float] = {}
+        self._awaiting_bots: dict[Worker | None, set[EventId]] = {}
         self._people_play_until = 0.0
         self._set_aside: dict[str, float] = {}
 
@@ -118,8 +120,10 @@ class Timers:
         ahead = (one for one in self._ahead.overdue(now, up_ms) if self._database.worker_of(one) is worker)
         for game_id in (*clocks, *set(ahead) - besides):
             self._queue.add(game_id, _CLOCK)
-        for game_id in with_bots:
+        # The node whose commit began a bot's turn is at it already. Others step in once it has stood still.
+        for game_id, _ in filter(self._awaiting_bots.get(worker, set()).__contains__, with_bots):
             self._queue.add(game_id, _BOT)
+        self._awaiting_bots[worker] = set(with_bots)
 
     async def _find_games_ahead(self, worker: Worker | None) -> None:
         if worker in self._ahead_known:

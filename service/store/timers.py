@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator, Sequence
 
+from domain.game.ids import EventId
 from service.store.database import Database, Reach
 
 _PAGE = 5_000
 _LOOK_AHEAD_MS = 10_000
 
-_DUE = """SELECT game_id::text AS id, {bot} FROM games
+_DUE = """SELECT game_id::text AS id, seq, {bot} FROM games
 WHERE due_minute <= $1::bigint / 60000 AND due_at <= $1 AND grace_ms <= $2 AND game_id <> ALL($3::uuid[])
   AND (status = 'playing' AND turn_player IS NULL) = {bot}
 ORDER BY due_minute LIMIT $4"""
@@ -29,13 +30,17 @@ async def now(database: Database) -> float:
 
 async def due_games(
     part: Reach, now: int, up_ms: int, besides: Sequence[str], limit: int
-) -> tuple[list[str], list[str]]:
-    """Games whose deadline and grace have run out, and those that wait for a bot: `limit` of each."""
+) -> tuple[list[str], list[EventId]]:
+    """Games whose deadline and grace have run out, and the heads of those that wait for a bot.
+
+    It gives `limit` of each.
+    """
     # This question stays the same for some seconds, and so costs an idle Citus worker nothing.
     if part.workers and not await part.poll(_ANY_DUE, now - now % _LOOK_AHEAD_MS + _LOOK_AHEAD_MS):
         return [], []
     rows = await part.scan(_DUE_OF_EACH_KIND, now, up_ms, besides, limit)
-    return [game_id for game_id, bot in rows if not bot], [game_id for game_id, bot in rows if bot]
+    with_bots = [EventId(game_id, seq) for game_id, seq, bot in rows if bot]
+    return [game_id for game_id, _, bot in rows if not bot], with_bots
 
 
 async def logged_after(part: Reach, moment: int) -> AsyncIterator[list[str]]:

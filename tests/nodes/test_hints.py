@@ -1,12 +1,15 @@
 """Hints reach the nodes that watch, and no others."""
 
+import asyncio
 import random
 from contextlib import ExitStack
 
 import pytest
 
+from service.node import Node
 from service.play import relay, subscribers
 from service.play.hinting import Hinting
+from service.play.timers import Timers
 from service.settings import Settings
 from service.store.hints import EVERY_NODE, Hint
 from tests.nodes.together import read_up_to
@@ -155,3 +158,22 @@ def test_long_polls_beside_the_moves_are_not_announced_one_by_one(nodes, heard):
     for _ in range(10):
         ok(table.players[0].get(table.path, after=table.move()["game"]["event_id"], wait=0.01))
     assert 1 <= heard[2].count(table.id) <= 3
+
+
+def test_a_bots_turn_is_left_to_the_node_that_began_it_until_it_has_stood_still(nodes, monkeypatch):
+    async def stand_still(*_):
+        pass
+
+    async def queued_after_each_poll():
+        other, queued = Node(nodes[0].settings, nodes[0].app.state.node.clock), []
+        async with other.database:
+            for _ in range(2):
+                await other._timers._poll(None)
+                queued.append(table.id in other._timers._queue.games())
+        return queued
+
+    monkeypatch.setattr(Timers, "_act", stand_still)
+    table = HttpTable(nodes[0], seated=0)
+    ok(table.players[0].post(f"{table.path}/bots"))
+
+    assert asyncio.run(queued_after_each_poll()) == [False, True]
