@@ -6,6 +6,7 @@ Docstrings of outgoing types, and those under their fields, become the OpenAPI d
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import reduce
 from typing import Any, Generic, Literal, Protocol, Self, TypeVar
 
 from msgspec import UNSET, Struct, UnsetType, json
@@ -264,18 +265,27 @@ class Ruleset(ABC, Generic[S]):
         """
         raise NotImplementedError
 
-    def playout(self, state: S, seat: int, dice: Dice) -> float:
-        """How well the seat does if play goes on from this state: greater is better.
+    def play_out(self, state: S, actions: Sequence[Any], dice: Dice) -> Sequence[float]:
+        """What each of these legal actions brings the seat to move, in one playout each. Greater is better.
 
-        By default, its share of the win after random moves to the end of the game.
+        By default, its share of the win after random moves to the end of the game. A faster and wiser
+        playout makes a stronger expert.
         """
-        while (outcome := self.outcome(state)) is None:
-            legal = self.legal(state)
-            action = legal[dice.below(len(legal))]
-            for event in self.decide(state, action, lambda _, cards: shuffle_with(dice, cards)):
-                state = self.evolve(state, event)
-        best = max(outcome.standings)
-        return (outcome.standings[seat] == best) / outcome.standings.count(best)
+
+        def shuffle(label: str, cards: Sequence[T]) -> list[T]:
+            return shuffle_with(dice, cards)
+
+        def share_of_win(state: S, action: Action) -> float:
+            seat = self.to_move(state)
+            while True:
+                state = reduce(self.evolve, self.decide(state, action, shuffle), state)
+                if (outcome := self.outcome(state)) is not None:
+                    best = max(outcome.standings)
+                    return (outcome.standings[seat] == best) / outcome.standings.count(best)
+                legal = self.legal(state)
+                action = legal[dice.below(len(legal))]
+
+        return [share_of_win(state, action) for action in actions]
 
     def occasion_of(self, state: S) -> Hashable:
         """What the seat to move is deciding about.

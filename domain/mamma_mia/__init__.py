@@ -2,7 +2,17 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from domain.mamma_mia import announcements, bot, cooking, resampling, rounds, rulings, verification, views
+from domain.mamma_mia import (
+    announcements,
+    bot,
+    cooking,
+    playout,
+    resampling,
+    rounds,
+    rulings,
+    verification,
+    views,
+)
 from domain.mamma_mia.actions import Answer, CompleteOrder, DeclineOrder, MammaMiaOptions, TakeTurn
 from domain.mamma_mia.cards import OF_EACH_KIND
 from domain.mamma_mia.events import EVENT_TYPES, CookingEnded, HandsDealt, RoundStarted
@@ -33,6 +43,7 @@ class MammaMia(Ruleset[Kitchen]):
     ruling_types = (OrderRuling,)
     fresh_starts = (HandsDealt, RoundStarted)
     tools = TOOLS
+    expert_playouts = 400
 
     def initial(self, seat_count: int, options: MammaMiaOptions) -> Kitchen:
         return empty_kitchen(seat_count, options.variant)
@@ -87,6 +98,9 @@ class MammaMia(Ruleset[Kitchen]):
 
     def resample(self, knowledge: Knowledge, dice: Dice) -> Kitchen:
         return resampling.resample(knowledge, dice)
+
+    def play_out(self, state: Kitchen, actions: Sequence[TakeTurn | Answer], dice: Dice) -> Sequence[float]:
+        return playout.play_out(state, actions, dice)
 
     def occasion_of(self, state: Kitchen) -> Hashable:
         return state.pending  # So an owner's answer stays with its order.

@@ -2,7 +2,19 @@
 
 from collections.abc import Hashable, Sequence
 
-from domain.manni import bot, dealing, events, exchange, notices, resampling, rulings, scoring, tricks, views
+from domain.manni import (
+    bot,
+    dealing,
+    events,
+    exchange,
+    notices,
+    playout,
+    resampling,
+    rulings,
+    scoring,
+    tricks,
+    views,
+)
 from domain.manni.actions import KeepHand, ManniAction, PlayCard, TakeManni
 from domain.manni.cards import PACK
 from domain.manni.options import ManniOptions
@@ -45,6 +57,7 @@ class Manni(Ruleset[State]):
     view_type = views.ManniView
     ruling_types = (rulings.TrickRuling, rulings.DealRuling)
     fresh_starts = (events.DealStarted,)
+    expert_playouts = 1000
 
     def initial(self, seat_count: int, options: ManniOptions) -> State:
         return dealing.before_first_deal(options.target_score)
@@ -78,3 +91,4 @@ class Manni(Ruleset[State]):
     rulings = staticmethod(rulings.rulings)
     choose = staticmethod(bot.choose)
     resample = staticmethod(resampling.resample)
+    play_out = staticmethod(playout.play_out)

@@ -25,12 +25,12 @@ def choose(knowledge: Knowledge, dice: Dice) -> Action:
     view = knowledge.view
     assert isinstance(view, ManniView) and view.hand is not None
     if view.phase == "exchange":
-        return TakeManni() if _manni_looks_better(view.hand, view.trump) else KeepHand()
+        return TakeManni() if manni_looks_better(view.hand, view.trump) else KeepHand()
     cards = [action.card for action in knowledge.legal if isinstance(action, PlayCard)]
     return PlayCard(cards[0] if len(cards) == 1 else _Count(knowledge, view, view.hand).best_of(cards))
 
 
-def _manni_looks_better(hand: Cards, trump: Suit) -> bool:
+def manni_looks_better(hand: Cards, trump: Suit) -> bool:
     """The Manni is a third of the cards that this seat has not seen."""
     held = sum(_worth(card, trump) for card in hand)
     return held < (sum(_worth(card, trump) for card in PACK) - held) / 3
