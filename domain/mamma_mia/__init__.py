@@ -43,7 +43,7 @@ class MammaMia(Ruleset[Kitchen]):
     ruling_types = (OrderRuling,)
     fresh_starts = (HandsDealt, RoundStarted)
     tools = TOOLS
-    expert_playouts = 400
+    expert_playouts = 300
 
     def initial(self, seat_count: int, options: MammaMiaOptions) -> Kitchen:
         return empty_kitchen(seat_count, options.variant)

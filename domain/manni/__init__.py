@@ -57,7 +57,7 @@ class Manni(Ruleset[State]):
     view_type = views.ManniView
     ruling_types = (rulings.TrickRuling, rulings.DealRuling)
     fresh_starts = (events.DealStarted,)
-    expert_playouts = 1000
+    expert_playouts = 1400
 
     def initial(self, seat_count: int, options: ManniOptions) -> State:
         return dealing.before_first_deal(options.target_score)

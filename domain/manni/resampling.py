@@ -1,6 +1,5 @@
 """A deal that agrees with all that one seat knows. Every such deal is equally likely."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from math import comb
 
@@ -13,9 +12,6 @@ from domain.manni.state import State
 from domain.manni.views import ManniView
 from domain.ruleset import Dice, Knowledge
 
-_Unseen = tuple[int, bool, bool]
-"""Of one suit: how many cards are unseen, and whether the seats on the left and the right may hold any."""
-
 
 def resample(knowledge: Knowledge, dice: Dice) -> State:
     view, options, seat = knowledge.view, knowledge.options, knowledge.seat
@@ -23,20 +19,20 @@ def resample(knowledge: Knowledge, dice: Dice) -> State:
     won, voids, discarded = _remembered(knowledge)
     seen = {*view.hand, *discarded}
     seen.update(play.card for trick in (view.trick, *(trick.cards for trick in won)) for play in trick)
-    unseen: dict[Suit, list[Card]] = {suit: [] for suit in SUITS}
-    for card in shuffle_with(dice, [card for card in PACK if card not in seen]):
-        unseen[SUIT[card]].append(card)
-
     left, right = left_of(seat), left_of(left_of(seat))
-    hands: dict[int, list[Card]] = {seat: [*view.hand], left: [], right: []}
-    face_down = list(discarded)
-    suits = tuple((len(unseen[s]), (left, s) not in voids, (right, s) not in voids) for s in SUITS)
-    for done, cards in enumerate(unseen.values()):
-        wanted = (view.hand_sizes[other] - len(hands[other]) for other in (left, right))
-        to_left, to_right = weighted_pick(dice, _splits(suits[done:], *wanted))
-        hands[left] += cards[:to_left]
-        hands[right] += cards[to_left : to_left + to_right]
-        face_down += cards[to_left + to_right :]
+    # The unseen cards, by whether each of the other two has shown that it cannot hold them.
+    either, left_only, right_only, neither = piles = list[Card](), list[Card](), list[Card](), list[Card]()
+    pile_of = {suit: piles[2 * ((left, suit) in voids) + ((right, suit) in voids)] for suit in SUITS}
+    for card in shuffle_with(dice, [card for card in PACK if card not in seen]):
+        pile_of[SUIT[card]].append(card)
+
+    sizes = view.hand_sizes
+    splits = _splits(len(either), len(left_only), len(right_only), sizes[left], sizes[right])
+    to_left, to_right = weighted_pick(dice, splits)
+    hands = {seat: [*view.hand], left: left_only[:to_left], right: right_only[:to_right]}
+    for other in (left, right):
+        hands[other] += [either.pop() for _ in range(sizes[other] - len(hands[other]))]
+    face_down = [*discarded, *either, *left_only[to_left:], *right_only[to_right:], *neither]
     return State(
         target_score=options.target_score,
         deal=view.deal,
@@ -73,20 +69,16 @@ def _remembered(knowledge: Knowledge) -> tuple[tuple[WonTrick, ...], set[tuple[i
     return tuple(won), voids, discarded
 
 
-@lru_cache(maxsize=1024)
-def _splits(suits: tuple[_Unseen, ...], left: int, right: int) -> dict[tuple[int, int], int]:
-    """By how many cards of the first suit each hand gets, the ways to fill both hands from these suits."""
-    (count, _, _), rest = suits[0], suits[1:]
-    found = {}
-    for to_left, to_right in _shares(suits[0], left, right):
-        lacking = (left - to_left, right - to_right)
-        if later := sum(_splits(rest, *lacking).values()) if rest else not any(lacking):
-            found[to_left, to_right] = comb(count, to_left) * comb(count - to_left, to_right) * later
-    return found
-
-
-def _shares(suit: _Unseen, left: int, right: int) -> Iterator[tuple[int, int]]:
-    count, left_may, right_may = suit
-    for to_left in range(min(count, left) + 1 if left_may else 1):
-        for to_right in range(min(count - to_left, right) + 1 if right_may else 1):
-            yield to_left, to_right
+@lru_cache(maxsize=64)
+def _splits(
+    either: int, left_only: int, right_only: int, left: int, right: int
+) -> dict[tuple[int, int], int]:
+    """The ways to fill two hands of these sizes, by how many cards each gets that only it may hold."""
+    return {
+        (to_left, to_right): comb(left_only, to_left)
+        * comb(right_only, to_right)
+        * comb(either, left - to_left)
+        * comb(either - (left - to_left), right - to_right)
+        for to_left in range(max(0, left - either), min(left, left_only) + 1)
+        for to_right in range(min(right, right_only) + 1)
+    }
