@@ -52,6 +52,8 @@ class Event(Struct, frozen=True, forbid_unknown_fields=True, tag_field="type"):
 class Notice(Struct, frozen=True, kw_only=True, tag_field="type"):
     """An event as one viewer may see it."""
 
+    type = TAG
+
     # A ruleset leaves this envelope alone: `domain.game.views.notices` fills it in.
     id: str = ""
     """The event id, `GAME_ID.SEQ`."""
@@ -261,6 +263,7 @@ class Ruleset(ABC, Generic[S]):
     def resample(self, knowledge: Knowledge, dice: Dice) -> S:
         """A whole state, drawn at random from those that agree with all that the seat to move knows.
 
+        It gives that seat the same view and legal actions, and could have given it the same notices.
         It is optional. A ruleset that has it has the `expert` bot.
         """
         raise NotImplementedError

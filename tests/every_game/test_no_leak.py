@@ -109,10 +109,11 @@ def test_no_viewer_can_tell_a_redealt_game_from_the_real_one(setup):
         assert moved[0] and sum(moved) > len(moved) / 2, "The redeal leaves the secrets where they were."
 
 
-def test_the_redeal_changes_every_other_seats_hand(setup):
+@pytest.mark.parametrize("seat", [0, None])
+def test_the_redeal_changes_every_other_seats_hand(setup, seat):
     table = setup.play(moves=0)
-    twin = twin_of(table, setup, Viewer(0), random.Random(0))
-    for viewer in map(Viewer, range(1, setup.seat_count)):
+    twin = twin_of(table, setup, Viewer(seat), random.Random(0))
+    for viewer in map(Viewer, {*range(setup.seat_count)} - {seat}):
         assert setup.ruleset.view(table.game.cards, viewer) != setup.ruleset.view(twin.game.cards, viewer)
 
 

@@ -8,6 +8,7 @@ Each ruleset has a kit: a module here, named for its id, that holds
 - `redeal(seat_count, options, shuffles, events, viewer, rng)`: given what each shuffle gave, by label,
   and the ruleset's events so far, other results for those shuffles. Under them the same actions stay
   legal and the viewer has seen exactly the same, while as much as possible of the rest has moved.
+  Where a state says how its shuffle fell, as in Manni, the ruleset's `resample` does most of that.
 """
 
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from types import ModuleType
 import pytest
 
 from domain import registry
+from domain.game.bots import has_expert
 from domain.ruleset import Ruleset
 from tests import third_game
 from tests.support.play import Table
@@ -59,6 +61,12 @@ def setup(request):
     """Each setup in turn. Import it into a conftest.py to use it."""
     with third_game.registered():
         yield request.param
+
+
+@pytest.fixture(params=[each for each in SETUPS if has_expert(each.ruleset)], ids=str)
+def expert_setup(request):
+    """Each setup whose ruleset has `resample`, in turn."""
+    return request.param
 
 
 @pytest.fixture(params=RULESETS, ids=lambda ruleset: ruleset.id)

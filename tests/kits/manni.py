@@ -1,19 +1,26 @@
 """What the shared suites need to know about Manni."""
 
 from collections import Counter
+from functools import reduce
 from itertools import chain
 
+from domain.fairness.shuffle import FairDice
+from domain.manni import Manni
 from domain.manni.actions import KeepHand, PlayCard, TakeManni
-from domain.manni.cards import PACK, SUIT
-from domain.manni.events import CardPlayed, DealStarted, ManniTaken, TrickWon
+from domain.manni.cards import PACK
+from domain.manni.events import DealStarted
+from domain.manni.options import ManniOptions
+from domain.manni.seats import SEATS
+from domain.ruleset import Knowledge, Viewer
 
 SETUPS = [(3, {"target_score": 3}), (3, {})]
+_MANNI = Manni()
 _ACTIONS = (KeepHand(), TakeManni(), *map(PlayCard, PACK))
 
 
 def cards(state):
     played = chain(state.trick, *(trick.cards for trick in state.won))
-    return Counter(chain(*state.hands, state.face_down, (play.card for play in played)))
+    return Counter(chain(_unplayed(state), (play.card for play in played)))
 
 
 def candidates(state):
@@ -26,37 +33,22 @@ def redeal(seat_count, options, shuffles, events, viewer, rng):
         if isinstance(event, DealStarted):
             deals.append([])
         deals[-1].append(event)
-    return {
-        label: _redeal(pack, deal, viewer, rng)
-        for (label, pack), deal in zip(shuffles.items(), deals, strict=True)
-    }
+    state, packs = _MANNI.initial(seat_count, ManniOptions(**options)), {}
+    for (label, pack), deal in zip(shuffles.items(), deals, strict=True):
+        state = reduce(_MANNI.evolve, deal, state)
+        moved = dict(zip(_unplayed(state), _unplayed(_resampled(state, deal, viewer, rng)), strict=True))
+        packs[label] = [moved.get(card, card) for card in pack]
+    return packs
 
 
-def _redeal(pack, events, viewer, rng):
-    """Swap unseen cards at random, but never give a seat a suit that it has failed to follow."""
-    hands = events[0].hands
-    holder = {card: seat for seat, hand in enumerate(hands) for card in hand}
-    seen = set() if viewer.seat is None else set(hands[viewer.seat])
-    voids, led = set(), None
-    for event in events:
-        match event:
-            case ManniTaken():
-                holder |= dict.fromkeys(event.discarded) | dict.fromkeys(event.hand, event.seat)
-                if event.seat == viewer.seat:
-                    seen.update(event.hand)
-            case CardPlayed():
-                seen.add(event.card)
-                led = led or SUIT[event.card]
-                if SUIT[event.card] != led:
-                    voids.add((event.seat, led))
-            case TrickWon():
-                led = None
+def _resampled(state, events, viewer, rng):
+    """A spectator sees no hand, so for them each seat in turn has the other cards resampled."""
+    notices, dice = [_MANNI.announce(event, viewer) for event in events], FairDice(rng.randbytes(16), "")
+    for seat in SEATS if viewer.seat is None else [viewer.seat]:
+        view = _MANNI.view(state, Viewer(seat))
+        state = _MANNI.resample(Knowledge(seat, ManniOptions(), view, notices, legal=()), dice)
+    return state
 
-    holder_at = [holder.get(card) for card in pack]
-    unseen = [place for place, card in enumerate(pack) if card not in seen]
-    pack = list(pack)
-    for here in unseen * 3:
-        there = rng.choice(unseen)
-        if not voids & {(holder_at[here], SUIT[pack[there]]), (holder_at[there], SUIT[pack[here]])}:
-            pack[here], pack[there] = pack[there], pack[here]
-    return pack
+
+def _unplayed(state):
+    return chain(*state.hands, state.face_down)

@@ -2,16 +2,17 @@
 
 import pickle
 import random
+import re
 
 import msgspec
 import pytest
 from msgspec.structs import replace
 
 import domain
-from domain.game.bots import knowledge
 from domain.game.log_format.commands import MakeMove
 from domain.manni.actions import PlayCard
 from domain.ruleset import SPECTATOR, Notice, Viewer
+from tests.support.servers import ROOT
 from tests.support.simulated import moments, simulate
 
 ENVELOPE = {field.name: field.default for field in msgspec.structs.fields(Notice)}
@@ -31,7 +32,7 @@ def test_it_agrees_with_the_referee_on_every_move(setup):
         real = table.game
         assert (game.seat, game.legal) == (real.to_move, tuple(real.ruleset.legal(real.cards)))
         if rng.random() < 0.2:
-            known = knowledge(real, table.records[real.fresh_start_seq - 1 :])
+            known = table.knowledge
             bare = [replace(notice, **ENVELOPE) for notice in known.notices]
             assert game.knowledge() == replace(known, notices=bare, legal=tuple(known.legal))
             assert game.view(None) == real.ruleset.view(real.cards, SPECTATOR)
@@ -79,13 +80,19 @@ def test_whatever_the_api_sends_can_be_read_as_an_attribute(first_setup):
                 check(each)
 
     for game in moments(simulate(first_setup, seed=0), random.Random(0)):
-        check((game.view(game.seat), game.legal))
+        check((game.view(game.seat), game.legal, game.knowledge().notices[-1]))
 
 
 def test_a_game_and_its_knowledge_go_to_another_process_and_back(first_setup):
     for game in list(moments(simulate(first_setup, seed=0), random.Random(0)))[::9]:
         assert pickle.loads(pickle.dumps(game.knowledge())) == game.knowledge()
         assert pickle.loads(pickle.dumps(game)).knowledge() == game.knowledge()
+
+
+def test_the_manuals_example_plays_to_its_end(capsys):
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/simulator.md").read_text(), re.DOTALL)
+    exec(example, {})
+    assert max(map(int, re.findall(r"-?\d+", capsys.readouterr().out))) >= 3
 
 
 def test_an_action_may_be_a_dict():
@@ -131,9 +138,8 @@ def test_there_is_no_view_from_a_seat_that_does_not_exist(seat):
 
 
 def test_a_finished_game_takes_no_move():
-    *_, last = moments(domain.new_game("mamma_mia", seats=2, seed=0), random.Random(0))
-    over = last.play(last.legal[0])
-    while over.result is None:
-        over = over.play(over.legal[0])
+    game = domain.new_game("mamma_mia", seats=2, seed=0)
+    while game.result is None:
+        game = game.play(last := game.legal[0])
     with pytest.raises(domain.Refusal, match="The game is over"):
-        over.play(last.legal[0])
+        game.play(last)

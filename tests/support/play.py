@@ -10,7 +10,7 @@ from collections import Counter
 
 from domain import registry
 from domain.game import log
-from domain.game.bots import stand_in_move
+from domain.game.bots import knowledge, stand_in_move
 from domain.game.decisions.shuffler import fair_shuffle
 from domain.game.fold import moments
 from domain.game.log_format.commands import CreateGame, MakeMove, TakeSeat
@@ -75,6 +75,11 @@ class Table:
         return [
             record.event for record in self.records if type(record.event) in self.game.ruleset.event_types
         ]
+
+    @property
+    def knowledge(self):
+        """What the seat to move knows."""
+        return knowledge(self.game, self.records[self.game.fresh_start_seq - 1 :])
 
     def do(self, command, at=None):
         """Carry out a command, by default a second after the last, and give its events."""

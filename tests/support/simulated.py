@@ -12,3 +12,8 @@ def moments(game, rng):
     while game.result is None:
         yield game
         game = game.play(rng.choice(game.legal))
+
+
+def state_of(game):
+    """The ruleset's own state, which the simulator shows to nobody."""
+    return game._state
