@@ -15,6 +15,7 @@ from benchmarks import (
     overdue,
     personal_streams,
     results,
+    simulator,
     versus,
 )
 from benchmarks.rig import rig
@@ -27,6 +28,7 @@ PARTS = (
     "nodes",
     "bystander",
     "fold",
+    "simulator",
     "streams",
     "people",
     "long-run",
@@ -66,6 +68,7 @@ def main() -> None:
             "nodes": lambda: nodes.behind_nginx(bench, asked.rounds, asked.seconds / 3),
             "bystander": lambda: nodes.bystander(bench, asked.rounds, asked.seconds / 3),
             "fold": lambda: folding.measure(asked.rounds),
+            "simulator": lambda: simulator.measure(asked.rounds),
             "streams": lambda: memory.streams(bench),
             "people": lambda: personal_streams.measure(bench, asked.rounds, asked.seconds / 2),
             "long-run": lambda: memory.long_run(bench, asked.seconds * 4),
