@@ -1,6 +1,7 @@
 """The one class that an author needs."""
 
 import os
+import re
 import secrets
 import threading
 from collections.abc import Mapping, Sequence
@@ -97,6 +98,8 @@ class Bot:
 
     def join(self, game_id: str, *, invite: str | None = None) -> Game:
         """Sits down at a waiting table."""
+        if invite and not re.fullmatch("[!-~]+", invite):
+            raise CroupierError(f"{invite!r} is not an invite.")
         table = self._table(game_id.lower())
         with table.lock:
             game = table.sit_down(table.resume(invite), invite=invite)
@@ -123,11 +126,9 @@ class Bot:
 
     def save_export(self, game_id: str) -> Path:
         """Puts an ended game's `export.json` beside its `receipts.json`, and returns their folder."""
-        self._require_open()
-        folder = GameFolder(self._folder, game_id.lower())
-        export = self._connection.request("GET", f"/v1/games/{game_id}/export")
-        self._keys.refresh()  # A newer key than the receipts' may have signed it.
-        return folder.save_export(export)
+        table = self._table(game_id.lower())
+        with table.lock:
+            return table.save_export()
 
     def close(self) -> None:
         """Stops, and frees the folder. Open games go on at the next start, if the clock has left them."""

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -35,21 +35,17 @@ def read(path: Path, shape: type[T]) -> T | None:
 
 
 def write(path: Path, value: object) -> None:
-    write_lines(path, [value])
-
-
-def write_lines(path: Path, values: Sequence[object]) -> None:
     """Replaces the file in one step."""
     draft = path.with_suffix(".tmp")
     with blamed(path):
-        _write(draft, "wb", values)
+        _write(draft, "wb", value)
         rename(draft, path)
 
 
 def append_line(path: Path, value: object) -> None:
     with blamed(path):
         is_new = not path.exists()
-        _write(path, "ab", [value])
+        _write(path, "ab", value)
         if is_new:
             _flush_folder(path.parent)
 
@@ -82,9 +78,9 @@ def private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _write(path: Path, mode: str, values: Sequence[object]) -> None:
+def _write(path: Path, mode: str, value: object) -> None:
     with open(path, mode, opener=private) as file:
-        file.write(msgspec.json.Encoder().encode_lines(values))
+        file.write(msgspec.json.encode(value) + b"\n")
         file.flush()
         _flush(file.fileno())
 

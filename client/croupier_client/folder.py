@@ -21,7 +21,7 @@ class Account(Struct, frozen=True):
     format: str
     url: str
     player_id: str
-    token: str
+    token: Annotated[str, Meta(pattern=r"^[!-~]+\Z")]
     private_key: Secret
 
 
@@ -112,8 +112,10 @@ class GameFolder:
         files.write(self.path / "sitting.json", sitting)
 
     def receipts(self) -> list[dict[str, Any]]:
+        """A crash while archiving leaves both files, and so does a game that was opened again."""
+        archived = files.read(self.path / "receipts.json", list[dict[str, Any]]) or []
         lines = files.read_lines(self.path / "receipts.jsonl", dict[str, Any])
-        return lines or files.read(self.path / "receipts.json", list[dict[str, Any]]) or []
+        return archived + [receipt for receipt in lines if receipt not in archived]
 
     def add_receipt(self, receipt: dict[str, Any]) -> None:
         files.append_line(self.path / "receipts.jsonl", receipt)
@@ -123,6 +125,7 @@ class GameFolder:
 
     def save_export(self, export: object) -> Path:
         files.make_folder(self.path)
+        self.archive()
         files.write(self.path / "export.json", export)
         return self.path
 
@@ -137,5 +140,4 @@ class GameFolder:
     def reopen(self) -> None:
         """For a game that had ended and is open again, as after the server's backup was restored."""
         if self._ended.exists():
-            files.write_lines(self._ended / "receipts.jsonl", self.receipts())
             files.rename(self._ended, self._open)

@@ -49,6 +49,7 @@ class PersonalStream:
                 if not resumed or refusal.code not in ("cursor_lost", "bad_cursor"):
                     raise
                 self._last_id = None
+            self._socket = None  # It may be back in the pool.
             self._closed.wait(retry_after + next(pauses))
 
     def close(self) -> None:

@@ -5,6 +5,7 @@ import logging
 import secrets
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from croupier_client.connection import Connection
@@ -105,6 +106,12 @@ class Table:
 
     def move(self, game: Game, number: int, action: Record) -> Game:
         return self._give(game, {"type": "make_move", "move": number, "action": as_json(action)})
+
+    def save_export(self) -> Path:
+        export = self._connection.request("GET", f"/v1/games/{self.id}/export")
+        self._keys.refresh()  # A newer key than the receipts' may have signed it.
+        self.resume()  # It may have ended while the bot was away.
+        return self._folder.save_export(export)
 
     def reopen(self) -> None:
         self._folder.reopen()

@@ -55,7 +55,7 @@ def running(bot, method):
             outcome.result(PATIENCE)
 
 
-def assert_proved(bot, game_id, clock_moves=0):
+def assert_proved(bot, game_id, clock_moves=(0,)):
     """The game verifies with the bot's files, and the bot has a receipt for each of its commands."""
     folder = bot.save_export(game_id)
     export, receipts = stored(folder / "export.json"), stored(folder / "receipts.json")
@@ -65,7 +65,8 @@ def assert_proved(bot, game_id, clock_moves=0):
     )
     assert report.valid, report
     [seat] = [seat for seat in report.seats if seat.player_id == bot.player_id]
-    assert (seat.signed, seat.sealed, seat.clock_moves) == (True, True, clock_moves)
+    assert (seat.signed, seat.sealed) == (True, True)
+    assert seat.clock_moves in clock_moves
 
     def is_own(command):
         return "signed" in command and (

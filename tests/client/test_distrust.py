@@ -88,3 +88,5 @@ def test_a_bad_receipt_is_named_and_kept(
         assert f"Do not trust game {game.id}" in caplog.text
     else:
         assert not (folder / "warnings.jsonl").exists()
+    if change is None:  # It asks again, and the late receipt joins the three that were archived.
+        assert len(stored(bot.save_export(game.id) / "receipts.json")) == 4

@@ -73,22 +73,24 @@ def test_another_kind_of_server_is_named_as_such(proxy, new_bot, said, cause):
 
 
 def test_the_stream_resumes_skips_what_is_unknown_and_outlives_its_cursor(house, proxy, new_bot):
-    streams = recorded(proxy, STREAM)
+    streams, heard = recorded(proxy, STREAM), []
+    proxy.on_answer(lambda _, chunk: heard.extend(re.findall(rb"(?m)^id: (.*)", chunk)), act=None)
     later = b'id: lost\ndata: {"type": "eclipse"}\n\nid: cut short\n'
     answer(proxy, STREAM, b"HTTP/1.1 200 \r\nconnection: close\r\n\r\n" + later)
     bot, host = new_bot(proxy), register(house)
     path = f"/v1/games/{bot.open_table(**BIDS, bots=None).id}"
     with running(bot, bot.play) as outcome:
-        wait_until(lambda: len(streams) == 3)
-        seed_awaited = proxy.on_answer(lambda _, chunk: b"seed_awaited" in chunk)
+        wait_until(lambda: heard)
+        proxy.on_answer(lambda _, chunk: b"data: " in chunk)
         ok(host.post(f"{path}/seats"))
+        wait_until(lambda: len(streams) == 4)
         wait_until(lambda: ok(host.get(path))["turn"])
         ok(host.post(f"{path}/resignation"))
         assert outcome.result(PATIENCE)[0].result.winners == (0,)
 
     resumed = [re.findall(rb"Last-Event-ID: (.*)\r", request) for request in streams]
     assert resumed[:3] == [[], [b"lost"], []]
-    assert seed_awaited.sprung.is_set()
+    assert resumed[3][0] in heard
 
 
 def test_it_survives_kill_9_of_the_node_for_longer_than_its_patience(database_url, new_bot, caplog):

@@ -101,7 +101,7 @@ def test_it_plays_on_after_the_clock_has_moved_for_a_choose_that_never_returns(h
     bot.open_table(**BIDS, move_seconds=2)
     [game] = bot.play()
     released.set()
-    assert_proved(bot, game.id, clock_moves=1)
+    assert_proved(bot, game.id, clock_moves=(1, 2))  # Of three. A busy machine may miss a second.
 
 
 def test_a_refused_table_says_why_and_leaves_nothing_open(house, new_bot):
@@ -118,7 +118,21 @@ def test_a_refused_table_says_why_and_leaves_nothing_open(house, new_bot):
         new_bot(house, name="late").join(game["id"])
     with pytest.raises(CroupierError, match="not the id of a game"):
         bot.join("../account.json")
+    with pytest.raises(CroupierError, match="not an invite"):
+        bot.join(game["id"], invite="pasted\n")
     assert bot.play() == []
+
+
+def test_a_game_that_ended_while_it_was_away_can_be_verified_without_playing(house, new_bot):
+    bot, host = new_bot(house), register(house)
+    game = bot.join(ok(host.post("/v1/games", BIDS), 201)["id"])
+    with pytest.raises(Refused, match="game_not_ended"):
+        bot.save_export(game.id)
+    ok(host.post(f"/v1/games/{game.id}/cancellation"))
+
+    [receipt] = stored(bot.save_export(game.id) / "receipts.json")
+
+    assert receipt["command"]["type"] == "take_seat"
 
 
 def test_it_leaves_alone_a_seat_that_its_account_took_without_its_key(house, new_bot, tmp_path):

@@ -1,4 +1,4 @@
-"""docs/bots.md is run as it stands."""
+"""docs/bots.md is run as it stands, but for the server's address and a shorter time in the arena."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from tests.support.servers import PATIENCE, ROOT
 
 def test_the_page_leads_from_an_empty_file_to_a_verified_game(server, tmp_path):
     page = (ROOT / "docs/bots.md").read_text().replace("http://127.0.0.1:8000", server.url)
+    page = page.replace("--games 1000", "--games 6 --jobs 1 --option target_score=1")
     env = os.environ | ENV | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     printed = []
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
@@ -27,10 +28,11 @@ def test_the_page_leads_from_an_empty_file_to_a_verified_game(server, tmp_path):
             }
             shell = subprocess.run(["sh", "-ec", code], **options)
             assert shell.returncode == 0, shell.stdout + shell.stderr
-            assert "Traceback" not in shell.stderr
+            assert "choose" not in shell.stderr  # The client would have moved at random.
             printed.append(shell.stdout)
 
-    simulated, played = printed
+    simulated, measured, played = printed
+    assert re.search(r"my_bot.py:choose .*%", measured)
     assert re.fullmatch(r"\(-?\d+, -?\d+, -?\d+\)\n", simulated)
     assert re.match(r"Seat 0 of \(-?\d+, -?\d+, -?\d+\)\nGame ", played)
     assert "receipts agree with the log" in played
