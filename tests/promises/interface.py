@@ -12,6 +12,9 @@ from croupier_client import mamma_mia, manni
 from service.cli import main
 from tests.support.servers import ROOT
 
+_FROZEN_TYPE_NAMES = {"positive_seconds": "_seconds"}
+"""Click names a type after its function. These were renamed after a freeze, and take what they took."""
+
 
 def present():
     return {
@@ -37,7 +40,7 @@ def _commands(name, command):
     flags, arguments = {}, []
     for parameter in command.params:
         described = {
-            "type": parameter.type.name,
+            "type": _FROZEN_TYPE_NAMES.get(parameter.type.name, parameter.type.name),
             "choices": list(getattr(parameter.type, "choices", [])),
             "required": parameter.required,
             "repeatable": parameter.multiple,
