@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import FieldInfo, fields
 
 from service.arena.contest import MOST_GAMES, BotFailed, Contest, Failure
-from service.cli.options import positive_seconds
+from service.cli.options import SECONDS
 from service.cli.terminal import say
 
 _GAME_NUMBER = click.IntRange(1, MOST_GAMES)
@@ -27,7 +27,7 @@ _GAME_NUMBER = click.IntRange(1, MOST_GAMES)
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. By default, one a core.")
 @click.option(
     "--move-seconds",
-    type=positive_seconds,
+    type=SECONDS,
     default=60,
     metavar="SECONDS",
     help="A bot that takes longer over a move has failed.",

@@ -51,11 +51,14 @@ def _is_well_formed(url: str) -> bool:
     )
 
 
-def positive_seconds(text: str) -> float:
+def _seconds(text: str) -> float:
     seconds = float(text)
     if not 0 < seconds < math.inf:
         raise ValueError(f"{text} is not a number of seconds above 0.")
     return seconds
+
+
+SECONDS = click.types.FuncParamType(_seconds)
 
 
 def _data_dir(ctx: click.Context, param: click.Parameter, given: Path | None) -> Path:

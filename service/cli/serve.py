@@ -9,7 +9,7 @@ from typing import Any
 import click
 from msgspec.structs import fields
 
-from service.cli.options import Command, DatabaseUrl, database_options, open_database, positive_seconds
+from service.cli.options import SECONDS, Command, DatabaseUrl, database_options, open_database
 from service.server.signals import on_stop_signal
 from service.settings import Limits, Settings
 
@@ -40,7 +40,7 @@ def _tuning_options(command: Command) -> Command:
         is_count = known[name].type is int
         command = click.option(
             f"--{name.replace('_', '-')}",
-            type=click.IntRange(min=1) if is_count else positive_seconds,
+            type=click.IntRange(min=1) if is_count else SECONDS,
             metavar="N" if is_count else "SECONDS",
             default=known[name].default,
             help=meaning,

@@ -8,7 +8,7 @@ from domain.manni import Manni
 
 class Puppet(Manni):
     id = "puppet"
-    expert_playouts = 32
+    expert_playouts = 100
 
     def __init__(self, folder):
         self.folder, self._tester = folder, os.getpid()
@@ -29,7 +29,7 @@ class Puppet(Manni):
     def choose(self, knowledge, dice):
         if os.getpid() != self._tester:
             self._obey(knowledge)
-        return super().choose(knowledge, dice)
+        return knowledge.legal[dice.below(len(knowledge.legal))]  # So that other dice would show.
 
     def _obey(self, knowledge):
         with (self.folder / "thoughts").open("a") as thoughts:
