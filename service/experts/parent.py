@@ -11,7 +11,8 @@ from domain.ruleset import Action
 from service.child_process import Child, pickled_rulesets
 from service.experts import child
 
-_HANG_SECONDS = 10
+_HANG_SECONDS = 30
+"""Long, since on a saturated machine a process of low priority is slow without having hung."""
 _RESTART_SECONDS = 1
 """The pause after a crash, so that a process which cannot start does not spin."""
 

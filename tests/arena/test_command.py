@@ -12,8 +12,10 @@ import pytest
 from click.testing import CliRunner
 
 import domain
+from domain.manni import Manni
 from service.cli import main
 from tests import third_game
+from tests.api.helpers import playable
 from tests.startup.processes import is_alive
 from tests.support.servers import CROUPIER, PATIENCE, croupier, wait_until
 
@@ -83,7 +85,10 @@ def test_the_table_a_third_partys_ruleset_and_the_expert():
     assert lines[0].endswith("seed 0: 2 games on 1 deal") and lines[2].endswith("CPU ms a move")
     assert lines[3].startswith("standard") and "unknown" in lines[3]
     assert lines[-1] == "An even share is 50.0%. A shared win is split equally."
-    assert figures("manni", "expert", "random", "random", *SHORT, "--only", 1)["games"] == 1
+    hasty = Manni()
+    hasty.id, hasty.expert_playouts = "hasty", 50
+    with playable(hasty):
+        assert figures("hasty", "expert", "random", "random", *SHORT, "--only", 1)["games"] == 1
 
 
 def test_each_bot_imports_its_own_neighbours(write):
