@@ -14,9 +14,10 @@ SETTINGS = {
 }
 # Citus can send a statement to one game's worker, or to every shard, but not to all of one worker's shards.
 # This runs on a worker, and answers `query` as if its tables were just those beside these shards of `games`.
+# So many tables make a query look costly, and compiling it would take seconds.
 _SCAN_SHARDS = """
 CREATE OR REPLACE FUNCTION scan_shards(shard_ids bigint[], query text, known_snapshot text) RETURNS text
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET jit = off AS $$
 DECLARE
     snapshot text := pg_current_snapshot();
     tables text;

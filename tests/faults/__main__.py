@@ -6,6 +6,7 @@ import sys
 import click
 
 from tests.faults.planted import PLANTS, command_with
+from tests.faults.rig import FAULTS, WORKER_FAULTS
 from tests.faults.run import run
 from tests.support.servers import CROUPIER
 
@@ -21,11 +22,13 @@ from tests.support.servers import CROUPIER
     flag_value="early-reply",
     help="Run nodes with this fault. It must fail.",
 )
-def main(faults, seed, tables, planted):
+@click.option("--citus", is_flag=True, help="Run on a Citus cluster, and strike its workers too.")
+def main(faults, seed, tables, planted, citus):
     """Play on two nodes through seeded faults, on loopback, and check that nothing was lost."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that it cleans up
     command = command_with(planted) if planted else CROUPIER
-    outcome = run(faults, seed, tables, command=command, progress=lambda line: click.echo(line, err=True))
+    kinds = WORKER_FAULTS + FAULTS if citus else FAULTS
+    outcome = run(faults, seed, tables, kinds, command, lambda line: click.echo(line, err=True), citus)
     click.echo(f"Seed {seed}. {outcome}")
     sys.exit(1 if outcome.findings else 0)
 

@@ -4,10 +4,12 @@ import os
 import signal
 import tempfile
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from service.store import schema
+from tests.support.own_citus import OwnCitus, is_commit_of, killed, own_citus, table_on
 from tests.support.own_postgres import OwnPostgres
 from tests.support.proxy import DatabaseProxy, Proxy, is_placing
 from tests.support.servers import PATIENCE, Process, wait_until
@@ -18,6 +20,7 @@ class Node(NamedTuple):
     front: Proxy
     back: DatabaseProxy
     postgres: OwnPostgres
+    citus: OwnCitus | None
 
     @property
     def url(self):
@@ -25,10 +28,15 @@ class Node(NamedTuple):
 
 
 @contextmanager
-def two_nodes(command):
+def two_nodes(command, on_citus=False):
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="croupier-faults-")))
-        postgres = stack.enter_context(OwnPostgres(folder))
+        if citus := stack.enter_context(own_citus()) if on_citus else None:
+            postgres = citus.coordinator
+            schema.migrate(citus.url)
+            schema.distribute(citus.url)
+        else:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="croupier-faults-")))
+            postgres = stack.enter_context(OwnPostgres(folder))
         backs = [stack.enter_context(DatabaseProxy(postgres.url)) for _ in range(2)]
         flags = ["--heartbeat-seconds", 0.5, "--log-level", "warning"]
         processes = [
@@ -36,7 +44,7 @@ def two_nodes(command):
             for back in backs
         ]
         fronts = [stack.enter_context(Proxy(("127.0.0.1", p.wait_until_serving().port))) for p in processes]
-        yield [Node(*parts, postgres) for parts in zip(processes, fronts, backs, strict=True)]
+        yield [Node(*parts, postgres, citus) for parts in zip(processes, fronts, backs, strict=True)]
 
 
 # Each fault returns only once it has struck, and fails the run if it cannot.
@@ -100,6 +108,38 @@ def lose_reply(node, rng):
     _await(node.front.on_answer(is_to_a_write))
 
 
+def _with_worker_away(away, node, rng):
+    """Meanwhile, a game on the other worker must have every request answered at the first try."""
+    sick, healthy = rng.sample(node.citus.workers, 2)
+    table = wait_until(lambda: _once_recovered(lambda: table_on(healthy, node.citus, node.process)))
+    with away(sick):
+        until = time.monotonic() + rng.uniform(1, 6)  # either side of the nodes' noticing
+        while table.move() and time.monotonic() < until:
+            time.sleep(0.2)
+
+
+def _once_recovered(request):
+    with suppress(AssertionError):  # A 503, left over from the fault before.
+        return request()
+
+
+def kill_worker(node, rng):
+    _with_worker_away(lambda worker: killed(worker.postgres), node, rng)
+
+
+def freeze_worker(node, rng):
+    _with_worker_away(lambda worker: worker.postgres.frozen(), node, rng)
+
+
+def kill_worker_in_mid_commit(node, rng):
+    """The coordinator's COMMIT, or else the answer to it, is the last that passes."""
+    worker = rng.choice(node.citus.workers)
+    listen = rng.choice([worker.line.on_request, worker.line.on_answer])
+    _await(listen(is_commit_of(b"INSERT INTO public.events"), lambda *_: worker.postgres.crash()))
+    worker.postgres.ensure_running()
+
+
+WORKER_FAULTS = (kill_worker, freeze_worker, kill_worker_in_mid_commit)
 FAULTS = (
     kill_node,
     kill_node_in_mid_transaction,

@@ -1,7 +1,20 @@
-"""Collected only if CROUPIER_TEST_CITUS_URL names a database with Citus and its workers."""
+"""Setting up, upgrading and restoring on Citus. Collected only with CROUPIER_TEST_CITUS_URL."""
 
+import subprocess
+import sys
+import threading
+
+from service.private_postgres.account import Account
+from service.private_postgres.binaries import find_binaries
+from service.store import schema
 from service.store.tables import SPREAD
+from tests.api.helpers import meanwhile
+from tests.nodes.together import assert_verifies, move_to
+from tests.promises import test_stored_data
+from tests.promises.freeze import RELEASES
 from tests.support.api import HttpTable, ok
+from tests.support.feed import assert_feed_matches_logs
+from tests.support.old_release import load_dump, unpack_last_release
 from tests.support.own_postgres import sql
 from tests.support.servers import Process, croupier
 
@@ -41,3 +54,64 @@ def test_a_game_is_listed_played_disputed_erased_rebuilt_and_verified(url):
         assert ok(table.players[0].post("/v1/audits", {"export": export, "receipts": table.receipts}))[
             "valid"
         ]
+
+
+def test_without_workers_nothing_is_spread(new_database):
+    url = new_database(migrated=False)
+    sql(url, "CREATE EXTENSION citus")
+
+    result = croupier("distribute", "--database-url", url)
+
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "nothing was spread" in result.stderr and sql(url, "SELECT 1 FROM pg_dist_partition") == []
+
+
+def test_a_database_that_the_last_release_distributed_is_upgraded(databases, tmp_path, monkeypatch):
+    url, plain = load_dump(databases.create_coordinator()), load_dump(databases.create(migrated=False))
+    unpack_last_release(tmp_path / "old")
+    old_command = [sys.executable, "-m", "service", "distribute", "--database-url", url]
+    subprocess.run(old_command, cwd=tmp_path / "old", check=True)
+    assert len(sql(url, "SELECT 1 FROM citus_tables")) == 5
+
+    assert schema.migrate(url) and schema.migrate(plain)
+
+    assert {name for (name,) in sql(url, "SELECT table_name::text FROM citus_tables")} == set(SPREAD)
+    for table in (*SPREAD, "feed_members"):
+        assert sorted(map(repr, sql(url, f"TABLE {table}"))) == sorted(
+            map(repr, sql(plain, f"TABLE {table}"))
+        )
+    monkeypatch.setattr(test_stored_data, "load_dump", lambda url, _: url)
+    test_stored_data.test_its_games_read_as_they_did_and_play_on_and_replay_and_verify(
+        RELEASES / "1.0.0", lambda migrated: url, tmp_path
+    )
+
+
+def test_a_dump_made_during_play_is_restored_and_distributed(databases, database_url, tmp_path):
+    programs, dump, dumped = find_binaries(Account.for_cluster(None)), tmp_path / "dump", threading.Event()
+    with Process(database_url, tmp_path) as node:
+        ended, going = HttpTable(node).play(), HttpTable(node, options={"target_score": 20}).play(3)
+        receipts = [*going.receipts]
+
+        def play():
+            while not dumped.is_set():
+                going.move()
+
+        with meanwhile(play) as playing:
+            try:
+                subprocess.run([programs / "pg_dump", "-Fc", "--file", dump, database_url], check=True)
+            finally:
+                dumped.set()
+            playing.result()
+    assert len(going.receipts) > len(receipts)
+
+    url = databases.create_coordinator()
+    restore = [programs / "pg_restore", "--single-transaction", "--no-owner", "--dbname", url, dump]
+    subprocess.run(restore, check=True)
+    for command in ("distribute", "rebuild"):
+        result = croupier(command, "--database-url", url)
+        assert result.returncode == 0, result.stdout + result.stderr
+
+    with Process(url, tmp_path) as node:
+        assert_verifies(move_to(ended, node))
+        assert move_to(going, node).move()["game"]["seq"] > receipts[-1]["seq"]
+        assert_feed_matches_logs(ended.players[0], [ended.id, going.id])

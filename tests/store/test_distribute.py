@@ -3,7 +3,9 @@
 import psycopg
 import pytest
 
+from service.startup_error import StartupError
 from service.store import citus, schema
+from service.store.shards import uuid_hash
 from service.store.tables import LOCAL, SPREAD
 from tests.support.old_release import load_dump
 from tests.support.own_postgres import sql
@@ -20,6 +22,14 @@ CREATE FUNCTION truncate_local_data_after_distributing_table(regclass) RETURNS v
 ALL_SPREAD = [("games", "none", "sequential"), *((table, "games", "sequential") for table in SPREAD[1:])]
 
 
+@pytest.fixture
+def database_url(new_database):
+    """Never a distributed one, where the real Citus would clash with its stand-in."""
+    url = new_database(migrated=False)
+    schema.migrate(url)
+    return url
+
+
 def spread_tables(url):
     return sorted(sql(url, "SELECT logicalrelid::text, beside, mode FROM pg_dist_partition"))
 
@@ -29,6 +39,23 @@ def test_without_citus_the_command_says_so_plainly(database_url):
 
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.startswith("Error: This database does not have the Citus extension")
+
+
+def test_without_workers_the_command_says_that_nothing_was_spread(database_url):
+    sql(database_url, STAND_IN_FOR_CITUS.replace("SELECT 'one'", "SELECT 'one' WHERE false"))
+
+    with pytest.raises(StartupError, match="no workers, so nothing was spread"):
+        schema.distribute(database_url)
+
+    assert spread_tables(database_url) == []
+
+
+def test_a_games_shard_is_found_by_postgresqls_own_hash(url):
+    hashes = sql(
+        url, "SELECT id::text, uuid_hash(id) FROM generate_series(1, 2000) n, CAST(md5(n::text) AS uuid) id"
+    )
+
+    assert [(game_id, uuid_hash(game_id)) for game_id, _ in hashes] == hashes
 
 
 def test_every_table_is_declared_as_spread_or_local(url):

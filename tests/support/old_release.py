@@ -23,6 +23,11 @@ def load_dump(url, release="1.0.0"):
 
 def old_node(database_url, folder):
     """A `Process` of the last release, from the repository's history, on today's dependencies."""
+    unpack_last_release(folder)
+    return Process(database_url, cwd=folder, env={"PYTHONPATH": str(folder)})
+
+
+def unpack_last_release(folder):
     archive = subprocess.run(
         ["git", "archive", LAST_RELEASE, "domain", "service", "migrations", "openapi"],
         cwd=ROOT,
@@ -31,4 +36,3 @@ def old_node(database_url, folder):
     assert archive.returncode == 0, f"This test needs the history: git fetch --unshallow. {archive.stderr}"
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
-    return Process(database_url, cwd=folder, env={"PYTHONPATH": str(folder)})

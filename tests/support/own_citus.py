@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from psycopg.conninfo import conninfo_to_dict
 
+from tests.support.api import HttpTable
 from tests.support.database import add_citus
 from tests.support.own_postgres import OwnPostgres, sql
 from tests.support.proxy import DatabaseProxy
@@ -15,6 +16,7 @@ _SETTINGS = """
 shared_preload_libraries = 'citus'
 citus.enable_statistics_collection = off
 citus.local_hostname = '{host}'
+citus.node_conninfo = 'sslmode=disable'
 wal_level = logical
 """
 
@@ -65,3 +67,27 @@ def own_citus():
             sql(postgres.url, "ALTER DATABASE croupier SET synchronous_commit = off")
         add_citus(coordinator.url, [("127.0.0.1", worker.line.port) for worker in workers])
         yield OwnCitus(coordinator, workers)
+
+
+def table_on(worker, cluster, server, **settings):
+    """A started game that lies on this worker. It is private, and so are those made on the way to it."""
+    while True:
+        table = HttpTable(server, seated=0, private=True, **settings)
+        if cluster.worker_of(table.id) is worker:
+            for seat in range(len(table.players)):
+                table.sit(seat)
+            return table
+
+
+@contextmanager
+def killed(postgres):
+    postgres.crash()
+    try:
+        yield
+    finally:
+        postgres.ensure_running()
+
+
+def is_commit_of(statement):
+    """For a trap on a worker's line: the COMMIT, or its answer, that follows this statement."""
+    return lambda link, _: b"COMMIT" in link.request and statement in link.earlier_request
