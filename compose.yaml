@@ -43,6 +43,8 @@ x-settings: &settings
 x-citus: &citus
   <<: *database
   image: citusdata/citus:13.2.0
+  # A serving process has a pool for each Citus worker.
+  command: [postgres, -c, max_connections=400, -c, citus.enable_statistics_collection=off]
   profiles: [citus]
 
 x-citus-settings: &citus-settings

@@ -27,8 +27,6 @@ WHERE logicalrelid = to_regclass('games') AND partmethod = 'h' GROUP BY 1, 2 ORD
 # A statement that names one game runs whole on its worker, so these are the worker's settings.
 _PROBE = """SELECT current_setting('synchronous_commit'), current_setting('fsync'), count(*)
 FROM games WHERE game_id = $1"""
-_RECOVER = """SELECT recover_prepared_transactions()
-WHERE has_function_privilege('recover_prepared_transactions()', 'EXECUTE')"""
 
 log = logging.getLogger("croupier.database")
 
@@ -154,4 +152,4 @@ class Workers:
                 # A broken two-phase commit keeps its locks until this is done. Citus does it once a minute.
                 if self.needs_recovery and all(worker.answers for worker in self.all):
                     self.needs_recovery = False
-                    await self.shared_pool.read(_RECOVER)
+                    await self.shared_pool.read("SELECT recover_prepared_transactions()")

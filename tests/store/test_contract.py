@@ -233,7 +233,8 @@ async def test_locked_games_hold_up_no_neighbour_and_are_refused_in_the_end(data
         *locked, free = await opened(database, 7)
         commits = GroupCommit(database)
         with psycopg.connect(database_url) as holder:
-            holder.execute("SELECT FROM games WHERE game_id <> %s FOR UPDATE", [free.game_id])
+            for game in locked:
+                holder.execute("SELECT FROM games WHERE game_id = %s FOR UPDATE", [game.game_id])
             waiting = [asyncio.create_task(commits.commit(after(game, sitting()))) for game in locked]
 
             assert await asyncio.create_task(commits.commit(after(free, sitting())))

@@ -1,0 +1,52 @@
+"""What keeps one Citus worker's work from holding up another's, as far as that needs no Citus."""
+
+import asyncio
+from collections import Counter
+
+import pytest
+
+from service.play import chores
+from service.play.batcher import Batchers
+from service.store.workers import WorkerAway
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_a_batch_that_stalls_and_fails_takes_only_its_own_key_with_it():
+    given_up, batches = asyncio.Event(), []
+
+    async def work(items):
+        batches.append(items)
+        if items[0] % 2:
+            await given_up.wait()
+            raise WorkerAway
+        return items
+
+    batchers = Batchers(lambda number: number % 2, work)
+    odd = [batchers.submit(1), batchers.submit(3)]
+
+    assert await asyncio.wait_for(asyncio.gather(batchers.submit(2), batchers.submit(4)), 10) == [2, 4]
+
+    given_up.set()
+    assert {type(outcome) for outcome in await asyncio.gather(*odd, return_exceptions=True)} == {WorkerAway}
+    assert batches == [[1, 3], [2, 4]]
+
+
+async def test_a_chore_is_repeated_for_keys_that_come_and_go_while_one_stalls(monkeypatch):
+    monkeypatch.setattr(chores, "_NEW_KEYS_SECONDS", 0)
+    keys, rounds = {"stalled", "leaving"}, Counter()
+
+    async def chore(key):
+        rounds[key] += 1
+        if key == "stalled":
+            await asyncio.Event().wait()
+        elif rounds[key] == 3:
+            keys.remove(key)
+            keys.update({"new"} - rounds.keys())
+
+    repeating = asyncio.create_task(chores.repeat_for_each(lambda: keys, chore, 0))
+    for _ in range(100):
+        await asyncio.sleep(0)
+    repeating.cancel()
+
+    assert rounds == {"stalled": 1, "leaving": 3, "new": 3}
