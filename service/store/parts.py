@@ -27,13 +27,16 @@ from service.store.workers import Worker, WorkerAway, Workers
 
 T = TypeVar("T")
 
+# Else a statement that is a little slow opens a connection for each shard, and so slows a busy worker more.
+_ONE_CONNECTION = ", set_config('citus.max_adaptive_executor_pool_size', '1', true)"
 # Citus hands a worker the whole text that a SET came in, so each of these is sent by itself.
 _BEGIN = (
     "BEGIN ISOLATION LEVEL READ COMMITTED",
     # With the second, COMMIT does not wait for a worker that was only read.
     """SELECT set_config('citus.propagate_set_commands', 'local', true),
               set_config('citus.select_opens_transaction_block', 'off', true),
-              set_config('client_min_messages', 'warning', true)""",
+              set_config('client_min_messages', 'warning', true)"""
+    + _ONE_CONNECTION,
     "SET LOCAL statement_timeout = {statement_ms}",
     "SET LOCAL idle_in_transaction_session_timeout = 2000",
     "SET LOCAL lock_timeout = {lock_wait_ms}",
@@ -62,7 +65,9 @@ class Part:
 
     async def read(self, sql: str, *parameters: object) -> list[Row]:
         """The statement must name its games, or else this part must be whole."""
-        return await self._run(lambda cursor: self._pool.bounded(cursor, sql, parameters))
+        return await self._run(
+            lambda cursor: self._pool.bounded(cursor, sql, parameters, _ONE_CONNECTION.encode())
+        )
 
     async def write(self, sql: str, *parameters: object) -> list[Row]:
         return await self.transact(lambda cursor: fetch(cursor, sql, parameters))

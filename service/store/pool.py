@@ -113,9 +113,11 @@ class Pool:
     async def read(self, sql: str, *parameters: object) -> list[Row]:
         return await self.run(lambda cursor: self.bounded(cursor, sql, parameters))
 
-    async def bounded(self, cursor: Cursor, sql: str, parameters: Sequence[object]) -> list[Row]:
+    async def bounded(
+        self, cursor: Cursor, sql: str, parameters: Sequence[object], more_settings: bytes = b""
+    ) -> list[Row]:
         async with cursor.connection.pipeline():
-            await cursor.connection.execute(self._bound_read)
+            await cursor.connection.execute(self._bound_read + more_settings)
             await cursor.execute(sql.encode(), parameters, binary=True)
         return await _rows(cursor)
 

@@ -11,7 +11,6 @@ from tests.support.servers import wait_until
 BIDS = "sealed_bids"
 _RANDOM = random.Random(0)
 _COUNTED = """SELECT 1 FROM results_checkpoint c WHERE NOT catching_up AND rate_from_at IS NULL
-AND NOT EXISTS (SELECT FROM outbox)
 AND NOT EXISTS (SELECT FROM feed f WHERE f.place > c.place AND type IN ('game_finished', 'game_voided'))"""
 
 
@@ -51,7 +50,8 @@ def void(auditor, game):
 def counted(server):
     """Returns once the results hold all that has been committed."""
     present(Caller(server))
-    wait_until(lambda: sql(server.database_url, _COUNTED), 15)
+    url = server.database_url
+    wait_until(lambda: not sql(url, "SELECT 1 FROM outbox") and sql(url, _COUNTED), 15)
 
 
 def standings(viewer, organiser, label, **query):
