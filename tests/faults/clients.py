@@ -140,7 +140,8 @@ class Table:
             if game["legal"] and not is_stale:
                 hurry.wait(_THINKING_SECONDS)
                 game = self._move(game, seat)
-                known_seq = game["seq"]
+                if game["seq"] > known_seq:
+                    known_seq, progress_at = game["seq"], time.monotonic()
             if game["turn"] and game["turn"]["seat"] < len(self.tokens):
                 seat = game["turn"]["seat"]
         raise GaveUp(f"game {self.id} stands still at event {known_seq}")

@@ -129,10 +129,11 @@ def run(faults, seed, tables, kinds=FAULTS, command=CROUPIER, progress=lambda li
                 raise
             finally:
                 crowd.finish()
-            findings = [
-                *crowd.failures,
-                *checker.findings(calm, crowd.tables, crowd.host, crowd.feed_readers),
-            ]
+            findings = [*crowd.failures]
+            try:
+                findings.extend(checker.findings(calm, crowd.tables, crowd.host, crowd.feed_readers))
+            except GaveUp as error:  # What the clients met before is most likely its cause.
+                findings.append(f"the checker gave up: {error}")
         findings += [
             f"a node logged an error: {line}"
             for node in nodes
