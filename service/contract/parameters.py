@@ -64,6 +64,7 @@ def names_a_game(operation: Operation) -> bool:
 def parameters(operation: Operation, schemas: Schemas, game_id: str) -> list[dict[str, Any]]:
     example = {"game_id": game_id, "player_id": ADA, "ruleset": next(iter(registry.current()))}
     example |= {"event_id": f"{game_id}.1", "dispute_id": f"{game_id}.1", "token_id": TOKEN_ID}
+    example |= {"created_by": ADA, "label": "Winter league"}
     found = [
         _parameter(name, "path", *_PATH.get(name, (f"The {name}, from 1.", _ORDINAL)))
         | {"required": True, "example": example.get(name, 1)}
@@ -77,7 +78,10 @@ def parameters(operation: Operation, schemas: Schemas, game_id: str) -> list[dic
         if not field.required and default_of(field) is not None:
             schema["default"] = default_of(field)
         parameter = _parameter(field.encode_name, "query", docstrings.of_field(query, field.name), schema)
-        found.append(parameter | {"allowEmptyValue": True})
+        if field.required:
+            found.append(parameter | {"required": True, "example": example[field.name]})
+        else:
+            found.append(parameter | {"allowEmptyValue": True})
     invite = ("Invite",) if names_a_game(operation) and operation.access != "auditor" else ()
     headers = _HEADERS | (_OF_A_PERSONAL_STREAM if operation.reply_type is PersonalStream else {})
     return found + [_parameter(name, "header", *headers[name]) for name in (*operation.headers, *invite)]

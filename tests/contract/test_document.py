@@ -12,8 +12,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from service.api import inputs
+from service.api.app import create_app
 from service.contract.document import document
 from service.errors import Malformed
+from service.settings import Settings
 from tests import third_game
 from tests.contract.document import DOCUMENT, FILE, OPERATIONS, SCHEMAS, fits, nodes, ref, resolved
 from tests.support.servers import ROOT
@@ -25,6 +27,14 @@ def test_the_committed_document_is_what_the_code_gives(tmp_path):
     subprocess.run(command, cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": "random"}, check=True)
     same = written.read_bytes() == FILE.read_bytes()
     assert same, "openapi/openapi.json is out of date: run `make openapi`."
+
+
+def test_the_application_serves_the_documents_routes_and_the_browsers_files_and_no_more(tmp_path):
+    app = create_app(Settings(database_url="postgresql://", data_dir=tmp_path))
+    served = {(method, route.path_format) for route in app.routes for method in route.methods}
+    files = {("GET", path) for path in ("/", "/docs", "/favicon.ico", "/openapi.json", "/static/{name}")}
+    described = {(each["method"], each["path"]) for each in OPERATIONS.values()}
+    assert {each for each in served if each[0] not in ("HEAD", "OPTIONS")} == described | files
 
 
 def test_it_is_valid_openapi():
@@ -51,7 +61,7 @@ def test_every_schema_has_an_example_that_fits_it():
 def test_every_body_has_an_example_that_fits_it():
     holders = [DOCUMENT["paths"], DOCUMENT["components"]["responses"]]
     bodies = [media for node in nodes(holders) for media in node.get("content", {}).values()]
-    parameters = [node for node in nodes(holders) if node.get("in") == "path"]
+    parameters = [node for node in nodes(holders) if "in" in node and node.get("required")]
     assert len(bodies) > len(OPERATIONS)
     for stream in (each for each in bodies if "x-message-schema" in each):
         assert fits(
