@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import re
 import sys
 from collections import Counter
 from contextlib import ExitStack, contextmanager
@@ -18,15 +17,16 @@ from domain.game.fold import evolve
 from domain.game.views.game import show
 from domain.game.views.notices import notice
 from service import limits, shares
-from service.api.routes import operations
 from service.errors import OverLimit, Unavailable
 from service.play.history import CHECKPOINT_STRIDE
 from service.settings import Limits
 from service.shares import FREE_EVENTS, STEP_EVENTS, Share, Shares
 from service.store import pool
 from service.usecases.replays import Replays
+from tests.accounts.listening import until
 from tests.api.helpers import first, new_auditor, players, raw_request
 from tests.support.api import HttpTable, ok, problem
+from tests.support.routes import every_request, for_auditors
 from tests.support.servers import PATIENCE, wait_until
 
 DEALS = 20
@@ -105,40 +105,60 @@ def keeps_to_its_share(meter):
 
 
 def test_no_route_reads_a_long_log_outside_a_share(long_game):
-    """The routes come from the table of operations, so a new one is tested unasked."""
+    """The routes come from the document, so a new one is tested unasked. A write is also repeated."""
     game = long_game(ended=True, cache_games=1)
-    player, auditor, late = game.players[0], new_auditor(game.server), f"{game.id}.{game.seq - 2}"
-    dispute = ok(player.post(f"/v1/events/{late}/disputes", {"claim": "No."}), 201)
-    other_game = HttpTable(game.server, seated=0)
-    requests = [
-        (player, "PUT", f"{game.path}/moves/1", {"type": "keep_hand"}),
-        (player, "POST", f"/v1/events/{game.id}.7/what-if", {"action": {"type": "keep_hand"}}),
-        (player, "POST", f"/v1/events/{game.id}.{game.seq - 3}/disputes", {"claim": "No."}),
-        (player, "POST", f"/v1/disputes/{dispute['id']}/comments", {"text": "No."}),
-        (auditor, "PUT", f"/v1/disputes/{dispute['id']}/resolution", {"outcome": "dismissed", "note": ""}),
+    player, auditor = game.players[0], new_auditor(game.server)
+    disputes = [
+        ok(player.post(f"/v1/events/{game.id}.{game.seq - back}/disputes", {"claim": "No."}), 201)["id"]
+        for back in (3, 4)
     ]
-    for operation in operations():
-        if operation.method == "GET" and (not operation.path.endswith("/stream") or "_id}" in operation.path):
-            known = {
-                "game_id": game.id,
-                "event_id": late,
-                "dispute_id": dispute["id"],
-                "player_id": player.id,
-            }
-            path = re.sub(r"\{(\w+)\}", lambda name, known=known: known.get(name[1], "1"), operation.path)
-            requests.append((auditor if operation.access == "auditor" else player, "GET", path, None))
+    other_game, keep = HttpTable(game.server, seated=0), {"type": "keep_hand"}
+    late = {"game_id": game.id, "event_id": f"{game.id}.{game.seq - 2}", "dispute_id": disputes[0]}
+    late |= {"player_id": player.id, "created_by": player.id, "label": "Cup", "move": 1}
+    bodies = {"make_move": keep, "ask_what_if": {"action": keep}, "take_seat": {}}
+    bodies["resolve_dispute"] = {"outcome": "dismissed", "note": ""}
+    requests = every_request(bodies, **late)
+    requests["ask_what_if"] = every_request(bodies, **late | {"event_id": f"{game.id}.7"})["ask_what_if"]
+    requests["resolve_dispute"] = every_request(bodies, **late | {"dispute_id": disputes[1]})[
+        "resolve_dispute"
+    ]
+    succeeded, read_the_log = set(), set()
 
-    read_the_log = set()
-    for caller, method, path, body in requests:
-        if method == "GET":
-            other_game.game()  # It takes the cache's one place, so each read is a cold one.
-        with metered(game.server) as meter:
-            reply = caller.request(method, path, body, headers={"Last-Event-ID": f"{game.id}.1"})
-        assert reply.status_code < 500, (path, reply.text)
-        assert keeps_to_its_share(meter), (method, path, meter)
-        if meter["rows in a share"] >= game.seq / 2:
-            read_the_log.add(path.rpartition("/")[2])
-    assert read_the_log >= {"1", "disputes", "resolution", "export", "stream", "rulings"}
+    def send(name):
+        if name == "stream_me":  # It has no end. The rematch's invitation is what it has to tell.
+            with player.own_stream() as messages:
+                return until(messages, "invited")
+        once = {"Last-Event-ID": f"{game.id}.1", "Idempotency-Key": name}
+        reply = (auditor if for_auditors(name) or name == "list_disputes" else player).request(
+            *requests[name], headers=once
+        )
+        assert reply.status_code < 500 and reply.status_code != 400, (name, reply.text)
+        return reply.is_success
+
+    for name in sorted(requests, key=lambda name: name == "erase_me"):
+        if name == "void_game":
+            for each in auditor.all("/v1/disputes", status="open"):
+                ok(player.post(f"/v1/disputes/{each['id']}/withdrawal"))
+        for _ in range(1 if requests[name].method == "GET" else 2):
+            other_game.game()  # It takes the cache's one place, so each request finds its game cold.
+            with metered(game.server) as meter:
+                if send(name):
+                    succeeded.add(name)
+            assert keeps_to_its_share(meter), (name, meter)
+            if meter["rows in a share"] >= game.seq / 2:
+                read_the_log.add(name)
+    assert succeeded & read_the_log >= {
+        *(
+            "make_move",
+            "rematch",
+            "ask_what_if",
+            "get_transcript",
+            "export_game",
+            "stream_game",
+            "list_rulings",
+        ),
+        *("open_dispute", "comment_on_dispute", "withdraw_dispute", "resolve_dispute", "void_game"),
+    }
 
 
 def test_that_check_catches_a_use_case_that_goes_round(long_game, monkeypatch):

@@ -1,7 +1,6 @@
 """A node beside a later release: new rules beside old ones, and logs that it cannot read."""
 
 import logging
-import re
 
 import msgspec
 import pytest
@@ -12,12 +11,12 @@ from domain.manni import Manni
 from domain.manni.actions import KeepHand, PlayCard, TakeManni
 from domain.manni.cards import Card
 from domain.ruleset import Action
-from service.api.routes import operations
 from service.contract.document import document
 from tests.api.helpers import log_of, new_auditor, playable, sql, timers_have_looked
 from tests.disputes.house import tamper, unguarded
 from tests.game.test_growth import LATER, ManniWithAnOption, in_place_of_its_namesake
 from tests.support.api import Caller, HttpTable, ok, problem, register
+from tests.support.routes import about_a_game, every_request, for_auditors
 from tests.support.servers import croupier
 
 
@@ -94,23 +93,15 @@ def wave(server, table):
     rewrite(server, table.id, table.game()["seq"] + 1, LATER["event"][1])
 
 
-BODIES = {
-    "make_move": {"type": "keep_hand"},
-    "open_dispute": {"claim": "No."},
-    "reveal_seed": {"seed": "00" * 32},
-}
-
-
 def replies_of_every_route(caller, table):
-    """Of those that name a game, and that take this caller and such a body."""
-    ids = {"game_id": table.id, "event_id": f"{table.id}.1", "dispute_id": f"{table.id}.1"}
-    replies = {}
-    for route in operations():
-        if re.search("{(game|event|dispute)_id}", route.path) and route.access != "auditor":
-            path = re.sub(r"{(\w+)}", lambda name: ids.get(name[1], "1"), route.path)
-            replies[route.id] = caller.request(route.method, path, BODIES.get(route.id))
-    assert all(replies[name].status_code != 400 for name in BODIES)
-    return [reply for reply in replies.values() if reply.status_code != 400]
+    """Of those that name a game, and that take this caller."""
+    first = f"{table.id}.1"
+    requests = every_request(game_id=table.id, event_id=first, dispute_id=first)
+    return [
+        caller.request(*each)
+        for name, each in requests.items()
+        if about_a_game(name) and not for_auditors(name)
+    ]
 
 
 def test_a_newer_log_is_503_on_every_route_and_404_to_a_stranger(serve, caplog):

@@ -2,7 +2,7 @@
 
 The twin has other hidden cards, other seeds from the other players, and other claims, comments and notes. The
 clock, the ids, the server's seed and the signing key are the same. Left out are the head hash, its signature,
-and the salted hashes of the viewer's own texts.
+the salted hashes of the viewer's own texts, and the feed's encrypted cursor.
 """
 
 import itertools
@@ -20,17 +20,30 @@ from domain.game.decisions import shuffler
 from domain.game.log_format.commands import MakeMove
 from domain.game.views import disputes as dispute_views
 from domain.game.views.disputes import readable_texts, show_disputes
+from domain.refusal import Illegal
 from domain.ruleset import SPECTATOR, Viewer
 from service.play.accounts import token_hash
 from service.usecases import disputes, transcripts
+from service.usecases.what_ifs import WhatIfs
 from tests import third_game
 from tests.accounts.listening import heard
+from tests.contract.document import OPERATIONS
 from tests.disputes.house import FIRST_SETUPS, every_game, node_on, sql
 from tests.support.api import HTTP, Caller, ok
+from tests.support.feed import present
 from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
 from tests.support.play import CREATED_AT, hex_seed, stacked
+from tests.support.routes import about_a_game, every_request
 
 _KEYED = re.compile(rb'"(head|signature|claim_hash|text_hash)": ?"[0-9a-f]+"')
+_CURSOR = re.compile(rb'"next": ?"[^"]+"')
+_ASKED_APART = {"stream_game", "stream_me", "read_feed", "make_move"}
+_NEVER_ALIKE = {
+    "get_metrics",  # It times the process.
+    "list_tokens",  # The database gives them their ids.
+    "list_keys",  # Each database notes when it first saw the key.
+    "resign",  # The seat's bot would draw the twin's other cards, and play them.
+}
 _cases = itertools.count()
 
 
@@ -67,6 +80,7 @@ class World:
             patch.object(shuffler, "fair_shuffle", lambda game: stacked(piles)),
             patch.object(log, "create", lambda command, _, *rest: create(command, hex_seed("server"), *rest)),
         ):
+            self.cursor = present(self.me)
             self.create()
             headers = {"Authorization": f"Bearer {self.me.token}"} if self.me.token else {}
             with HTTP.stream("GET", f"{node.url}{self.path}/stream?text=true", headers=headers) as response:
@@ -75,11 +89,13 @@ class World:
                 self.play()
                 self.argue()
             self.fetch_the_rest()
+            self.try_every_route()
             self.secrets = self.auditor.get(f"{self.path}/events", as_="all", limit=1000).content
 
     def create(self):
         setup = self.setup
         body = {"ruleset": setup.ruleset.id, "seats": setup.seat_count, "options": setup.options}
+        body |= {"label": "Twins", "rated": True, "players": [player.id for player in self.players]}
         self.id = ok(self.other.post("/v1/games", body, headers={"Idempotency-Key": "twin"}), 201)["id"]
         self.path = f"/v1/games/{self.id}"
 
@@ -160,6 +176,30 @@ class World:
         for move in moves_of(self.script)[-self.setup.seat_count :]:
             self.note("moves", me.put(f"{path}/moves/{move.move}", msgspec.to_builtins(move.action)))
 
+    def try_every_route(self):
+        """Every read, and every write that names a game. They come from the document, so none escapes."""
+        present(self.me)
+        feed = self.me.get("/v1/feed", cursor=self.cursor)
+        assert ok(feed)["items"]
+        self.seen["feed"].append(_CURSOR.sub(b"", feed.content))
+
+        move = next(one for one in reversed(self.script.records) if isinstance(one.command, MakeMove))
+        requests = every_request(
+            {"ask_what_if": {"action": msgspec.to_builtins(move.command.action)}},
+            game_id=self.id,
+            event_id=f"{self.id}.{move.seq}",
+            dispute_id=self.dispute_id,
+            player_id=self.other.id,
+            created_by=self.other.id,
+            label="Twins",
+            ruleset=self.setup.ruleset.id,
+        )
+        for name, request in requests.items():
+            if name not in _ASKED_APART | _NEVER_ALIKE and (request.method == "GET" or about_a_game(name)):
+                reply = self.me.request(*request)
+                assert reply.status_code != 400, reply.text
+                self.note(name, reply)
+
 
 def moves_of(table):
     return [r.command for r in table.records if isinstance(r.command, MakeMove) and r.part == 1]
@@ -199,6 +239,16 @@ def _plant_in_comments(ruleset, plant):
     plant(transcripts, "readable_texts", with_comments)
 
 
+def _plant_in_what_ifs(ruleset, plant):
+    """Only the round of every route asks for one."""
+
+    async def unchecked(self, actor, event, *_):
+        game = await self._access.game_with(actor, event)
+        raise Illegal("illegal_action", f"Not possible in {game.cards}.")
+
+    plant(WhatIfs, "ask", unchecked)
+
+
 @pytest.mark.parametrize(
     ("planter", "channels"),
     [
@@ -207,9 +257,11 @@ def _plant_in_comments(ruleset, plant):
         (plant_in_refusals, {"refusals"}),
         (_plant_in_claims, {"disputes"}),
         (_plant_in_comments, {"disputes", "transcripts"}),
+        (_plant_in_what_ifs, {"ask_what_if"}),
     ],
 )
 def test_a_planted_leak_is_caught(worlds, planter, channels, monkeypatch):
     setup = FIRST_SETUPS[-1]
     planter(setup.ruleset, monkeypatch.setattr)
-    assert leaks(worlds, setup, Viewer(1), 0.2) == channels
+    found = leaks(worlds, setup, Viewer(1), 0.2)
+    assert found - (OPERATIONS.keys() - channels) == channels
