@@ -1,28 +1,21 @@
 """Generated clients and the TypeScript example play whole games, also through connections that break."""
 
-import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.contract.document import FILE, RULESETS
+from tests.contract.generating import python_client, run
 from tests.support.api import Caller, HttpTable, ok
 from tests.support.lost_replies import WRITES, losing_replies
 from tests.support.npm import node_modules
 from tests.support.proxy import Proxy
-from tests.support.servers import PATIENCE, ROOT
+from tests.support.servers import ROOT
 
 HERE = Path(__file__).parent
-
-
-def run(*command, status=0, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE * 3, **options)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done
 
 
 def finished_games(server, output):
@@ -48,10 +41,7 @@ def typescript(tmp_path_factory):
 
 
 def test_a_generated_python_client_plays_both_games(server, tmp_path):
-    tools = Path(sys.executable).parent
-    env = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(tmp_path)}
-    generate = ("openapi-python-client", "generate", "--path", FILE, "--meta", "none", "--fail-on-warning")
-    run(*generate, "--output-path", "generated_client", cwd=tmp_path, env=env)
+    env = python_client(FILE, tmp_path)
     played = run(sys.executable, HERE / "play_with_generated_client.py", server.url, env=env)
     assert sorted(game["ruleset"] for game in finished_games(server, played.stdout)) == RULESETS
 
