@@ -6,7 +6,7 @@ import pytest
 
 from domain.audit.reading import read_keys
 from tests.audit.house import another, audit, changed, failures, paths
-from tests.promises.freeze import RELEASES, read
+from tests.promises.frozen import RELEASES, read
 from tests.support.api import Caller, HttpTable, add_auditor, ok
 from tests.support.servers import croupier, wait_until
 from tests.support.signing import SigningHttpTable

@@ -9,7 +9,7 @@ from domain.game.views.game import show
 from domain.game.views.perspective import Perspective
 from service.cli.results_csv import rows
 from tests.api.helpers import ended, log_of
-from tests.promises.freeze import RELEASES
+from tests.promises.frozen import RELEASES
 from tests.support.api import HttpTable, ok, problem
 from tests.support.play import HOST, Table
 from tests.tables.helpers import verified

@@ -21,7 +21,7 @@ from domain.manni.events import CardPlayed
 from domain.manni.options import ManniOptions
 from domain.ruleset import Options
 from tests import third_game
-from tests.promises.freeze import RELEASES, read
+from tests.promises.frozen import RELEASES, read
 from tests.support.play import HOST, Table, hex_seed, play, player
 from tests.support.signing import SigningTable
 from tests.third_game.sealed_bids import SealedBids

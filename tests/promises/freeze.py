@@ -1,8 +1,8 @@
-"""Freezes the present release under `releases/`: run `python -m tests.promises.freeze VERSION`.
+"""Freezes this release under `releases/`: `PYTHONPATH=client python -m tests.promises.freeze VERSION`.
 
 It keeps the interface, and what a user would have stored: a database with waiting, playing, finished,
-disputed and cancelled games of each kind, the signing key, exports, receipts and public keys, and a
-bot's folder.
+disputed and cancelled games of each kind, and those of `later_tables`; the signing key, exports, receipts and
+public keys; accounts, results and cursors; and a bot's folder.
 """
 
 import gzip
@@ -11,30 +11,23 @@ import shutil
 import subprocess
 import sys
 import time
-from pathlib import Path
+
+from psycopg.conninfo import make_conninfo
 
 from domain import registry
-from tests.promises import bot_folder, interface
+from tests.promises import bot_folder, interface, later_tables
+from tests.promises.frozen import RELEASES, answers
+from tests.promises.later_tables import UNHURRIED
+from tests.results.league import counted
 from tests.support.api import Caller, HttpTable, add_auditor, ok
+from tests.support.feed import present
 from tests.support.servers import Process, croupier, wait_until
-
-RELEASES = Path(__file__).parent / "releases"
-ROUTES = ("", "/events", "/rulings", "/disputes")
-
-
-def read(path):
-    return json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
 
 
 def write(path, value):
     data = value if isinstance(value, bytes) else json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
-
-
-def answers(player, game_id):
-    path = f"/v1/games/{game_id}"
-    return {route: player.all(path + route) if route else ok(player.get(path)) for route in ROUTES}
 
 
 def _tables(server, auditor, ruleset):
@@ -50,7 +43,7 @@ def _tables(server, auditor, ruleset):
     ok(cancelled.players[0].post(f"{cancelled.path}/cancellation"))
     yield "cancelled", cancelled
 
-    playing = HttpTable(server, ruleset, seats).play(12)
+    playing = HttpTable(server, ruleset, seats, **UNHURRIED).play(12)
     ok(auditor.get(playing.path, as_="all"))
     ok(playing.players[0].post(f"/v1/events/{playing.id}.9/disputes", {"claim": "Still open"}), 201)
     yield "playing", playing
@@ -71,21 +64,44 @@ def _tables(server, auditor, ruleset):
     yield "disputed", disputed
 
 
+def _accounts(server, auditor, tables, cursor):
+    asked, unused_tokens = later_tables.reads(server, auditor, tables, cursor)
+    counted(server)
+    replies = [(token, path, Caller(server, token).get(path)) for token, path in asked]
+    reads = [
+        {"token": token, "path": path, "status": got.status_code, "reply": got.json()}
+        for token, path, got in replies
+    ]
+    return {"reads": reads, "unused_tokens": unused_tokens}
+
+
 def freeze(folder):
     folder.mkdir(parents=True)
     write(folder / "interface.json", interface.present())
     with Process() as server:
+        server.database_url = make_conninfo(
+            host=str(server.data_dir / "postgres"), user="croupier", dbname="croupier"
+        )
         auditor = add_auditor(server)
         tables = {
             f"{ruleset}-{kind}": table
             for ruleset in registry.current()
             for kind, table in _tables(server, auditor, ruleset)
         }
+        cursor = present(auditor)
+
+        def ban(player):
+            croupier(
+                "player", "ban", player.id, "--reason", "Rude.", "--data-dir", server.data_dir, check=True
+            )
+
+        tables |= later_tables.tables(server, auditor, ban)
         write(
             folder / "bot-folder.json.gz",
             bot_folder.make(server, {"ruleset": "manni", "options": {"target_score": 1}}),
         )
         croupier("keys", "rotate", "--data-dir", server.data_dir, check=True)
+        write(folder / "accounts.json.gz", _accounts(server, auditor, tables, cursor))
         games = {}
         for name, table in tables.items():
             tokens = [player.token for player in table.players]
@@ -99,8 +115,7 @@ def freeze(folder):
             folder / "games.json", {"at": int(time.time() * 1000), "auditor": auditor.token, "games": games}
         )
         shutil.copyfile(server.data_dir / "keys" / "signing.pem", folder / "test-signing-key.pem")
-        dump = ["pg_dump", "--no-owner", "--no-privileges", "--rows-per-insert=100", "--username=croupier"]
-        dump += ["--host", server.data_dir / "postgres", "croupier"]
+        dump = ["pg_dump", "--no-owner", "--no-privileges", "--rows-per-insert=100", server.database_url]
         write(folder / "database.sql.gz", subprocess.run(dump, check=True, capture_output=True).stdout)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.promises import interface
 from tests.promises.breaks import breaks
-from tests.promises.freeze import RELEASES, read
+from tests.promises.frozen import RELEASES, read
 
 MOVE = ("openapi", "paths", "/v1/games/{game_id}/moves/{move}", "put")
 LIST = ("openapi", "paths", "/v1/games", "get")

@@ -15,7 +15,7 @@ from service.store.results import checkpoint
 from service.store.schema import migrate
 from tests import third_game
 from tests.disputes.house import new_auditor, node_on, operate, tamper
-from tests.promises.freeze import RELEASES, read
+from tests.promises.frozen import RELEASES, read
 from tests.results.league import counted, figures, play, record, summed, void
 from tests.support.api import Caller, ok, register
 from tests.support.old_release import load_dump

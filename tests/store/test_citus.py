@@ -11,7 +11,7 @@ from service.store.tables import SPREAD
 from tests.api.helpers import meanwhile
 from tests.nodes.together import assert_verifies, move_to
 from tests.promises import test_stored_data
-from tests.promises.freeze import RELEASES
+from tests.promises.frozen import RELEASES
 from tests.support.api import HttpTable, ok
 from tests.support.feed import assert_feed_matches_logs
 from tests.support.old_release import load_dump, unpack_last_release
