@@ -1,10 +1,8 @@
 """What earlier releases left behind."""
 
 import gzip
-import io
 import re
 import subprocess
-import tarfile
 
 import psycopg
 
@@ -34,5 +32,5 @@ def unpack_last_release(folder):
         capture_output=True,
     )
     assert archive.returncode == 0, f"This test needs the history: git fetch --unshallow. {archive.stderr}"
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
+    folder.mkdir(exist_ok=True)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
