@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from functools import partial
 
 from litestar.types import HTTPScope, Receive
@@ -20,7 +20,7 @@ _LONGEST_WAIT_SECONDS = 30
 
 
 class Call:
-    __slots__ = ("_more_body", "_received", "actor", "headers", "limiter", "receive", "scope", "use")
+    __slots__ = ("actor", "headers", "limiter", "receive", "scope", "use")
 
     def __init__(self, use: UseCases, limiter: Limiter, scope: HTTPScope, receive: Receive) -> None:
         self.use = use
@@ -28,7 +28,6 @@ class Call:
         self.scope = scope
         self.receive = receive
         self.headers = dict(scope["headers"])
-        self._more_body, self._received = True, 0
         self.actor = Actor(None, "", use.shares.of(""))
         """Set by `access.let_in`, before the route is called."""
 
@@ -43,42 +42,34 @@ class Call:
         return None if value is None else value.decode("latin-1")
 
     async def body(self, limit: int) -> bytes:
-        if b"content-encoding" in self.headers:
-            return b"".join([piece async for piece in self.upload(limit)])
-        received = b""  # Every move comes this way, and the generators would cost it more than the reading.
-        with self._arrival(limit):
-            while self._more_body:
-                received += await self._next_piece(limit)
-        return received
+        received = bytearray()
+        async for piece in self.upload(limit):
+            received += piece
+        return bytes(received)
 
     async def upload(self, limit: int) -> AsyncGenerator[bytes, None]:
         """The limit holds both as sent and once unpacked. The server bounds how long a body may take."""
+        if int(self.headers.get(b"content-length", 0)) > limit:
+            raise _too_large(limit)
+        bodies = self.limiter.bodies if limit <= LARGEST_BODY else self.limiter.large_bodies
         coding, size = self.headers.get(b"content-encoding", b""), 0
-        with self._arrival(limit):
+        with bodies.hold(self.actor.account):
             async for piece in compression.unpacked(self._as_sent(limit), coding):
                 size += len(piece)
                 if size > limit:
                     raise _too_large(limit)
                 yield piece
 
-    def _arrival(self, limit: int) -> AbstractContextManager[None]:
-        if int(self.headers.get(b"content-length", 0)) > limit:
-            raise _too_large(limit)
-        bodies = self.limiter.bodies if limit <= LARGEST_BODY else self.limiter.large_bodies
-        return bodies.hold(self.actor.account)
-
     async def _as_sent(self, limit: int) -> AsyncIterator[bytes]:
-        while self._more_body:
-            yield await self._next_piece(limit)
-
-    async def _next_piece(self, limit: int) -> bytes:
-        message = await self.receive()
-        if message["type"] != "http.request":
-            raise Malformed("incomplete_body", "The body was cut off.")
-        self._more_body, self._received = message["more_body"], self._received + len(message["body"])
-        if self._received > limit:
-            raise _too_large(limit)
-        return message["body"]
+        size = 0
+        while (message := await self.receive())["type"] == "http.request":
+            size += len(message["body"])
+            if size > limit:
+                raise _too_large(limit)
+            yield message["body"]
+            if not message["more_body"]:
+                return
+        raise Malformed("incomplete_body", "The body was cut off.")
 
     def patience(self, seconds: float) -> Patience | None:
         """How long a long poll waits: this long at most, and only while its client is there."""
