@@ -35,7 +35,7 @@ def test_until_the_end_only_an_auditor_may_ask_and_the_players_see_that(node, au
             problem(ask(caller, event_id, action), 403, "eyes_not_allowed")
     answer = ok(ask(auditor, event_id, keep))
     assert events_of(table)[-1]["type"] == "secrets_viewed"
-    assert answer["game"]["status"] == "finished" and answer["guessed_moves"]
+    assert answer["guessed_moves"] and "deal_scored" in [event["type"] for event in answer["events"]]
     assert table.play().game()["server_seed"] not in str(answer)
 
 
