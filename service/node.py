@@ -69,7 +69,8 @@ class Node:
             await self.signer.load()
             if not await health.is_durable(self.database):
                 log.warning("PostgreSQL runs with fsync off, so a crash of its machine can lose moves.")
-            chores = list(map(asyncio.create_task, self._chores()))
+            # A task that is kept, and never awaited, would otherwise fail without a word.
+            chores = [asyncio.create_task(attempt(chore)) for chore in self._chores()]
             try:
                 yield
             finally:

@@ -86,6 +86,7 @@ class Relay:
             await hints.send(self._database.reserved, [hints.Hint("node", (), self._hinting.node_id)])
 
     async def _listen(self) -> None:
+        warned = False
         while True:
             try:
                 async for hint in hints.listen(self._listen_url, self._hinting.node_id, SILENCE_SECONDS):
@@ -96,6 +97,9 @@ class Relay:
                 )
                 return
             except Unavailable:
+                if self._hinting.listening or not warned:
+                    log.warning("LISTEN has failed, so streams poll. If that lasts, check --listen-url.")
+                warned = True
                 self._hinting.stop_listening()
                 await asyncio.sleep(0.5)
 

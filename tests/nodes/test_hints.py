@@ -3,14 +3,18 @@
 import asyncio
 import random
 from contextlib import ExitStack
+from unittest.mock import Mock
 
 import pytest
+from psycopg.conninfo import make_conninfo
 
 from service.node import Node
 from service.play import relay, subscribers
 from service.play.hinting import Hinting
 from service.play.timers import Timers
+from service.play.uptime import Uptime
 from service.settings import Settings
+from service.store import hints
 from service.store.hints import EVERY_NODE, Hint
 from tests.nodes.together import read_up_to
 from tests.support.api import HttpTable, ok
@@ -28,8 +32,8 @@ class Party:
         self.watched.add(one)
         self.hinting.note_watcher(one)
 
-    def send(self, parties, hints=None):
-        for hint in self.hinting.outgoing() if hints is None else hints:
+    def send(self, parties, sent=None):
+        for hint in self.hinting.outgoing() if sent is None else sent:
             for party in parties:
                 if party is not self and party.hinting.listening:
                     party.mail += [hint] if hint.to in (EVERY_NODE, party.hinting.node_id) else []
@@ -177,3 +181,20 @@ def test_a_bots_turn_is_left_to_the_node_that_began_it_until_it_has_stood_still(
     ok(table.players[0].post(f"{table.path}/bots"))
 
     assert asyncio.run(queued_after_each_poll()) == [False, True]
+
+
+def test_a_node_that_cannot_listen_says_so_once(database_url, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(hints, "listen", attempts := Mock(wraps=hints.listen))
+    absent = make_conninfo(database_url, dbname="absent")
+    with InThread(Settings(database_url=database_url, data_dir=tmp_path, listen_url=absent)):
+        wait_until(lambda: [call.args[0] for call in attempts.call_args_list].count(absent) >= 3)
+    assert caplog.text.count("LISTEN has failed") == 1
+
+
+def test_a_chore_that_dies_is_logged(database_url, tmp_path, monkeypatch, caplog):
+    async def die(_):
+        raise LookupError("a bug in a chore")
+
+    monkeypatch.setattr(Uptime, "watch_for_stalls", die)
+    with InThread(Settings(database_url=database_url, data_dir=tmp_path)):
+        wait_until(lambda: "a bug in a chore" in caplog.text)
