@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import time
 import uuid
-from collections.abc import Coroutine, Iterable
+from collections.abc import Coroutine, Hashable, Iterable
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -96,7 +96,7 @@ class Accounts:
         return await self._name_lookups.submit(_Named(player_ids, [])) if player_ids else {}
 
     async def recent_names(self, game: Game) -> Names:
-        """The same for moves and streams, where a change on another node may take two seconds to show."""
+        """`names` for moves and streams, where a change on another node may take two seconds to show."""
         if (names := self.names_at_hand(game)) is None:
             known = self._names
             names = await self._names_for_play.submit(_named_in(game))
@@ -128,9 +128,11 @@ def _named_in(*games: Game) -> _Named:
 
 
 def _name_batches(database: Database) -> Batchers[_Named, Names]:
-    return Batchers(
-        lambda named: database.workers_of(named.labelled_game_ids), partial(_look_up_names, database)
-    )
+    def key(named: _Named) -> Hashable:
+        workers = database.workers_of(named.labelled_game_ids)
+        return workers if len(workers) < 2 else "several"  # Only a list has several, and it needs them all.
+
+    return Batchers(key, partial(_look_up_names, database))
 
 
 async def _look_up_names(database: Database, wanted: list[_Named]) -> list[Names]:

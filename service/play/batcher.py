@@ -60,7 +60,10 @@ class Batcher(Generic[Item, Result]):
 
 
 class Batchers(Generic[Item, Result]):
-    """One for each key, so that a batch that stalls or fails holds up no item of another key."""
+    """One for each key, so that a batch that stalls or fails holds up no item of another key.
+
+    None is ever dropped, so the keys must be few.
+    """
 
     def __init__(
         self,

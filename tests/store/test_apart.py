@@ -2,10 +2,12 @@
 
 import asyncio
 from collections import Counter
+from itertools import combinations
+from types import SimpleNamespace
 
 import pytest
 
-from service.play import chores
+from service.play import accounts, chores
 from service.play.batcher import Batchers
 from service.store.workers import WorkerAway
 
@@ -50,3 +52,18 @@ async def test_a_chore_is_repeated_for_keys_that_come_and_go_while_one_stalls(mo
     repeating.cancel()
 
     assert rounds == {"stalled": 1, "leaving": 3, "new": 3}
+
+
+async def test_lists_of_games_share_one_batch_of_names_whichever_workers_they_span(monkeypatch):
+    async def look_up(_, wanted):
+        batches.append(["".join(named.labelled_game_ids) for named in wanted])
+        return wanted
+
+    monkeypatch.setattr(accounts, "_look_up_names", look_up)
+    batches, each_game_on_its_own_worker = [], SimpleNamespace(workers_of=frozenset)
+    names = accounts._name_batches(each_game_on_its_own_worker)
+    asked = ["a", "b", *combinations("abc", 2), "abc"]
+
+    await asyncio.gather(*(names.submit(accounts._Named([], list(games))) for games in asked))
+
+    assert batches == [["a"], ["b"], ["ab", "ac", "bc", "abc"]]
