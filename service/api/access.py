@@ -14,7 +14,8 @@ Access = Literal["unchecked", "anyone", "token", "token_ended_too", "player", "a
 """`unchecked` neither reads a token nor counts against a limit. With `anyone`, a token is optional."""
 
 
-async def let_in(call: Call, access: Access) -> None:
+async def let_in(call: Call, access: Access, signed: bool) -> None:
+    """`signed` is for a route that gives a command, which a player may sign and an auditor never does."""
     if access == "unchecked":
         return
     caller = None
@@ -36,8 +37,8 @@ async def let_in(call: Call, access: Access) -> None:
         raise Forbidden("players_only", "An auditor's token cannot play.")
     if access == "auditor" and caller.role != "auditor":
         raise Forbidden("auditors_only", "Only an auditor may do this.")
-    if access == "player" and (signature := inputs.command_signature(call.header(b"command-signature"))):
-        call.actor = replace(call.actor, signature=signature)
+    if signed and caller.role == "player" and (header := call.header(b"command-signature")) is not None:
+        call.actor = replace(call.actor, signature=inputs.command_signature(header))
 
 
 def _bearer(credentials: bytes) -> bytes:

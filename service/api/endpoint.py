@@ -21,7 +21,7 @@ from service.api import compression, inputs, problems
 from service.api.access import let_in
 from service.api.call import Call
 from service.api.limits import Limiter
-from service.api.operation import Operation
+from service.api.operation import SIGNED, Operation
 from service.api.replies import Reply, encoded
 from service.errors import overloaded, shutting_down
 from service.usecases.catalogue import UseCases
@@ -34,6 +34,7 @@ class Endpoint:
         self._operation = operation
         self._use = use
         self._limiter = limiter
+        self._signed = set(SIGNED) <= set(operation.headers)
         self._query_type = operation.query_type
         self._takes_query = self._query_type is not inputs.Request
         body_type = operation.body_type
@@ -85,7 +86,7 @@ class Endpoint:
 
     async def _answer(self, call: Call) -> Reply:
         operation = self._operation
-        await let_in(call, operation.access)
+        await let_in(call, operation.access, self._signed)
         share = call.actor.share
         if operation.method == "GET" and operation.access != "unchecked":
             share.require_replies_read()

@@ -126,9 +126,7 @@ def idempotency_key(headers: dict[bytes, bytes]) -> bytes | None:
     return key
 
 
-def command_signature(header: str | None) -> Signed | None:
-    if header is None:
-        return None
+def command_signature(header: str) -> Signed:
     if not (parts := _as_signature(header)):
         detail = "Command-Signature must be an event's number, a full stop, and 128 hex digits."
         raise Forbidden("bad_signature", detail, "G-5")

@@ -3,7 +3,6 @@
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from domain.game.dispute_state import DisputeStatus
 from domain.game.ids import EventId
@@ -111,12 +110,9 @@ async def comment_on_dispute(call: Call, dispute_id: EventId, body: NewComment) 
     For its author and auditors, while it is open. One player's disputes in a game take 20 comments from
     each side (G-9). With an Idempotency-Key, a repeat adds nothing, even once the dispute has closed.
     """
-    actor = call.actor
-    if not actor.is_auditor:
-        actor = replace(actor, signature=inputs.command_signature(call.header(b"command-signature")))
     salt = bytes.fromhex(body.salt) if body.salt else None
     text, key = inputs.text(body.text, "text"), inputs.idempotency_key(call.headers)
-    return await call.use.disputes.comment(actor, dispute_id, text, salt, key)
+    return await call.use.disputes.comment(call.actor, dispute_id, text, salt, key)
 
 
 @operation("POST", "/v1/disputes/{dispute_id}/withdrawal", "player", refusals=(409,), headers=SIGNED)

@@ -4,7 +4,6 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from msgspec import Meta, field
-from msgspec.structs import replace
 
 from domain.game.rulebook import LONGEST_MOVE_SECONDS
 from domain.game.state import Status
@@ -129,8 +128,7 @@ async def cancel_game(call: Call, game_id: str) -> GameView:
     Its creator may, until the table closes or starts. An auditor may until it has ended, and the log then
     names them (G-15).
     """
-    signature = inputs.command_signature(call.header(b"command-signature"))
-    return await call.use.tables.cancel(replace(call.actor, signature=signature), game_id)
+    return await call.use.tables.cancel(call.actor, game_id)
 
 
 @operation("POST", "/v1/games/{game_id}/rematch", "player", refusals=(409, 422))
