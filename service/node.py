@@ -19,8 +19,7 @@ from service.play.relay import Relay
 from service.play.results import Results
 from service.play.snapshots import Snapshots
 from service.play.timekeeper import Timekeeper
-from service.play.timers import MOST_BOTS_AT_ONCE, Timers
-from service.play.worker_thread import WorkerThread
+from service.play.timers import Timers
 from service.receipt_signer import Signer
 from service.settings import Settings
 from service.shares import Shares
@@ -49,8 +48,7 @@ class Node:
         self.shares = Shares(settings.limits)
         self._results = Results(self.database, self.history, self.shares)
         self.audit_processes = AuditProcesses(settings.limits)
-        self._bots = WorkerThread("bots", most_queued=MOST_BOTS_AT_ONCE)
-        self._timers = Timers(self.database, self.games, self.referee, clock, self._bots)
+        self._timers = Timers(self.database, self.games, self.referee, clock)
         listen_url = settings.listen_url or settings.database_url
         self._relay = Relay(self.database, listen_url, self.games, self.hub, self.accounts, self.prompter)
         self.referee.after_commit += [
@@ -58,8 +56,8 @@ class Node:
             self._relay.note,
             self._timers.note,
             self.snapshots.note,
+            lambda _: self.shares.pace.note_play(),
         ]
-        self.referee.after_commit.append(lambda _: self.shares.pace.note_play())
         self.timekeeper.after_jump.append(self._timers.note_jump_in_time)
 
     @asynccontextmanager
@@ -78,7 +76,7 @@ class Node:
                     chore.cancel()
                 await asyncio.wait([*chores, asyncio.create_task(attempt(self.snapshots.flush()))], timeout=2)
                 self.shares.close()
-                self._bots.close()
+                self._timers.close()
 
     def _chores(self) -> list[Coroutine[None, None, None]]:
         return [

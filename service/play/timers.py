@@ -35,10 +35,9 @@ from service.store.workers import Worker
 _CLOCK, _BOT = range(2)
 _POLL_SECONDS = 0.25
 _GAMES_IN_A_POLL = 1_000
-_WORKERS = 192
+_GAMES_AT_ONCE = 192
 """When many games are due, the more that share a commit, the less a slow disk matters."""
 _BOT_TABLES_IN_A_ROUND = 8
-MOST_BOTS_AT_ONCE = _WORKERS + _BOT_TABLES_IN_A_ROUND
 _REST_AFTER_A_ROUND = 6
 """While people play, tables of bots alone rest for this many times the CPU time of their last round."""
 _LONGEST_REST_SECONDS = 1
@@ -48,20 +47,13 @@ _BUSY_SET_ASIDE_SECONDS = 2
 
 
 class Timers:
-    def __init__(
-        self,
-        database: Database,
-        games: Games,
-        referee: Referee,
-        clock: Callable[[], int],
-        thread: WorkerThread,
-    ) -> None:
+    def __init__(self, database: Database, games: Games, referee: Referee, clock: Callable[[], int]) -> None:
         self._database = database
         self._games = games
         self._referee = referee
         self._clock = clock
-        self._thread = thread
-        self._experts = Experts(games, thread)
+        self._thread = WorkerThread("bots", most_queued=_GAMES_AT_ONCE + _BOT_TABLES_IN_A_ROUND)
+        self._experts = Experts(games, self._thread)
         self._queue = GameQueue(partial(self._attend, for_people=True))
         self._bot_tables = GameQueue(partial(self._attend, for_people=False))
         self._uptime = Uptime(clock)
@@ -77,10 +69,13 @@ class Timers:
             self._uptime.watch_for_stalls(),
             repeat_for_each(self._workers, self._poll, _POLL_SECONDS),
             repeat_for_each(self._workers, self._find_games_ahead, 1),
-            *(self._queue.work() for _ in range(_WORKERS)),
+            *(self._queue.work() for _ in range(_GAMES_AT_ONCE)),
             self._play_bot_tables(),
             self._experts.work(),
         ]
+
+    def close(self) -> None:
+        self._thread.close()
 
     def note(self, head: Head) -> None:
         """Lets a bot answer a commit at once, rather than at the next poll."""
@@ -101,6 +96,7 @@ class Timers:
         self._ahead_known.clear()
 
     def _workers(self) -> Sequence[Worker | None]:
+        """Citus's, each of which is polled by itself. None stands for the whole of a plain PostgreSQL."""
         return self._database.workers or [None]
 
     async def _poll(self, worker: Worker | None) -> None:

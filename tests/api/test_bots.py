@@ -93,7 +93,7 @@ def test_an_overdue_clock_goes_before_a_bot_that_has_waited_longer(serve, clock,
 
     moved = []
     monkeypatch.setattr(timers.Timers, "note", lambda _, head: moved.append(head.game.id))
-    monkeypatch.setattr(timers, "_WORKERS", 1)
+    monkeypatch.setattr(timers, "_GAMES_AT_ONCE", 1)
     monkeypatch.setattr(Uptime, "ms", lambda *_: 60_000)
     server.start()
 

@@ -104,7 +104,7 @@ def test_another_node_takes_over_a_turn_that_was_left(puppet, serve, monkeypatch
 
 
 def test_waiting_experts_hold_up_nobody_and_think_less_the_more_they_are(puppet, serve, clock, monkeypatch):
-    monkeypatch.setattr(timers, "_WORKERS", 1)
+    monkeypatch.setattr(timers, "_GAMES_AT_ONCE", 1)
     monkeypatch.setattr(timers.Uptime, "ms", lambda *_: 60_000)
     monkeypatch.setattr(experts, "_MOST_QUEUED", 2)
     monkeypatch.setattr(experts, "_USUAL_SECONDS", 10**7)
