@@ -74,7 +74,7 @@ class Results:
         if due or more or not at.rate_from:
             at = await self._count(replace(at, place=last_place), due, more)
         if at.rate_from:
-            at = await self._rate(at, at.rate_from, more)
+            await self._rate(at, at.rate_from, more)
         return True
 
     async def _retry_uncounted(self, at: Checkpoint) -> bool:
@@ -106,7 +106,7 @@ class Results:
 
         return await checkpoint.advance(self._database.holding(*results), at, change)
 
-    async def _rate(self, at: Checkpoint, first: Ending, more: bool) -> Checkpoint:
+    async def _rate(self, at: Checkpoint, first: Ending, more: bool) -> None:
         found = await self._share.read(
             lambda most: ratings.rated_games(self._database, first, most), _RATED_AT_ONCE + 1
         )
@@ -121,7 +121,7 @@ class Results:
             following = Ending(later[0].ended_at, later[0].game_id) if later else None
             return replace(at, rate_from=following, catching_up=more or bool(later))
 
-        return await checkpoint.advance(self._database, at, change)
+        await checkpoint.advance(self._database, at, change)
 
 
 def _result_in(entries: Sequence[Entry], due: Due) -> Result | None:

@@ -12,7 +12,7 @@ from typing import Self, TypeVar
 
 from service.store.parts import Part, PartCursor, ShardMoved
 from service.store.pool import ANSWER_SECONDS, Cursor, Locked, Pool, Row, StatementFailed, fetch, is_outage
-from service.store.workers import Worker, WorkerAway, Workers
+from service.store.workers import Cluster, Worker, WorkerAway
 
 __all__ = ["Cursor", "Database", "Locked", "Reach", "Row", "StatementFailed", "fetch", "is_outage", "scan"]
 
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 class Database(Pool):
     is_whole = True
-    _cluster: Workers
+    _cluster: Cluster
 
     def __init__(self, url: str, size: int = 2, answer_seconds: float = ANSWER_SECONDS) -> None:
         super().__init__(url, size, answer_seconds)
@@ -29,7 +29,7 @@ class Database(Pool):
         def new_pool(size: int = size, answer_seconds: float = answer_seconds) -> Pool:
             return Pool(url, size, answer_seconds)
 
-        self._cluster = self.reserved._cluster = Workers(self.reserved, new_pool)
+        self._cluster = self.reserved._cluster = Cluster(self.reserved, new_pool)
 
     async def __aenter__(self) -> Self:
         await super().__aenter__()
@@ -47,29 +47,29 @@ class Database(Pool):
     @property
     def workers(self) -> Sequence[Worker]:
         """Those that hold games. Plain PostgreSQL has none."""
-        return self._cluster.all
+        return self._cluster.workers
 
     def worker_of(self, game_id: str) -> Worker | None:
-        return self._cluster.of(game_id) if self._cluster.all else None
+        return self._cluster.worker_of(game_id) if self._cluster.workers else None
 
     def workers_of(self, game_ids: Iterable[str]) -> frozenset[Worker]:
-        return frozenset(map(self._cluster.of, game_ids) if self._cluster.all else ())
+        return frozenset(map(self._cluster.worker_of, game_ids) if self._cluster.workers else ())
 
     def on(self, worker: Worker | None) -> "Reach":
         return self._part([worker] if worker else ())
 
     def holding(self, *game_ids: str) -> "Reach":
         """For statements that name these games."""
-        return self._part(self.workers_of(game_ids)) if self._cluster.all else self
+        return self._part(self.workers_of(game_ids)) if self._cluster.workers else self
 
     def whole(self) -> "Reach":
         """For what would be wrong without every game."""
         return self._part(self.workers)
 
     def reachable(self, *game_ids: str) -> "Reach":
-        """The workers that answer, and those of these games in any case."""
+        """The workers that answer, and those of these games in any case. With none, its statements fail."""
         answering = {worker for worker in self.workers if worker.answers}
-        return self._part(answering | self.workers_of(game_ids) or self.workers)
+        return self._part((answering | self.workers_of(game_ids)) or self.workers)
 
     async def where_reachable(self, work: Callable[["Reach"], Awaitable[T]]) -> T:
         """Does without a worker that is away, even if this very work is the first to meet that."""
@@ -106,7 +106,7 @@ class Database(Pool):
         if not workers:
             return self
         ordered = sorted(workers, key=lambda worker: worker.group)
-        pool = ordered[0].pool if len(ordered) == 1 else self._cluster.shared_pool
+        pool = ordered[0].pool if len(ordered) == 1 else self._cluster.spanning_pool
         return Part(self._cluster, ordered, pool.reserved if self.reserved is self else pool)
 
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import TypeVar
 
 import psycopg
-from psycopg import AsyncConnection, AsyncRawCursor, errors
+from psycopg import AsyncRawCursor, errors
 from psycopg.sql import quote
 
 from service.store.pool import (
@@ -23,7 +23,7 @@ from service.store.pool import (
     fetch,
 )
 from service.store.shards import shard_of
-from service.store.workers import Worker, WorkerAway, Workers
+from service.store.workers import Cluster, Worker, WorkerAway
 
 T = TypeVar("T")
 
@@ -42,6 +42,7 @@ _BEGIN = (
     "SET LOCAL lock_timeout = {lock_wait_ms}",
     "SET LOCAL synchronous_commit = {level}",
 )
+# The game's id only routes the call to a worker. The count makes one row, though there is no such game.
 _SCAN = "SELECT scan_shards($2::bigint[], $3::text, $4::text), count(*) FROM games WHERE game_id = $1"
 _WORKER_LOST = ("08", "57P", "25P03")
 """The beginnings of the error codes with which the coordinator passes on a broken connection."""
@@ -50,18 +51,20 @@ log = logging.getLogger("croupier.database")
 
 
 class PartCursor(AsyncRawCursor[Row]):
+    """Lets the work of a transaction scan, and write shard by shard, without knowing of Citus."""
+
     part: "Part"
 
 
 class Part:
-    def __init__(self, cluster: Workers, workers: Sequence[Worker], pool: Pool) -> None:
+    def __init__(self, cluster: Cluster, workers: Sequence[Worker], pool: Pool) -> None:
         self.workers = workers
         self._cluster = cluster
         self._pool = pool
 
     @property
     def is_whole(self) -> bool:
-        return set(self.workers) >= set(self._cluster.all)
+        return set(self.workers) >= set(self._cluster.workers)
 
     async def read(self, sql: str, *parameters: object) -> list[Row]:
         """The statement must name its games, or else this part must be whole."""
@@ -135,8 +138,9 @@ class Part:
         for worker, anchor, shard_ids in [(one, one.anchor, one.shard_ids) for one in self.workers]:
             question = f"{shard_ids} {statement}"
             asked, snapshot, rows = worker.polled.get(sql, ("", "", []))
-            [(answer, _)] = await read(_SCAN, anchor, shard_ids, statement, snapshot * (asked == question))
-            if answer is not None:
+            known_snapshot = snapshot if asked == question else ""
+            [(answer, _)] = await read(_SCAN, anchor, shard_ids, statement, known_snapshot)
+            if answer is not None:  # Else nothing has been committed since, and the same rows hold.
                 snapshot, rows = json.loads(answer, object_pairs_hook=_values)
                 if remember:
                     worker.polled[sql] = question, snapshot, rows
@@ -164,7 +168,8 @@ class Part:
     async def _run(self, work: Callable[[Cursor], Awaitable[T]]) -> T:
         async def watched(cursor: Cursor) -> T:
             self._require_workers()
-            self._note_use(cursor.connection, set.add)
+            for worker in self.workers:
+                worker.in_use.add(cursor.connection)
             try:
                 return await work(cursor)
             except psycopg.Error as error:
@@ -176,7 +181,8 @@ class Part:
                     raise ShardMoved from None
                 raise
             finally:
-                self._note_use(cursor.connection, set.discard)
+                for worker in self.workers:
+                    worker.in_use.discard(cursor.connection)
 
         self._require_workers()
         try:
@@ -188,10 +194,6 @@ class Part:
             if all(worker.answers for worker in self.workers):  # Whoever tries next can then do without it.
                 await asyncio.gather(*(worker.probe() for worker in self.workers))
             raise
-
-    def _note_use(self, connection: AsyncConnection[Row], change: Callable[..., None]) -> None:
-        for worker in self.workers:
-            change(worker.in_use, connection)
 
     def _require_workers(self) -> None:
         if not all(worker.answers for worker in self.workers):

@@ -91,6 +91,7 @@ class Pool:
         self._commit_in_doubt = asyncio.Event()
         self._lanes = Lanes(size, answer_seconds)
         self._lane = self._lanes.shared
+        # The copy differs only in its lane. So whatever changes must be an object that both hold.
         self._reserved = copy(self)
         self._reserved._lane, self._reserved._reserved = self._lanes.reserved, self._reserved
 

@@ -42,7 +42,7 @@ async def holding(database: Database, player_ids: Sequence[str]) -> list[tuple[s
 async def begun_since(database: Database, moment: int, player_ids: Iterable[str]) -> set[str]:
     """These players' prompts that began from about `moment` on and still hold, as marks for `players_of`.
 
-    Every worker asks this several times a second. So players go by the start of their ids, which lets in
+    Every process asks this several times a second. So players go by the start of their ids, which lets in
     a few of other people's, and the marks come as one text, of which only the new parts are parsed.
     """
     moment -= moment % _MOMENT_STEP_MS

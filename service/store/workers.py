@@ -49,6 +49,7 @@ class Worker:
         """Whether its `synchronous_commit` is `remote_apply`."""
         self.is_durable = True
         self.in_use: set[AsyncConnection[Row]] = set()
+        """The connections whose work needs it. They are hung up once it is found to be away."""
         self.polled: dict[str, tuple[str, str, list[Row]]] = {}
         """For each poll: its last statement, the worker's snapshot at the time, and the answer."""
         self.commit_in_doubt = False
@@ -56,7 +57,7 @@ class Worker:
         self._probing = asyncio.Lock()
 
     async def probe(self) -> None:
-        if self._probing.locked():
+        if self._probing.locked():  # The probe that is under way answers for both.
             async with self._probing:
                 return
         async with self._probing:
@@ -78,13 +79,13 @@ class Worker:
             hang_up(connection)
 
 
-class Workers:
-    """It has none on plain PostgreSQL, and there it does nothing after `open`."""
+class Cluster:
+    """On plain PostgreSQL it has no workers, and does nothing after `open`."""
 
     def __init__(self, coordinator: Pool, new_pool: Callable[..., Pool]) -> None:
         self.shards: list[Shard] = []
-        self.all: tuple[Worker, ...] = ()
-        self.shared_pool = coordinator
+        self.workers: tuple[Worker, ...] = ()
+        self.spanning_pool = coordinator
         """For statements that need several workers."""
         self.needs_recovery = False
         self._coordinator = coordinator
@@ -95,7 +96,7 @@ class Workers:
         self._pools = AsyncExitStack()
         self._surveying = asyncio.Lock()
 
-    def of(self, game_id: str) -> Worker:
+    def worker_of(self, game_id: str) -> Worker:
         return self._by_group[shard_of(self.shards, game_id).group]
 
     def synchronous_commit(self, workers: Iterable[Worker]) -> str:
@@ -106,9 +107,9 @@ class Workers:
     async def open(self) -> None:
         if setting := await self._coordinator.read(_IF_CITUS):
             self._coordinator_awaits_apply = setting == [("remote_apply",)]
-            self.shared_pool = await self._pools.enter_async_context(self._new_pool())
+            self.spanning_pool = await self._pools.enter_async_context(self._new_pool())
             await self.survey()
-            await asyncio.gather(*(worker.probe() for worker in self.all))
+            await asyncio.gather(*(worker.probe() for worker in self.workers))
             self._tasks.append(asyncio.create_task(self._watch_cluster()))
 
     async def close(self) -> None:
@@ -127,8 +128,8 @@ class Workers:
             for group in groups:
                 if group not in self._by_group:
                     await self._add(group)
-            self.shards, self.all = shards, tuple(self._by_group[group] for group in groups)
-            for worker in self.all:
+            self.shards, self.workers = shards, tuple(self._by_group[group] for group in groups)
+            for worker in self.workers:
                 worker.shard_ids = [shard.id for shard in shards if shard.group == worker.group]
                 worker.anchor = an_id_in(shards, worker.group)
 
@@ -141,7 +142,7 @@ class Workers:
     async def _watch(self, worker: Worker) -> None:
         while True:
             await asyncio.sleep(_PROBE_PAUSE_SECONDS)
-            if worker in self.all:
+            if worker in self.workers:
                 await worker.probe()
 
     async def _watch_cluster(self) -> None:
@@ -150,6 +151,6 @@ class Workers:
             with suppress(Unavailable):
                 await self.survey()
                 # A broken two-phase commit keeps its locks until this is done. Citus does it once a minute.
-                if self.needs_recovery and all(worker.answers for worker in self.all):
+                if self.needs_recovery and all(worker.answers for worker in self.workers):
                     self.needs_recovery = False
-                    await self.shared_pool.read("SELECT recover_prepared_transactions()")
+                    await self.spanning_pool.read("SELECT recover_prepared_transactions()")

@@ -1,4 +1,4 @@
-"""Reading and commanding a game on an actor's behalf. Every use case reaches games through here."""
+"""Reading and commanding a game on an actor's behalf, if they may see it."""
 
 from dataclasses import dataclass
 
