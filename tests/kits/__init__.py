@@ -8,7 +8,7 @@ Each ruleset has a kit: a module here, named for its id, that holds
 - `redeal(seat_count, options, shuffles, events, viewer, rng)`: given what each shuffle gave, by label,
   and the ruleset's events so far, other results for those shuffles. Under them the same actions stay
   legal and the viewer has seen exactly the same, while as much as possible of the rest has moved.
-  Where a state says how its shuffle fell, as in Manni, the ruleset's `resample` does most of that.
+  Where the ruleset's `resample` can do the moving, use it: the replay then proves its states possible.
 """
 
 from dataclasses import dataclass

@@ -1,14 +1,19 @@
 """What the suites that every ruleset passes need to know about Mamma Mia!"""
 
 from collections import Counter
+from functools import reduce
 from itertools import combinations_with_replacement, product
 
+from domain.fairness.shuffle import FairDice
+from domain.mamma_mia import MammaMia
 from domain.mamma_mia import events as stored
-from domain.mamma_mia.actions import CompleteOrder, DeclineOrder, TakeTurn
+from domain.mamma_mia.actions import CompleteOrder, DeclineOrder, MammaMiaOptions, TakeTurn
 from domain.mamma_mia.cards import INGREDIENTS, MAMMA_MIA, ORDERS, Batch, counts, spread, tally_of
+from domain.ruleset import Knowledge
 
 SETUPS = [(seats, {"variant": variant}) for seats in (2, 3, 4, 5) for variant in ("basic", "publisher")]
 
+_RULES = MammaMia()
 _PILES = ("supply", "orders")
 _KINDS = (None, *INGREDIENTS)
 
@@ -55,12 +60,21 @@ def candidates(state):
 
 
 def redeal(seat_count, options, shuffles, events, viewer, rng):
-    """Follows each card by its place in a shuffle, pins what the viewer has seen, and mixes the rest."""
+    """Follows each card by its place in a shuffle, pins what the viewer has seen, and mixes the rest.
+
+    For a seat in the first round, `resample` does the mixing. It cannot later, since it has forgotten
+    which cards went into the new supply. Nor can it for a spectator, who knows less than any seat.
+    """
     if viewer.sees_all:
         return dict(shuffles)
     trace = _Trace(seat_count, shuffles, viewer, rng)
     for event in events:
         trace.follow(event)
+    if viewer.seat is not None and trace.label == "ingredients":
+        chosen = MammaMiaOptions(**options)
+        view = _RULES.view(reduce(_RULES.evolve, events, _RULES.initial(seat_count, chosen)), viewer)
+        known = Knowledge(viewer.seat, chosen, view, [_RULES.announce(one, viewer) for one in events], ())
+        trace.pin_unseen(_RULES.resample(known, FairDice(rng.randbytes(16), "")))
     return {label: trace.mixed(label) for label in shuffles}
 
 
@@ -102,6 +116,19 @@ class _Trace:
             case stored.OrderFailed():
                 self.piles[event.seat].append((None, event.order))
 
+    def pin_unseen(self, kitchen):
+        """Where the kitchen has them. A hand does not say in which order it was drawn."""
+        self._pin([slot for slot, _ in self.supply], [card for card in kitchen.supply if card != MAMMA_MIA])
+        for seat, free in enumerate(self.free):
+            self._pin([slot for slot, _ in self.piles[seat]], kitchen.order_piles[seat])
+            if seat != self.viewer.seat:
+                hand = {
+                    "ingredients": spread(kitchen.hands[seat]),
+                    f"orders/{seat}": kitchen.orders_in_hand[seat],
+                }
+                for label, held in hand.items():
+                    self._pin([slot for slot in free if slot[0] == label], self.rng.sample(held, len(held)))
+
     def mixed(self, label):
         original = list(self.shuffles[label])
         if label == "mamma_mia":
@@ -119,6 +146,9 @@ class _Trace:
             result.remove(MAMMA_MIA)
             result.insert(self.rng.choice(self._undrawn_places(len(original))), MAMMA_MIA)
         return result
+
+    def _pin(self, slots, cards):
+        self.pinned.update((slot, card) for slot, card in zip(slots, cards, strict=True) if slot)
 
     def _undrawn_places(self, supply_size):
         return range(supply_size - 1 - len(self.supply), supply_size)
