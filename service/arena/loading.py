@@ -1,5 +1,6 @@
 """Finding the function that `file.py:function` or `module:function` names."""
 
+import codecs
 import importlib
 import importlib.util
 import inspect
@@ -67,6 +68,8 @@ class Loader:
     def _file(self, path: Path) -> ModuleType:
         if not path.is_file():
             raise NoSuchBot(f"There is no file {path}.")
+        if (source := path.read_bytes()).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise NoSuchBot(f"{path} is saved as UTF-16, which Python cannot import. Save it as UTF-8.")
         if path not in self._files:
             name = f"arena_bot_{len(self._files)}"  # Its own may be taken, as that of `random.py` is.
             loader = SourceFileLoader(name, str(path))
@@ -74,7 +77,7 @@ class Loader:
             assert spec is not None
             self._files[path] = sys.modules[name] = importlib.util.module_from_spec(spec)
             # From the source: cached bytecode misses an edit within the second that keeps the size.
-            exec(loader.source_to_code(path.read_bytes(), str(path)), vars(self._files[path]))
+            exec(loader.source_to_code(source, str(path)), vars(self._files[path]))
         return self._files[path]
 
 

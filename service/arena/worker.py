@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+import importlib
 import mmap
 import random
 import struct
@@ -9,6 +10,8 @@ import time
 import traceback
 from pathlib import Path
 from typing import Any, NoReturn
+
+import msgspec
 
 from domain import Refusal, SimulatedGame, new_game, registry
 from domain.fairness.shuffle import FairDice
@@ -66,10 +69,7 @@ class Host:
             began = time.process_time()
             action = self._ask(contest.bots[bot], game, dice[bot])
             seconds[bot] += time.process_time() - began
-            try:
-                game = game.play(action)
-            except Refusal as refusal:
-                self._fail("illegal", f"It chose {action!r:.200}. {refusal.detail}")
+            game = self._after(game, action)
         wins = [1 / len(result.winners) if seat in result.winners else 0 for seat in seats]
         return list(map(Showing, wins, (result.scores[seat] for seat in seats), moves, seconds))
 
@@ -84,6 +84,16 @@ class Host:
         except BaseException as error:
             self._fail("raised", f"It raised {error!r:.200}.", error)
 
+    def _after(self, game: SimulatedGame, action: Any) -> SimulatedGame:
+        try:
+            after = game.play(action)
+        except Refusal as refusal:
+            self._fail("illegal", f"It chose {action!r:.200}. {refusal.detail}")
+        # The simulator fills in a dict's defaults. The client cannot, and would move at random.
+        if action not in game.legal and action not in msgspec.to_builtins(game.legal):
+            self._fail("illegal", f"It chose {action!r:.200}, which is not spelt as any of `legal`.")
+        return after
+
     def _note(self, position: Position) -> None:
         POSITION.pack_into(self._shared, 0, *position)
 
@@ -93,8 +103,8 @@ class Host:
 
 
 def _bots_traceback(error: BaseException) -> str:
-    """Without the arena's own frames, which come first."""
-    frames, own = error.__traceback__, (str(Path(__file__).parent), "<frozen importlib")
+    """Without the frames of the arena and of importing, which come first."""
+    frames, own = error.__traceback__, (str(Path(__file__).parent), importlib.__file__, "<frozen importlib")
     while frames and frames.tb_frame.f_code.co_filename.startswith(own):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))

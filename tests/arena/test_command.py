@@ -26,9 +26,9 @@ SHORT = ("--option", "target_score=1")
 def write(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def write(name, source):
+    def write(name, source, **how):
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(dedent(source))
+        (tmp_path / name).write_text(dedent(source), **how)
 
     return write
 
@@ -44,7 +44,8 @@ def figures(*arguments, **expected):
 
 
 def test_the_figures_are_those_of_each_deal_in_each_rotation(write):
-    write("ends.py", "first = lambda view, legal: legal[0]\nlast = lambda view, legal: legal[-1]")
+    source = "first = lambda view, legal: legal[0]\nlast = lambda view, legal: legal[-1]"
+    write("ends.py", source, encoding="utf-8-sig", newline="\r\n")
     told = figures("manni", "ends.py:first", "ends:last", "ends:last", *SHORT, "--games", 10, "--seed", 2)
     wins, scores = [0, 0, 0], [0, 0, 0]
     for number in range(12):
@@ -165,6 +166,20 @@ def test_a_failing_bot_is_named_with_a_command_that_fails_alike(write, deed, cau
         assert figures(*shlex.split(failure["command"])[2:], status=1) == {"failure": failure}
 
 
+def test_a_dict_passes_only_if_the_client_would_find_it_in_legal(write):
+    write(
+        "dicts.py",
+        """
+        import msgspec
+        def choose(view, legal):
+            whole = msgspec.to_builtins(legal[0])
+            return whole if view.round == 1 else {name: value for name, value in whole.items() if value}
+        """,
+    )
+    failure = figures("mamma_mia", "dicts.py:choose", "random", "--only", 1, status=1)["failure"]
+    assert failure["move"] > 1 and "not spelt as any of `legal`" in failure["detail"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -181,12 +196,15 @@ def test_a_failing_bot_is_named_with_a_command_that_fails_alike(write, deed, cau
         ("manni random random gone:choose", "There is no module 'gone'"),
         ("manni random random bot.py:chose", "bot.py has no function 'chose'. It has: choose."),
         ("manni random random needy:choose", "No module named 'gone'"),
+        ("manni random random wide.py:choose", "Save it as UTF-8"),
     ],
 )
 def test_a_bad_argument_is_explained(write, arguments, words):
     write("bot.py", "def choose(view, legal): pass")
     write("needy.py", "import gone")
-    assert words in arena(*arguments.split(), "--jobs", 1, status=2).stderr
+    write("wide.py", "def choose(view, legal): pass", encoding="utf-16")
+    told = arena(*arguments.split(), "--jobs", 1, status=2).stderr
+    assert words in told and "importlib" not in told
 
 
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
