@@ -1,5 +1,6 @@
 """The one class that an author needs."""
 
+import inspect
 import os
 import re
 import secrets
@@ -32,8 +33,8 @@ class Bot:
     def __init__(
         self, url: str, choose: Choose, *, name: str, folder: str | os.PathLike[str], patience: float = 30
     ) -> None:
-        if not callable(choose):
-            raise TypeError(f"`choose` must be a function of (view, legal), and is {choose!r}.")
+        if not callable(choose) or inspect.iscoroutinefunction(choose):
+            raise TypeError(f"`choose` must be a function of (view, legal), and not async. It is {choose!r}.")
         with ExitStack() as held:
             self._connection = held.enter_context(closing(Connection(url, patience)))
             self._folder = held.enter_context(closing(Folder(Path(folder).expanduser().absolute())))

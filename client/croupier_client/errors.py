@@ -7,6 +7,10 @@ class CroupierError(Exception):
     def __init__(self, message: str) -> None:
         super().__init__(printable(message))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Lets it be raised across processes: by default, `__init__` would be given the message alone."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
 
 class Refused(CroupierError):
     """The server said no, and asking again will not help. Branch on `code`."""

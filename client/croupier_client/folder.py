@@ -79,10 +79,10 @@ class Folder:
     def save_account(self, account: Account) -> None:
         files.write(self.path / "account.json", account)
 
-    def keys(self) -> list[PublicKey]:
+    def server_keys(self) -> list[PublicKey]:
         return files.read(self.path / "keys.json", list[PublicKey]) or []
 
-    def save_keys(self, keys: list[PublicKey]) -> None:
+    def save_server_keys(self, keys: list[PublicKey]) -> None:
         files.write(self.path / "keys.json", keys)
 
     def open_games(self) -> list[str]:

@@ -27,7 +27,7 @@ class ServerKeys:
 
     def __init__(self, connection: Connection, folder: Folder) -> None:
         self._connection, self._folder = connection, folder
-        self._known = {key.id: key for key in folder.keys()}  # noqa: SIM118
+        self._known = {key.id: key for key in folder.server_keys()}
         self._lock = threading.Lock()
 
     def find(self, key_id: str) -> PublicKey | None:
@@ -47,7 +47,7 @@ class ServerKeys:
             query = "?" + urlencode({"cursor": page.next})
         with self._lock:
             known = self._known | {key.id: key for key in published}
-            self._folder.save_keys(list(known.values()))
+            self._folder.save_server_keys(list(known.values()))
             self._known = known
 
 

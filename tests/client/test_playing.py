@@ -1,5 +1,6 @@
 """Many games at once, invitations, and a `choose` that misbehaves."""
 
+import pickle
 import threading
 
 import pytest
@@ -95,6 +96,14 @@ def test_a_choose_that_raises_hangs_or_cheats_in_one_game_stops_no_other(house, 
     assert f"of game {others[1].id}, choose returned {{'type': 'place_bid', 'position': 99}}" in caplog.text
 
 
+def test_an_async_choose_is_refused_before_it_can_lose_a_game(house, new_bot):
+    async def choose(view, legal):
+        return legal[0]
+
+    with pytest.raises(TypeError, match="not async"):
+        new_bot(house, choose)
+
+
 def test_it_plays_on_after_the_clock_has_moved_for_a_choose_that_never_returns(house, new_bot):
     released = threading.Event()
     bot = new_bot(house, lambda view, legal: released.wait(PATIENCE) if len(legal) == 3 else legal[0])
@@ -108,7 +117,8 @@ def test_a_refused_table_says_why_and_leaves_nothing_open(house, new_bot):
     bot = new_bot(house)
     with pytest.raises(Refused, match="poker") as refusal:
         bot.open_table("poker")
-    assert (refusal.value.status, refusal.value.code) == (422, "unknown_ruleset")
+    copy = pickle.loads(pickle.dumps(refusal.value))  # As from a pool of processes.
+    assert (copy.status, copy.code, str(copy)) == (422, "unknown_ruleset", str(refusal.value))
     with pytest.raises(Refused, match="level"):
         bot.open_table(**BIDS, bots="genius")
 
