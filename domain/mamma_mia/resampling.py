@@ -1,4 +1,7 @@
-"""A kitchen that agrees with all that one seat knows."""
+"""A kitchen that agrees with all that one seat has seen in this round.
+
+Knowledge holds no earlier round: not which cards went into this supply, nor which orders failed then.
+"""
 
 from domain.fairness.shuffle import shuffle_with
 from domain.mamma_mia import notices
