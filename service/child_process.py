@@ -6,6 +6,7 @@
 import fcntl
 import os
 import pickle
+import select
 import signal
 import subprocess
 import sys
@@ -32,20 +33,27 @@ class Child:
     ) -> None:
         self.connection, theirs = Pipe()
         output = subprocess.DEVNULL if silent else 2
+        path = os.pathsep.join(map(os.path.abspath, sys.path))  # It imports what this process would.
         with theirs:
+            # Unlike uvloop's subprocesses, Popen does not copy this process's page tables.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-m", module, str(theirs.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
                 pass_fds=[theirs.fileno(), *descriptors],
-                env={**environment(), **(variables or {})},
+                env={**os.environ, "PYTHONPATH": path, **(variables or {})},
                 process_group=0,  # Ctrl-C is for the parent, and `kill` reaches whatever the child starts.
             )
 
     @property
+    def status(self) -> int | None:
+        """Its exit status, or the negative of the signal that ended it. None while it runs."""
+        return self._process.poll()
+
+    @property
     def running(self) -> bool:
-        return self._process.poll() is None
+        return self.status is None
 
     def kill(self) -> None:
         """Safe beside a thread that waits on `connection`, which then sees its end."""
@@ -67,11 +75,15 @@ def connect_to_parent() -> "Connection[Any, Any]":
     lifeline = os.dup(0)  # The parent never writes to it, so it becomes readable only at the parent's end.
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
-    if hasattr(fcntl, "F_SETSIG"):  # Linux can do it even while C code holds the interpreter's lock.
+    if hasattr(fcntl, "F_SETSIG"):
+        # Linux can do it while C code holds the interpreter's lock, and without a thread's address space.
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
         fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-    threading.Thread(target=_end_with, args=[lifeline], daemon=True).start()
+        if select.select([lifeline], [], [], 0)[0]:  # The parent ended before that.
+            _end_with(lifeline)
+    else:
+        threading.Thread(target=_end_with, args=[lifeline], daemon=True).start()
     descriptor = int(sys.argv.pop())
     os.set_inheritable(descriptor, False)
     return Connection(descriptor)
@@ -80,11 +92,6 @@ def connect_to_parent() -> "Connection[Any, Any]":
 def _end_with(lifeline: int) -> None:
     os.read(lifeline, 1)
     os.killpg(os.getpid(), signal.SIGKILL)
-
-
-def environment() -> dict[str, str]:
-    """In which a child imports what this process would."""
-    return os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
 
 
 def pickled_rulesets() -> list[bytes]:

@@ -1,10 +1,9 @@
-"""Verifies one document: a pickled `Job` comes on standard input, and an `Outcome` goes out in JSON."""
+"""Verifies one document: a pickled `Job` comes from the parent, and an `Outcome` goes back in JSON."""
 
 import os
-import pickle
 import resource
 import signal
-import sys
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated, Any
@@ -15,7 +14,7 @@ from msgspec import Meta, Struct
 from domain.audit.reading import read_keys
 from domain.audit.receipt import PublicKey
 from domain.audit.verify import AuditReport, UnreadableDocument, parse_document, verify_export
-from service.child_process import register_rulesets
+from service.child_process import connect_to_parent, register_rulesets
 from service.ed25519 import check_signature
 
 OUT_OF_TIME = signal.SIGPROF
@@ -57,18 +56,25 @@ class Outcome(Struct, frozen=True):
     detail: str = ""
     misshapen: bool = False
     """Whether it was read, but is no `AuditRequest`."""
+    crash: str = ""
+    """The traceback, if the verifier itself failed."""
 
 
 def main() -> None:
-    job: Job = pickle.load(sys.stdin.buffer)
-    register_rulesets(job.pickled_rulesets)
-    _confine(job.bounds)
-    sys.stdout.buffer.write(msgspec.json.encode(_verify(job)))
+    parent = connect_to_parent()
+    try:
+        job: Job = parent.recv()
+        register_rulesets(job.pickled_rulesets)
+        _confine(job.bounds)
+        answer = msgspec.json.encode(_verify(job))
+    except Exception:
+        answer = msgspec.json.encode(Outcome(crash=traceback.format_exc()))
+    parent.send_bytes(answer)
 
 
 def _confine(bounds: Bounds) -> None:
     os.nice(10)
-    signal.setitimer(signal.ITIMER_PROF, bounds.cpu_seconds)  # It ends an orphan too.
+    signal.setitimer(signal.ITIMER_PROF, bounds.cpu_seconds)
     with suppress(ValueError, OSError):  # macOS has no such limit, and a lower one may be in force.
         resource.setrlimit(resource.RLIMIT_AS, (bounds.address_space, bounds.address_space))
 

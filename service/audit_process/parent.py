@@ -2,9 +2,6 @@
 
 import asyncio
 import logging
-import pickle
-import subprocess
-import sys
 import tempfile
 from collections.abc import AsyncIterator, Sequence
 from typing import IO
@@ -14,7 +11,7 @@ import msgspec
 from domain.audit.receipt import PublicKey
 from domain.audit.verify import AuditReport
 from service.audit_process import child
-from service.child_process import environment, pickled_rulesets
+from service.child_process import Child, pickled_rulesets
 from service.errors import Malformed, Unavailable, overloaded
 from service.limits import Capacity, FairQueue
 from service.settings import Limits
@@ -49,9 +46,11 @@ class AuditProcesses:
                 file.seek(0)
                 async with self._queue.turn(account):
                     outcome = await self._run_child(file, trusted)
-        except (OSError, subprocess.TimeoutExpired) as error:
-            log.warning("An audit could not be run: %s", error)
+        except OSError as error:  # A TimeoutError is one.
+            log.warning("An audit could not be run: %r", error)
             raise overloaded() from None
+        if outcome.crash:
+            raise RuntimeError(f"The audit's process failed:\n{outcome.crash}")
         if outcome.misshapen:
             raise Malformed("invalid_body", outcome.detail)
         if outcome.report is None:
@@ -60,26 +59,25 @@ class AuditProcesses:
 
     async def _run_child(self, file: IO[bytes], trusted: Sequence[PublicKey]) -> child.Outcome:
         job = child.Job(file.fileno(), trusted, pickled_rulesets(), self.bounds)
-        # Unlike uvloop's subprocesses, Popen does not copy the serving process's page tables.
-        process = subprocess.Popen(  # noqa: ASYNC220
-            [sys.executable, "-P", "-m", child.__name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            pass_fds=[job.descriptor],
-            env=environment(),
-            process_group=0,  # Ctrl-C is for the server, which lets an audit finish if it can.
-        )
+        process = Child(child.__name__, silent=True, descriptors=[job.descriptor])
         try:
-            output, errors = await asyncio.to_thread(process.communicate, pickle.dumps(job), _WAIT_SECONDS)
-        finally:
-            process.kill()
-            process.wait()
-        if process.returncode == -child.OUT_OF_TIME:
-            seconds = self.bounds.cpu_seconds
-            return child.Outcome(detail=f"The document takes over {seconds:g} seconds to verify.")
-        if process.returncode < 0:
-            raise Unavailable("overloaded", "The audit was stopped before its end. Send the request again.")
-        if process.returncode:
-            raise RuntimeError(f"The audit's process failed:\n{errors.decode(errors='replace')}")
-        return msgspec.json.decode(output, type=child.Outcome)
+            async with asyncio.timeout(_WAIT_SECONDS):
+                return await asyncio.to_thread(_ask, process, job)
+        except (TimeoutError, asyncio.CancelledError):
+            process.kill()  # The thread then sees its end, and collects it.
+            raise
+
+
+def _ask(process: Child, job: child.Job) -> child.Outcome:
+    try:
+        process.connection.send(job)
+        return msgspec.json.decode(process.connection.recv_bytes(), type=child.Outcome)
+    except (OSError, EOFError):
+        pass
+    finally:
+        ending = process.close()
+    if process.status == -child.OUT_OF_TIME:
+        return child.Outcome(detail=f"The document takes over {job.bounds.cpu_seconds:g} seconds to verify.")
+    if process.status and process.status < 0:
+        raise Unavailable("overloaded", "The audit was stopped before its end. Send the request again.")
+    return child.Outcome(crash=f"It ended with {ending}.")

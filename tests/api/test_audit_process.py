@@ -1,18 +1,22 @@
 """A stranger's document is verified in a bounded process of its own, which never outlives the request."""
 
 import json
+import pickle
 import signal
-from contextlib import ExitStack
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
 
 from domain.audit import document
+from service.audit_process import parent
 from service.audit_process.child import Bounds
 from service.settings import Limits
 from tests.api.helpers import meanwhile, players, raw_request
 from tests.support.api import Caller, HttpTable, ok, problem
-from tests.support.servers import PATIENCE, Process, wait_until
+from tests.support.servers import PATIENCE, ROOT, Process, wait_until
 
 
 def short_export(server):
@@ -87,6 +91,64 @@ def test_an_audit_whose_process_is_ended_gives_503(server):
     with meanwhile(Caller(server).post, "/v1/audits", short_export(server)) as reply:
         audit_process(server).send_signal(signal.SIGTERM)
         problem(reply.result(PATIENCE), 503)
+
+
+class Loads:
+    """Stands in for a program's own ruleset. The child runs this code as it loads it."""
+
+    def __init__(self, code):
+        self.code = code
+
+    def __reduce__(self):
+        return exec, (self.code,)
+
+
+@pytest.mark.parametrize(
+    ("code", "seconds", "status", "logged"),
+    [("1 / 0", PATIENCE, 500, "ZeroDivisionError"), ("import time; time.sleep(600)", 0.2, 503, "Timeout")],
+)
+def test_a_verifier_that_fails_or_hangs_is_logged_and_leaves_nothing(
+    serve, monkeypatch, caplog, code, seconds, status, logged
+):
+    server = serve()
+    monkeypatch.setattr(parent, "pickled_rulesets", lambda: [pickle.dumps(Loads(code))])
+    monkeypatch.setattr(parent, "_WAIT_SECONDS", seconds)
+    before = set(psutil.Process().children())
+    problem(Caller(server).post("/v1/audits", {"export": {}}), status)
+    assert logged in caplog.text
+    wait_until(lambda: set(psutil.Process().children()) <= before)
+
+
+def test_an_audit_ends_with_a_parent_that_is_killed(tmp_path):
+    began = tmp_path / "began"
+    hangs = pickle.dumps(Loads(f"import time; open({str(began)!r}, 'w'); time.sleep(600)"))
+    program = f"""
+import asyncio
+from service.audit_process import parent
+
+async def upload():
+    yield b""
+
+parent.pickled_rulesets = lambda: [{hangs!r}]
+asyncio.run(parent.AuditProcesses(None).verify("anyone", upload(), []))
+"""
+    with subprocess.Popen([sys.executable, "-c", program], cwd=ROOT) as serving:
+        try:
+            wait_until(began.exists)
+            [child] = psutil.Process(serving.pid).children()
+        finally:
+            serving.kill()
+    try:
+        wait_until(lambda: has_ended(child))
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 def listens(server):
