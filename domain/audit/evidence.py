@@ -91,13 +91,21 @@ class Evidence:
         try:
             detail = check_receipt(receipt, self._export.game_id, self._log_index, self._history, name)
         except Objection as objection:
-            # An honest export is overtaken by a later dispute, but nobody moves or sits down after the end.
-            past_head = objection.seq == len(self._log_index.entries) + 1
-            in_play = receipt.move is not None or receipt.is_for_sitting
-            if seq := (in_play and self._history.ending_seq) if past_head else objection.seq:
+            if seq := self._events_to_show(objection, receipt):
                 self.conflicts.append(seq)
             return objection
         if not self._keyring.knows(receipt):
             detail += " Its signature is unchecked, since the export lacks its key."
         self.agreeing.append(receipt)
         return receipt, detail
+
+    def _events_to_show(self, objection: Objection, receipt: Statement) -> int | None:
+        """How many of the log's events a conflict rests on. None if an honest log could have it."""
+        count = len(self._log_index.entries)
+        if objection.seq == count + 1:
+            # An honest export is overtaken by a later dispute, but nobody moves or sits down after the end.
+            return self._history.ending_seq if receipt.move is not None or receipt.is_for_sitting else None
+        if objection.seq and receipt.is_for_sitting:
+            # The event that it names may be an earlier sitting, with the receipt's own one taken out.
+            return min(receipt.seq, count)
+        return objection.seq

@@ -43,6 +43,8 @@ class Move(Struct):
     player_id: str | None
     by: Mover
     action: Any
+    whole: bool = False
+    """Whether its last record has come. What follows may be unsigned, and must not change it."""
 
 
 class LogIndex:
@@ -87,7 +89,8 @@ class LogIndex:
             if command.move not in self.moves:
                 player_id, action = self._players.get(command.seat), msgspec.to_builtins(command.action)
                 self.moves[command.move] = Move(seq, seq, command.seat, player_id, command.by, action)
-            self.moves[command.move].last_seq = seq
+            if not (move := self.moves[command.move]).whole:
+                move.last_seq, move.whole = seq, self.settled
         for field in TEXT_HASHES:
             if digest := getattr(event, field, None):
                 self.text_hashes[seq] = digest

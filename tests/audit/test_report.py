@@ -249,6 +249,26 @@ def test_whatever_an_accuser_can_do_without_the_key_is_unproved():
     assert audit(rehashed(false), keys=None).blame == "unproved"
 
 
+def test_a_later_event_that_is_given_an_earlier_moves_number_is_not_held_against_that_move():
+    events = EXPORT["events"]
+    first = next(receipt for receipt in RECEIPTS if receipt["move"] == 1)
+    later = [at for at in range(first["seq"], first["seq"] + 12) if "move" in events[at]["record"]["command"]]
+    assert {events[at]["record"]["part"] for at in later} >= {1, 2}
+    for at in later:
+        report = audit(changed(EXPORT, ("events", at, "record", "command", "move"), 1), [first])
+        assert (bad_seq(report), report.blame) == (at + 1, "unproved")
+
+
+def test_a_second_sitting_that_is_taken_out_is_not_held_against_the_first():
+    table = Table()
+    for command in (TakeSeat(HOST, 0, None), LeaveSeat(HOST), TakeSeat(HOST, 1, None), CancelGame(HOST)):
+        table.do(command)
+    export = export_of(table)
+    export["events"][2:4] = [None, None]
+    report = audit(export, all_receipts_of(table))
+    assert (report.valid, report.blame) == (False, "unproved")
+
+
 def test_a_receipt_proves_a_bad_event_even_if_the_head_is_spoilt():
     false = rehashed(changed(EXPORT, ("events", 5, "record", "event", "dealer"), 0))
     assert audit(false | {"head": EXPORT["head"]}, [false["head"]]).blame == "operator"
