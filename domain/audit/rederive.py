@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain import format_1
 from domain.audit.difference import difference, misplaced
@@ -142,7 +143,7 @@ def _followed(
                 continue
             fault = difference(found, record, unshuffled)
             # A false event may change how many follow. It is then the one to name, and not the count.
-            if found.parts == record.parts or fault.check != "records":
+            if found.parts == record.parts or canonical(replace(found, parts=record.parts)) != derived.body:
                 raise _Found(
                     fault if miscount is None or fault.check in ("shuffles", "outcomes") else miscount
                 )

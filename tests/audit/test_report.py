@@ -269,6 +269,15 @@ def test_a_second_sitting_that_is_taken_out_is_not_held_against_the_first():
     assert (report.valid, report.blame) == (False, "unproved")
 
 
+def test_an_event_out_of_place_is_named_though_a_false_one_follows_in_its_command():
+    records = [event["record"] for event in EXPORT["events"]]
+    start = next(at for at, record in enumerate(records) if record["event"]["type"] == "game_started")
+    played = next(event for event in EXPORT["events"] if event["record"]["event"]["type"] == "card_played")
+    false = changed(EXPORT, ("events", start + 1, "record", "event", "dealer"), 99)
+    report = audit(changed(false, ("events", start), played))
+    assert (bad_seq(report), "records" in failures(report)) == (start + 1, True)
+
+
 def test_a_receipt_proves_a_bad_event_even_if_the_head_is_spoilt():
     false = rehashed(changed(EXPORT, ("events", 5, "record", "event", "dealer"), 0))
     assert audit(false | {"head": EXPORT["head"]}, [false["head"]]).blame == "operator"
