@@ -12,7 +12,6 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from service.api.event_stream import WRITE_AT_ONCE
 from service.api.problems import problem
-from service.server.one_write import join_head_to_body
 from service.server.room import Room
 from service.server.until_close import without_chunks
 
@@ -164,7 +163,6 @@ class BoundedHttp(HttpToolsProtocol):
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._answering = cycle
-        join_head_to_body(cycle)
         if cycle.scope["http_version"] == "1.0":
             app = without_chunks(cycle, app)
         elif cycle.scope["method"] == "GET":
