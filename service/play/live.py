@@ -11,7 +11,6 @@ from contextlib import AbstractContextManager, contextmanager
 
 from domain.game.log import Head
 from domain.game.log_format.record import Record
-from domain.game.views.game import GameView
 from service import metrics
 from service.errors import overloaded, shutting_down
 from service.store.players import Caller
@@ -20,14 +19,12 @@ from service.store.players import Caller
 class Channel:
     """One watched game."""
 
-    __slots__ = ("common_part", "head", "records", "watchers")
+    __slots__ = ("head", "records", "watchers")
 
     def __init__(self) -> None:
         self.head: Head | None = None
         self.records: Sequence[Record] = ()
         """The last records before `head`, as many as came with it."""
-        self.common_part: GameView | None = None
-        """Lasts while one change is handed round, so that only its first taker need build it."""
         self.watchers: set[Watcher] = set()
 
 
@@ -124,7 +121,6 @@ class Hub:
             channel.head, channel.records = head, records
             for watcher in channel.watchers:
                 watcher.offer_change()
-            channel.common_part = None
 
     def dismiss(self, game_id: str) -> None:
         """Sends a game's watchers away, because what they were told is no longer the log."""

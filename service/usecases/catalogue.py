@@ -5,6 +5,7 @@ from service.usecases.access import GameAccess
 from service.usecases.damage import Damage
 from service.usecases.disputes import Disputes
 from service.usecases.feed import FeedReading
+from service.usecases.fresh_views import FreshViews
 from service.usecases.lobby import Lobby
 from service.usecases.monitoring import Monitoring
 from service.usecases.moves import Moves
@@ -31,7 +32,7 @@ class UseCases:
         database, games, history, accounts = node.database, node.games, node.history, node.accounts
         access = GameAccess(games, node.referee, accounts)
         quotas = Quotas(node.settings.limits)
-        repeats = Repeats(history)
+        repeats, fresh_views = Repeats(history), FreshViews(accounts)
         receipts = Receipts(repeats, node.signer)
 
         self.shares = node.shares
@@ -41,8 +42,8 @@ class UseCases:
         self.lobby = Lobby(database, games, node.snapshots, accounts)
         self.openings = Openings(database, games, access, node.referee, quotas)
         self.tables = Tables(access, node.referee, quotas, receipts, repeats)
-        self.moves = Moves(node.referee, repeats, accounts, node.signer)
-        self.watching = Watching(access, games, history, accounts, node.hub, quotas)
+        self.moves = Moves(node.referee, repeats, accounts, fresh_views, node.signer)
+        self.watching = Watching(access, games, history, accounts, fresh_views, node.hub, quotas)
         self.feed = FeedReading(database, node.feed, accounts, node.hub, quotas)
         self.personal_streams = PersonalStreams(self.feed, node.feed, node.prompter, node.hub, quotas)
         self.results = ResultsReading(database)

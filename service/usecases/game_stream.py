@@ -9,7 +9,7 @@ from domain.game.log import Head
 from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.record import Record
 from domain.game.state import Game
-from domain.game.views.game import GameView, Names, common_part, show, with_own_part
+from domain.game.views.game import GameView, Names, show
 from domain.game.views.notices import notice
 from domain.game.views.perspective import Perspective
 from domain.game.views.sentences import display_names, with_text
@@ -19,6 +19,7 @@ from service.play.history import History
 from service.play.live import Watcher
 from service.shares import FREE_EVENTS
 from service.usecases.actor import Actor
+from service.usecases.fresh_views import FreshViews
 from service.usecases.subscription import Message, SendAtOnce
 
 
@@ -68,11 +69,11 @@ class GameStream:
                 return
             await watcher.woken()
 
-    def use_shortcut(self, send: SendAtOnce) -> None:
+    def use_shortcut(self, views: FreshViews, send: SendAtOnce) -> None:
         if not self._text:
-            self._watcher.take_at_once = partial(self._send_at_once, send)
+            self._watcher.take_at_once = partial(self._send_at_once, views, send)
 
-    def _send_at_once(self, send: SendAtOnce) -> bool:
+    def _send_at_once(self, views: FreshViews, send: SendAtOnce) -> bool:
         """The usual message, of one small change to a game that goes on. Any other is left to `messages`."""
         channel = self._watcher.channel
         head, records = channel.head, channel.records
@@ -81,13 +82,10 @@ class GameStream:
         follows_on = 0 < len(records) <= FREE_EVENTS and records[0].seq - 1 == self._sent_seq
         if not follows_on or game.ended or not self._actor.may_see(game):
             return False
-        if channel.common_part is None:
-            if (names := self._accounts.names_at_hand(game)) is None:
-                return False
-            channel.common_part = common_part(game, head.hash, names)
+        if (shown := views.at_once(head, self._perspective)) is None:
+            return False
         viewer = self._perspective.viewer(game)
         events = [notice(game, record, viewer) for record in records]
-        shown = with_own_part(channel.common_part, game, self._perspective)
         if sent := send(Message(shown.event_id, StreamMessage(events, shown))):
             self._sent_seq = game.seq
         return sent

@@ -20,6 +20,7 @@ from service.play.accounts import Accounts
 from service.play.referee import Referee
 from service.receipt_signer import Signer
 from service.usecases.actor import Actor
+from service.usecases.fresh_views import FreshViews
 from service.usecases.repeats import Repeats
 
 ActionReader = Callable[[Ruleset[Any]], Action]
@@ -42,6 +43,7 @@ class Moves:
     _referee: Referee
     _repeats: Repeats
     _accounts: Accounts
+    _fresh_views: FreshViews
     _signer: Signer
 
     async def make(
@@ -56,21 +58,20 @@ class Moves:
             )
 
         transition = await self._referee.submit(game_id, plan, share=actor.share)
-        if not transition.records:
-            now = transition.head
-            transition = await self._repeated(actor, now, move, action_under(now.game.ruleset))
-        game, perspective = transition.head.game, Perspective(me)
-        viewer = perspective.viewer(game)
-        names = await self._accounts.recent_names(game)
+        head, perspective, shown = transition.head, Perspective(me), None
+        if transition.records:
+            shown = self._fresh_views.at_once(head, perspective)
+        else:
+            transition = await self._repeated(actor, head, move, action_under(head.game.ruleset))
+            head = transition.head
+        game, viewer = head.game, perspective.viewer(head.game)
         events = [notice(game, record, viewer) for record in transition.records]
         if text:
+            names = await self._accounts.recent_names(game)
             called = display_names(game, {player_id: names.get(player_id) for player_id in game.player_ids})
             events = [with_text(event, called) for event in events]
-        return MoveReply(
-            show(game, transition.head.hash, perspective, names),
-            events,
-            await self._signer.sign(transition.head, transition.records[0].command),
-        )
+        shown = shown or show(game, head.hash, perspective, await self._accounts.recent_names(game))
+        return MoveReply(shown, events, await self._signer.sign(head, transition.records[0].command))
 
     async def _repeated(self, actor: Actor, head: Head, move: int, action: Action) -> Transition:
         """The move that has been made under this number, if this request repeats it."""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from domain.game.views.game import GameView
 from domain.refusal import Conflict
@@ -14,6 +15,7 @@ from service.play.live import Hub, Watcher
 from service.shares import FREE_EVENTS
 from service.usecases.access import GameAccess
 from service.usecases.actor import Actor
+from service.usecases.fresh_views import FreshViews
 from service.usecases.game_stream import GameStream
 from service.usecases.quotas import Quotas
 from service.usecases.subscription import Subscription
@@ -30,6 +32,7 @@ class Watching:
     _games: Games
     _history: History
     _accounts: Accounts
+    _fresh_views: FreshViews
     _hub: Hub
     _quotas: Quotas
 
@@ -66,7 +69,8 @@ class Watching:
             if after is not None and (game.seq - after) * _PASSES > FREE_EVENTS:
                 actor.share.require_room()  # Once the stream has begun, it could only break off.
             stream = GameStream(self._history, self._accounts, actor, watcher, after, text)
-            return Subscription(stream.messages(), watcher, held.pop_all(), actor.share, stream.use_shortcut)
+            use_shortcut = partial(stream.use_shortcut, self._fresh_views)
+            return Subscription(stream.messages(), watcher, held.pop_all(), actor.share, use_shortcut)
 
     @contextmanager
     def _watch(self, actor: Actor, game_id: str) -> Iterator[Watcher]:
