@@ -7,21 +7,24 @@ const [system, ...numbers] = process.argv.slice(2);
 const [port, tables, seconds, targetScore = 10] = numbers.map(Number);
 const { openTable } = require({ croupier: "./croupier", signing: "./croupier", peer: "./peer" }[system]);
 
-const WARM_UP_MS = 3000;
+const WARM_UP_MS = 3000; // From when every table has moved.
+const yetToMove = new Set(Array(tables).keys());
 let waits = [];
 let games = 0;
 
-async function table() {
-  const playGame = await openTable(port, targetScore, (ms) => waits.push(ms), system === "signing");
+async function table(number) {
+  const recordWait = (ms) => {
+    waits.push(ms);
+    if (yetToMove.delete(number) && !yetToMove.size) setTimeout(measure, WARM_UP_MS);
+  };
+  const playGame = await openTable(port, targetScore, recordWait, system === "signing");
   for (;;) {
     await playGame();
     games += 1;
   }
 }
 
-for (let i = 0; i < tables; i++) table();
-
-setTimeout(() => {
+function measure() {
   waits = [];
   const began = performance.now();
   console.log("measuring");
@@ -32,4 +35,9 @@ setTimeout(() => {
     console.log(JSON.stringify({ moves: sorted.length, seconds: elapsed, games, p50_ms: at(0.5), p99_ms: at(0.99) }));
     process.exit(0);
   }, seconds * 1000);
-}, WARM_UP_MS);
+}
+
+setTimeout(() => {
+  if (yetToMove.size) throw new Error(`${yetToMove.size} tables have not moved within a minute.`);
+}, 60_000);
+for (let number = 0; number < tables; number++) table(number);
