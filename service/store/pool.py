@@ -114,6 +114,16 @@ class Pool:
     async def read(self, sql: str, *parameters: object) -> list[Row]:
         return await self.run(lambda cursor: self.bounded(cursor, sql, parameters))
 
+    async def read_as_text(self, sql: str) -> list[Row]:
+        """Half the cost of `read`. It binds no parameters, and must give no dates, whose spelling varies."""
+
+        async def work(cursor: Cursor) -> list[Row]:
+            await cursor.execute(f"SET LOCAL statement_timeout = {self.statement_ms}; {sql}".encode())
+            cursor.nextset()
+            return await cursor.fetchall()
+
+        return await self.run(work)
+
     async def bounded(
         self, cursor: Cursor, sql: str, parameters: Sequence[object], more_settings: bytes = b""
     ) -> list[Row]:

@@ -18,8 +18,9 @@ from service.store.rows import array
 MOST_TOKENS = 20
 
 # Triggers copy the holder's columns from `players`, so that the look-up of every request needs no join.
+# The hashes are written in as hex, in quotes that no setting of the server reads differently.
 _HOLDERS = """SELECT player_id::text, role, name, hash, ended_at IS NOT NULL, state <> 'used', ban_reason
-FROM tokens WHERE hash = ANY($1::bytea[])"""
+FROM tokens WHERE hash = ANY($hex${hashes}$hex$::bytea[])"""
 _COLUMNS = "id::text, hash, label, created_at, state = 'used'"
 
 
@@ -33,7 +34,8 @@ class StoredToken(NamedTuple):
 
 async def holders(database: Database, hashes: Sequence[bytes]) -> list[Caller | None]:
     wanted = array([rf"\\x{digest.hex()}" for digest in hashes])
-    callers = {one.token_hash: one for one in starmap(Caller, await database.read(_HOLDERS, wanted))}
+    rows = await database.read_as_text(_HOLDERS.format(hashes=wanted))
+    callers = {one.token_hash: one for one in starmap(Caller, rows)}
     return list(map(callers.get, hashes))
 
 
