@@ -9,7 +9,7 @@ class Limits(Struct, frozen=True, kw_only=True):
     """What one caller may use. Each is counted in one process, except for `open_games`."""
 
     token_rate: int = 200
-    """Requests a second for each token. Ten seconds' worth may come at once."""
+    """Requests a second for each account. Ten seconds' worth may come at once."""
     anonymous_rate: int = 100
     """Requests a second for each address, without a valid token. Ten seconds' worth may come at once."""
     registrations: int = 600
@@ -17,11 +17,11 @@ class Limits(Struct, frozen=True, kw_only=True):
     open_games: int = 200
     """Waiting and playing games that a player has created or sits at."""
     streams: int = 100
-    """Open streams and long polls for each token, or each address without one."""
+    """Open streams and long polls for each account, or each address without one."""
     audits: int = 60
-    """Audits and disputes a minute for each token, or each address without one."""
+    """Audits and disputes a minute for each account, or each address without one."""
     work_ms: int = 250
-    """Milliseconds a second of work on logs for each token or address. 40 seconds' worth may come at once."""
+    """Milliseconds a second of work on logs for each account or address. 40 seconds' may come at once."""
 
 
 class Settings(Struct, frozen=True, kw_only=True):

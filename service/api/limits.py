@@ -20,7 +20,7 @@ class Limiter:
             limits.token_rate if limits else None,
             1,
             "too_many_requests",
-            "A token may make {amount} requests a second.",
+            "An account may make {amount} requests a second.",
             _BURST_SECONDS,
         )
         self.anonymous = RateLimit(

@@ -17,13 +17,13 @@ SPARE_CONNECTIONS = 20
 """Room in the private PostgreSQL for other commands, beside the workers' pools."""
 
 TUNING = {
-    "token_rate": "Requests a second for each token.",
+    "token_rate": "Requests a second for each account.",
     "anonymous_rate": "Requests a second for each address, without a valid token.",
     "registrations": "New players an hour for each address.",
     "open_games": "Waiting and playing games for each player.",
-    "streams": "Open streams and long polls for each token, or each address without one.",
-    "audits": "Audits and disputes a minute for each token, or each address without one.",
-    "work_ms": "Milliseconds a second of work on long reads for each token, or each address without one.",
+    "streams": "Open streams and long polls for each account, or each address without one.",
+    "audits": "Audits and disputes a minute for each account, or each address without one.",
+    "work_ms": "Milliseconds a second of work on long reads for each account, or each address without one.",
     "pool_size": "Database connections for each worker.",
     "cache_games": "Games that each worker keeps in memory.",
     "max_requests": "Requests under way in each worker. Past it: 503.",

@@ -105,7 +105,7 @@ def refusals() -> dict[int, Refusal]:
         409: _refusal_of(commands.TakeSeat(BJORN, 0, None)),
         413: errors.TooLarge("body_too_large", "The body is larger than the limit of 65,536 bytes."),
         422: _refusal_of(commands.TakeSeat(BJORN, 9, None)),
-        429: errors.OverLimit("too_many_requests", "A token may make 200 requests a second."),
+        429: errors.OverLimit("too_many_requests", "An account may make 200 requests a second."),
         503: errors.overloaded(),
     }
 
