@@ -4,6 +4,8 @@ import math
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -52,6 +54,20 @@ def release(rig: Rig, rounds: int, seconds: float, commit: str = RELEASE_1_0_0) 
         subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
         plans = {"Now": partial(_run, rig, seconds), commit: partial(_run, rig, seconds, source=Path(folder))}
         compare(in_turns(plans, rounds), TABLES, seconds)
+        pairs = [_at_once(rig, seconds, ROOT, Path(folder)) for _ in range(rounds)]
+    ratios = (now.server_us / then.server_us for now, then in pairs)
+    print(f"\nServer CPU a move, with both running at once: {spread(ratios, 2)} times {commit}'s.")
+
+
+def _at_once(rig: Rig, seconds: float, *sources: Path) -> list[Run]:
+    """They share the tables and every moment of the machine's drift, so a small difference in CPU shows."""
+    with ExitStack() as running, ThreadPoolExecutor() as threads:
+        urls = [running.enter_context(rig.database()) for _ in sources]
+        servers = [
+            running.enter_context(rig.croupier(url, source=source))
+            for url, source in zip(urls, sources, strict=True)
+        ]
+        return list(threads.map(lambda server: drive(rig, server, TABLES // len(servers), seconds), servers))
 
 
 def workers(rig: Rig, rounds: int, seconds: float) -> None:
