@@ -42,6 +42,15 @@ def test_a_new_name_shows_on_every_node(node, other_node, lost_hints):
     problem(me.request("PATCH", ME, {"name": "\u200d"}), 400, "invalid_body")
 
 
+def test_a_repeated_move_shows_the_new_name(node):
+    table = HttpTable(node).play(1)
+    mover, path, legal = table.turn()
+    first = ok(mover.put(path, legal[0]))["game"]
+    ok(mover.request("PATCH", ME, {"name": "Ada"}))
+    again = ok(mover.put(path, legal[0]))["game"]
+    assert (again["seq"], again["seats"][first["you"]]["name"]) == (first["seq"], "Ada")
+
+
 def test_the_list_says_which_token_asks_and_holds_no_secret(node):
     me = register(node)
     phone, _ = device(me, "Phone")
