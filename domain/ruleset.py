@@ -290,6 +290,13 @@ class Ruleset(ABC, Generic[S]):
 
         return [share_of_win(state, action) for action in actions]
 
+    def starts_round(self, event: Event) -> bool:
+        """Whether a round or deal begins with this event, which may be one of `domain.game`'s.
+
+        A what-if stops at the next that does.
+        """
+        return isinstance(event, self.fresh_starts)
+
     def occasion_of(self, state: S) -> Hashable:
         """What the seat to move is deciding about.
 

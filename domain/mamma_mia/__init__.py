@@ -41,7 +41,7 @@ class MammaMia(Ruleset[Kitchen]):
     notice_types = NOTICE_TYPES
     view_type = views.MammaMiaView
     ruling_types = (OrderRuling,)
-    fresh_starts = (HandsDealt, RoundStarted)
+    fresh_starts = (HandsDealt,)  # Hands and order piles last through all three rounds.
     tools = TOOLS
     expert_playouts = 300
 
@@ -101,6 +101,9 @@ class MammaMia(Ruleset[Kitchen]):
 
     def play_out(self, state: Kitchen, actions: Sequence[TakeTurn | Answer], dice: Dice) -> Sequence[float]:
         return playout.play_out(state, actions, dice)
+
+    def starts_round(self, event: Event) -> bool:
+        return isinstance(event, HandsDealt | RoundStarted)
 
     def occasion_of(self, state: Kitchen) -> Hashable:
         return state.pending  # So an owner's answer stays with its order.

@@ -63,7 +63,7 @@ def test_another_move_gives_a_legal_round_and_the_same_one_each_time(table):
         other, answer = what_if(table, move.seq, action)
         assert answer == what_if(table, move.seq, action)[1]
         assert other.other[0].command.action == action
-        assert other.head.game.ended or other.head.game.fresh_start_seq >= move.seq
+        assert other.head.game.ended or any(ruleset.starts_round(record.event) for record in other.other)
         assert all(event.by == "bot" for event in answer.events if event.move in answer.guessed_moves)
         cards = before.cards
         for record in other.other:
@@ -71,6 +71,14 @@ def test_another_move_gives_a_legal_round_and_the_same_one_each_time(table):
                 assert record.command.action in ruleset.legal(cards)
             if isinstance(record.event, ruleset.event_types):
                 cards = ruleset.evolve(cards, record.event)
+
+
+def test_it_stops_with_a_round_that_is_no_fresh_start():
+    table = next(setup for setup in SETUPS if setup.ruleset.id == "mamma_mia").play()
+    move = some_moves(table)[0]
+    other, _ = what_if(table, move.seq, move.command.action)
+    assert other.real[-1].event == other.other[-1].event
+    assert (other.head.game.cards.round, other.head.game.ended) == (2, False)
 
 
 def test_a_move_that_the_seat_could_not_have_made_is_refused_with_its_rule():

@@ -4,12 +4,15 @@ from collections import Counter
 from functools import reduce
 from itertools import combinations_with_replacement, product
 
+from msgspec.structs import replace
+
 from domain.fairness.shuffle import FairDice
 from domain.mamma_mia import MammaMia
 from domain.mamma_mia import events as stored
 from domain.mamma_mia.actions import CompleteOrder, DeclineOrder, MammaMiaOptions, TakeTurn
 from domain.mamma_mia.cards import INGREDIENTS, MAMMA_MIA, ORDERS, Batch, counts, spread, tally_of
-from domain.ruleset import Knowledge
+from domain.mamma_mia.draws import guess_draws
+from domain.ruleset import Knowledge, Viewer
 
 SETUPS = [(seats, {"variant": variant}) for seats in (2, 3, 4, 5) for variant in ("basic", "publisher")]
 
@@ -62,20 +65,35 @@ def candidates(state):
 def redeal(seat_count, options, shuffles, events, viewer, rng):
     """Follows each card by its place in a shuffle, pins what the viewer has seen, and mixes the rest.
 
-    For a seat in the first round, `resample` does the mixing. It cannot later, since it has forgotten
-    which cards went into the new supply. Nor can it for a spectator, who knows less than any seat.
+    For a seat, `resample` does the mixing. It cannot for a spectator, who knows less than any seat.
     """
     if viewer.sees_all:
         return dict(shuffles)
     trace = _Trace(seat_count, shuffles, viewer, rng)
     for event in events:
         trace.follow(event)
-    if viewer.seat is not None and trace.label == "ingredients":
+    if viewer.seat is not None:
         chosen = MammaMiaOptions(**options)
         view = _RULES.view(reduce(_RULES.evolve, events, _RULES.initial(seat_count, chosen)), viewer)
         known = Knowledge(viewer.seat, chosen, view, [_RULES.announce(one, viewer) for one in events], ())
-        trace.pin_unseen(_RULES.resample(known, FairDice(rng.randbytes(16), "")))
+        dice = FairDice(rng.randbytes(16), "")
+        kitchen = _RULES.resample(known, dice)
+        trace.pin_unseen(kitchen, _draws_that_lead_to(kitchen, known, dice))
     return {label: trace.mixed(label) for label in shuffles}
+
+
+def _draws_that_lead_to(kitchen, known, dice):
+    """A kitchen has no past. So guess one, as if every hand had just been played and the supply seen."""
+    played = [
+        stored.IngredientsPlayed(seat, kind, count)
+        for seat, hand in enumerate(kitchen.hands)
+        for kind, count in counts(hand).items()
+    ]
+    drawn = stored.CardsDrawn(
+        known.seat, "supply", [card for card in kitchen.supply if card != MAMMA_MIA], ()
+    )
+    last = [_RULES.announce(event, Viewer(known.seat)) for event in (*played, drawn)]
+    return guess_draws(replace(known, notices=[*known.notices, *last]), dice).drawn
 
 
 class _Trace:
@@ -88,6 +106,7 @@ class _Trace:
         self.piles = [[] for _ in range(seat_count)]
         self.held = [[] for _ in range(seat_count)]  # (label, card): what each seat really holds
         self.free = [[] for _ in range(seat_count)]  # the slots that it drew and has not shown
+        self.drawn = [[] for _ in range(seat_count)]  # the slots of all the ingredients that it drew
         self.mamma_mia_taken = set()
         self.label = "ingredients"
 
@@ -116,18 +135,16 @@ class _Trace:
             case stored.OrderFailed():
                 self.piles[event.seat].append((None, event.order))
 
-    def pin_unseen(self, kitchen):
-        """Where the kitchen has them. A hand does not say in which order it was drawn."""
+    def pin_unseen(self, kitchen, drawn):
+        """Where the kitchen has them. A hand does not say in which order its orders were drawn."""
         self._pin([slot for slot, _ in self.supply], [card for card in kitchen.supply if card != MAMMA_MIA])
         for seat, free in enumerate(self.free):
             self._pin([slot for slot, _ in self.piles[seat]], kitchen.order_piles[seat])
             if seat != self.viewer.seat:
-                hand = {
-                    "ingredients": spread(kitchen.hands[seat]),
-                    f"orders/{seat}": kitchen.orders_in_hand[seat],
-                }
-                for label, held in hand.items():
-                    self._pin([slot for slot in free if slot[0] == label], self.rng.sample(held, len(held)))
+                self._pin(self.drawn[seat], drawn[seat])
+                held = [one for one in kitchen.orders_in_hand[seat] if (None, one) not in self.held[seat]]
+                slots = [slot for slot in free if slot[0] == f"orders/{seat}"]
+                self._pin(slots, self.rng.sample(held, len(held)))
 
     def mixed(self, label):
         original = list(self.shuffles[label])
@@ -159,6 +176,8 @@ class _Trace:
     def _draw(self, seat, pile, count):
         for _ in range(count):
             slot, card = pile.pop(0)
+            if pile is self.supply:
+                self.drawn[seat].append(slot)
             if slot and self.viewer.seat == seat:
                 self.pinned[slot], slot = card, None
             self.held[seat].append((slot and slot[0], card))

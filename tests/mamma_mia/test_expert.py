@@ -1,6 +1,7 @@
 """Resampled kitchens respect what has been shown, and fast rounds keep to the rules."""
 
 import random
+from collections import Counter
 from functools import reduce
 
 import pytest
@@ -8,15 +9,20 @@ from msgspec.structs import replace
 
 import domain
 from domain.fairness.shuffle import FairDice
+from domain.mamma_mia import draws
 from domain.mamma_mia.actions import CompleteOrder, DeclineOrder
+from domain.mamma_mia.cards import OrderCard
 from domain.mamma_mia.cooking import take_turn
 from domain.mamma_mia.events import CookingEnded
 from domain.mamma_mia.heaps import ONE, SHORT, nearest, packed, size
-from domain.mamma_mia.notices import OrderFailed
+from domain.mamma_mia.notices import IngredientsPlayed, RoundStarted
 from domain.mamma_mia.playout import fast_round
 from domain.mamma_mia.recipes import recipes
-from tests.kits.mamma_mia import SETUPS
+from domain.mamma_mia.resampling import resample
+from domain.ruleset import Viewer
+from tests.kits.mamma_mia import SETUPS, redeal
 from tests.mamma_mia.positions import RED, RULES, Position, complete, turn, verifying
+from tests.support.play import Table, stacked
 from tests.support.simulated import moments, state_of
 
 every_setup = pytest.mark.parametrize(("seats", "options"), SETUPS)
@@ -33,19 +39,87 @@ class Distrustful:
         return bound - 1
 
 
-@every_setup
-def test_the_oven_the_used_pile_and_this_rounds_failed_orders_lie_where_they_do(seats, options):
-    dice, failures = FairDice(b"kitchen", ""), 0
+def resamplings(seats, options):
+    """At each move of a game: the real kitchen and a resampled one."""
+    dice = FairDice(b"kitchen", "")
     for game in games(seats, options):
-        known, real = game.knowledge(), state_of(game)
-        other = RULES.resample(known, dice)
+        yield state_of(game), RULES.resample(game.knowledge(), dice)
+
+
+def ingredients(supply):
+    return Counter(card for card in supply if card != "mamma_mia")
+
+
+@every_setup
+def test_the_oven_and_the_used_pile_lie_where_they_do(seats, options):
+    for real, other in resamplings(seats, options):
         hidden = {name: getattr(real, name) for name in ("hands", "orders_in_hand", "order_piles", "supply")}
         assert replace(other, **hidden) == real
+
+
+@every_setup
+def test_a_later_rounds_supply_holds_only_cards_that_went_into_it(seats, options):
+    shuffled = {}
+    for real, other in resamplings(seats, options):
+        if real.round > 1:  # So at the round's first move it holds exactly those.
+            assert ingredients(other.supply) <= shuffled.setdefault(real.round, ingredients(real.supply))
+            assert len(other.supply) == len(real.supply)
+    assert set(shuffled) == {2, 3}
+
+
+@every_setup
+def test_an_order_that_has_failed_lies_where_it_does_in_every_later_round(seats, options):
+    first_played, from_earlier_rounds = {}, 0
+    for real, other in resamplings(seats, options):
+        for card in real.oven:
+            first_played.setdefault(card, real.round)
         for seat in range(seats):
-            failed = tuple(n.order for n in known.notices if isinstance(n, OrderFailed) and n.seat == seat)
-            assert other.order_piles[seat][-len(failed) :] == failed or not failed
-            failures += len(failed)
-    assert failures
+            for place, order in enumerate(real.order_piles[seat]):
+                if played := first_played.get(OrderCard(seat, order)):
+                    assert other.order_piles[seat][place] == order
+                    from_earlier_rounds += played < real.round
+            drawn_again = {one for one in real.orders_in_hand[seat] if OrderCard(seat, one) in first_played}
+            assert drawn_again <= set(other.orders_in_hand[seat])
+    assert from_earlier_rounds
+
+
+@every_setup
+def test_other_shuffles_lead_to_a_resampled_kitchen_by_the_same_notices(seats, options, monkeypatch):
+    def settled(kitchen):
+        """The kit moves the Mamma Mia card itself, and a hand has no order."""
+        supply = [card for card in kitchen.supply if card != "mamma_mia"]
+        return replace(kitchen, turn=0, supply=supply, orders_in_hand=[*map(set, kitchen.orders_in_hand)])
+
+    def noting(_, known, dice):
+        kitchens.append(resample(known, dice))
+        return kitchens[-1]
+
+    monkeypatch.setattr(type(RULES), "resample", noting)
+    kitchens, rng = [], random.Random(0)
+    whole = Table("mamma_mia", seats, options).start().play()
+    for moves in range(whole.game.moves_made - 1, 0, -(whole.game.moves_made // 8)):
+        table = whole.again(None, moves=moves)
+        viewer = Viewer(table.game.to_move)
+        shuffles = redeal(seats, options, table.shuffles(), table.card_events, viewer, rng)
+        twin = table.again(stacked(shuffles))
+        assert twin.knowledge == table.knowledge
+        assert settled(twin.game.cards) == settled(kitchens.pop())
+
+
+def test_notices_that_no_game_could_give_are_refused(monkeypatch):
+    monkeypatch.setattr(draws, "_MOST_ATTEMPTS", 10)
+    known = next(games(3, {})).knowledge()
+    more_than_a_hand = IngredientsPlayed(seat=1, ingredient="olive", count=7)
+    with pytest.raises(ValueError, match="no deal that fits"):
+        RULES.resample(replace(known, notices=[*known.notices, more_than_a_hand]), FairDice(b"kitchen", ""))
+
+
+@every_setup
+def test_earlier_rounds_never_change_the_standard_bots_move(seats, options):
+    later = [game.knowledge() for game in games(seats, options) if state_of(game).round > 1]
+    for known in later[::3]:
+        start = max(place for place, notice in enumerate(known.notices) if isinstance(notice, RoundStarted))
+        assert RULES.choose(known, None) == RULES.choose(replace(known, notices=known.notices[start:]), None)
 
 
 def test_whatever_is_hidden_varies():

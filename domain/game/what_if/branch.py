@@ -74,7 +74,7 @@ class _RealRound:
                 self.between_moves[game.moves_made].append(caused)
             self.records += caused
             game = advance(game, caused)
-            self.is_whole = _round_ended(game, first.seq)
+            self.is_whole = _round_ended(game, caused)
         self._all_public = advance(game, later[len(self.records) :]).ended
 
     def shuffle(self, label: str, cards: Sequence[T]) -> list[T]:
@@ -96,9 +96,9 @@ class _OtherRound:
         self._real = real
 
     def play(self, first_action: Action) -> None:
-        began = self.head.game.seq + 1
+        fork = len(self.records)
         self._move(first_action, self._real.moves[_occasion(self.head.game)].popleft())
-        while not _round_ended(self.head.game, began):
+        while not _round_ended(self.head.game, self.records[fork:]):
             for caused in self._real.between_moves[self.head.game.moves_made]:
                 self._record(caused[0].command, caused[0].at, [record.event for record in caused])
             if not self.head.game.ended:
@@ -141,8 +141,8 @@ def _occasion(game: Game) -> Hashable:
     return game.to_move, game.ruleset.occasion_of(game.cards)
 
 
-def _round_ended(game: Game, since_seq: int) -> bool:
-    return game.ended or game.fresh_start_seq >= since_seq
+def _round_ended(game: Game, latest: Sequence[Record]) -> bool:
+    return game.ended or any(game.ruleset.starts_round(record.event) for record in latest)
 
 
 def _move_of(record: Record) -> MakeMove[Action]:
