@@ -7,7 +7,7 @@ from service.play.accounts import Accounts
 
 
 class FreshViews:
-    """What they are all shown alike is built once. It holds names, so it serves only a head that is new."""
+    """What all are shown alike is built once. Heads go by identity, so a later repeat gets later names."""
 
     def __init__(self, accounts: Accounts) -> None:
         self._accounts = accounts

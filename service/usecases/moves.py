@@ -58,19 +58,18 @@ class Moves:
             )
 
         transition = await self._referee.submit(game_id, plan, share=actor.share)
-        head, perspective, shown = transition.head, Perspective(me), None
-        if transition.records:
-            shown = self._fresh_views.at_once(head, perspective)
-        else:
-            transition = await self._repeated(actor, head, move, action_under(head.game.ruleset))
-            head = transition.head
-        game, viewer = head.game, perspective.viewer(head.game)
+        if not transition.records:
+            now = transition.head
+            transition = await self._repeated(actor, now, move, action_under(now.game.ruleset))
+        head, game, perspective = transition.head, transition.head.game, Perspective(me)
+        shown = self._fresh_views.at_once(head, perspective)
+        shown = shown or show(game, head.hash, perspective, await self._accounts.recent_names(game))
+        viewer = perspective.viewer(game)
         events = [notice(game, record, viewer) for record in transition.records]
         if text:
             names = await self._accounts.recent_names(game)
             called = display_names(game, {player_id: names.get(player_id) for player_id in game.player_ids})
             events = [with_text(event, called) for event in events]
-        shown = shown or show(game, head.hash, perspective, await self._accounts.recent_names(game))
         return MoveReply(shown, events, await self._signer.sign(head, transition.records[0].command))
 
     async def _repeated(self, actor: Actor, head: Head, move: int, action: Action) -> Transition:
