@@ -3,6 +3,7 @@
 import json
 import statistics
 import subprocess
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from itertools import starmap
 from typing import NamedTuple, TypeVar
@@ -12,6 +13,7 @@ import psutil
 from benchmarks.rig import HERE, Rig, Server, cpu_seconds
 
 T = TypeVar("T")
+_SPARE_SECONDS = 90
 
 
 class Run(NamedTuple):
@@ -38,12 +40,16 @@ def drive(
     command = ["node", str(HERE / "drivers" / "drive.js"), *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as driver:
         assert driver.stdout is not None
+        watchdog = threading.Timer(seconds + _SPARE_SECONDS, driver.kill)  # Node.js itself can hang.
+        watchdog.daemon = True
+        watchdog.start()
         parties = [(server.process, *server.others), (rig.postgres,), (psutil.Process(driver.pid),)]
         driver.stdout.readline()  # The warm-up is over.
         before = list(starmap(cpu_seconds, parties))
         meanwhile()
         line = driver.stdout.readline()
         after = list(starmap(cpu_seconds, parties))
+    watchdog.cancel()
     if driver.returncode:
         raise SystemExit(f"The driver failed against {server.system}.")
     result = json.loads(line)

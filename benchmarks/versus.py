@@ -1,12 +1,12 @@
 """Two servers on the same work, in turns, each run on a new database and a new process."""
 
-import math
 import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from operator import truediv
 from pathlib import Path
 
 from benchmarks.load import Run, drive, in_turns, spread
@@ -108,5 +108,5 @@ def compare(pair: dict[str, list[Run]], tables: int, seconds: float) -> None:
         ("Driver CPU a move, µs", "driver_us", 0),
     ):
         left, right = ([getattr(run, field) for run in runs] for runs in pair.values())
-        ratios = (one / other if other else math.inf for one, other in zip(left, right, strict=True))
-        print(f"| {title} | {spread(left, digits)} | {spread(right, digits)} | {spread(ratios, 2)} |")
+        ratios = spread(map(truediv, left, right), 2) if all(right) else ""
+        print(f"| {title} | {spread(left, digits)} | {spread(right, digits)} | {ratios} |")

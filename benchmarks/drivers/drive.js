@@ -8,14 +8,15 @@ const [port, tables, seconds, targetScore = 10] = numbers.map(Number);
 const { openTable } = require({ croupier: "./croupier", signing: "./croupier", peer: "./peer" }[system]);
 
 const WARM_UP_MS = 3000; // From when every table has moved.
-const yetToMove = new Set(Array(tables).keys());
+let yetToMove = new Set(Array(tables).keys());
+let measuring = false;
 let waits = [];
 let games = 0;
 
 async function table(number) {
   const recordWait = (ms) => {
     waits.push(ms);
-    if (yetToMove.delete(number) && !yetToMove.size) setTimeout(measure, WARM_UP_MS);
+    if (yetToMove.delete(number) && !yetToMove.size && !measuring) setTimeout(measure, WARM_UP_MS);
   };
   const playGame = await openTable(port, targetScore, recordWait, system === "signing");
   for (;;) {
@@ -25,10 +26,11 @@ async function table(number) {
 }
 
 function measure() {
-  waits = [];
+  [waits, yetToMove, measuring] = [[], new Set(Array(tables).keys()), true];
   const began = performance.now();
   console.log("measuring");
   setTimeout(() => {
+    requireAllToHaveMoved();
     const elapsed = (performance.now() - began) / 1000;
     const sorted = Float64Array.from(waits).sort();
     const at = (share) => sorted[Math.floor(sorted.length * share)];
@@ -37,7 +39,9 @@ function measure() {
   }, seconds * 1000);
 }
 
-setTimeout(() => {
-  if (yetToMove.size) throw new Error(`${yetToMove.size} tables have not moved within a minute.`);
-}, 60_000);
+function requireAllToHaveMoved() {
+  if (yetToMove.size) throw new Error(`${yetToMove.size} of ${tables} tables stand still.`);
+}
+
+setTimeout(() => measuring || requireAllToHaveMoved(), 60_000);
 for (let number = 0; number < tables; number++) table(number);

@@ -23,7 +23,13 @@ function frames(onText) {
   };
 }
 
-function sit(port, matchID, playerID, credentials, recordWait) {
+// The peer reads a seat's state before it subscribes that seat, so a move in between would never reach it.
+function afterAllThree() {
+  const held = [];
+  return (begin) => held.push(begin) === 3 && held.forEach((each) => each());
+}
+
+function sit(port, matchID, playerID, credentials, whenSynced, recordWait) {
   return new Promise((over) => {
     const send = (packet) => socket.write(frame(packet), "latin1");
     const emit = (...message) => send(`42/manni,${JSON.stringify(message)}`);
@@ -51,7 +57,7 @@ function sit(port, matchID, playerID, credentials, recordWait) {
       else if (packet.startsWith("40")) emit("sync", matchID, playerID, credentials, 3);
       else if (packet.startsWith("42")) {
         const [name, , content] = JSON.parse(packet.slice("42/manni,".length));
-        if (name === "sync") act(content.state);
+        if (name === "sync") whenSynced(() => act(content.state));
         if (name === "update") act(content);
       }
     };
@@ -69,5 +75,6 @@ exports.openTable = async (port, _targetScore, recordWait) => async () => {
     const joined = await request("POST", `/games/manni/${matchID}/join`, { playerID, playerName: `p${playerID}` });
     seats.push([playerID, joined.playerCredentials]);
   }
-  await Promise.all(seats.map((seat) => sit(port, matchID, ...seat, recordWait)));
+  const whenSynced = afterAllThree();
+  await Promise.all(seats.map((seat) => sit(port, matchID, ...seat, whenSynced, recordWait)));
 };
