@@ -10,14 +10,15 @@ async function register(port, name, signs) {
   const request = requester(port);
   const { id, token } = await request("POST", "/v1/players", { name });
   const authorization = `Authorization: Bearer ${token}\r\n`;
-  const { privateKey, publicKey } = generateKeyPairSync("ed25519");
+  // To export the key afterwards can deadlock Node.js 20, if it collects garbage just then.
+  const { privateKey, publicKey } = generateKeyPairSync("ed25519", { publicKeyEncoding: { type: "spki", format: "der" } });
   const signature = ({ id: game_id, seq, head }, asked) => {
     const message = JSON.stringify(sorted({ format: "croupier-command-1", game_id, player_id: id, seq, head, request: asked }));
     return `Command-Signature: ${seq}.${sign(null, Buffer.from(message), privateKey).toString("hex")}\r\n`;
   };
   return {
     authorization,
-    publicKey: Buffer.from(publicKey.export({ format: "jwk" }).x, "base64url").toString("hex"),
+    publicKey: publicKey.subarray(-32).toString("hex"),
     send: (method, path, body, game, asked) =>
       request(method, path, body, signs && asked ? authorization + signature(game, asked) : authorization),
   };
