@@ -64,7 +64,7 @@ async function* follow(game_id: string): AsyncGenerator<Schemas["StreamMessage"]
 }
 
 const { privateKey, publicKey } = generateKeyPairSync("ed25519");
-const public_key = Buffer.from(publicKey.export({ format: "jwk" }).x!, "base64url").toString("hex");
+const public_key = publicKey.export({ type: "spki", format: "der" }).subarray(-32).toString("hex");
 console.error(`Our key, for \`croupier verify --player-key\`: ${public_key}`);
 
 /** RFC 8785, for values with no fractions: keys sorted, and no white space. */
