@@ -37,7 +37,7 @@ _match_move = re.compile(r"/v1/games/(?P<game_id>[0-9a-f-]{36})/moves/(?P<move>[
 
 
 class _Application(Litestar):
-    """A move that needs no CORS goes straight to its endpoint: routing would be a tenth of its cost."""
+    """A move that needs no CORS goes straight to its endpoint: routing would add a seventh to its cost."""
 
     make_move: Callable[..., Coroutine[Any, Any, None]]
 
