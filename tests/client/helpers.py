@@ -112,6 +112,10 @@ def rewrite(proxy, request, edit):
 
     def act(link, chunk):
         head, _, body = chunk.partition(b"\r\n\r\n")
+        while len(body) < int(re.search(rb"content-length: (\d+)", head)[1]) and (
+            more := link.server.recv(1 << 16)
+        ):
+            body += more
         link.client.sendall(reply(int(head.split()[1]), edit(json.loads(body))))
 
     return proxy.on_answer(lambda link, _: re.match(request, link.request), act)
