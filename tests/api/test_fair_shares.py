@@ -25,6 +25,7 @@ from service.store import pool
 from service.usecases.replays import Replays
 from tests.accounts.listening import until
 from tests.api.helpers import first, new_auditor, players, raw_request
+from tests.results.league import counted
 from tests.support.api import HttpTable, ok, problem
 from tests.support.routes import every_request, for_auditors
 from tests.support.servers import PATIENCE, wait_until
@@ -140,6 +141,7 @@ def test_no_route_reads_a_long_log_outside_a_share(long_game):
             for each in auditor.all("/v1/disputes", status="open"):
                 ok(player.post(f"/v1/disputes/{each['id']}/withdrawal"))
         for _ in range(1 if requests[name].method == "GET" else 2):
+            counted(game.server)  # The meter would miss the share of a read that began before it.
             other_game.game()  # It takes the cache's one place, so each request finds its game cold.
             with metered(game.server) as meter:
                 if send(name):
