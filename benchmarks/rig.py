@@ -108,6 +108,8 @@ class Rig:
                 time.sleep(0.1)
             yield psutil.Process(process.pid)
         finally:
+            if process.poll():
+                print(f"The server has died:\n{log.read_text()[-2000:]}", file=sys.stderr)
             process.terminate()
             process.wait()
             log.unlink()

@@ -17,19 +17,35 @@ const LONGEST_START_MS = 200_000;
 // Before it slows down, each table makes up to this many moves at once. So the tables are at different points
 // of a deal, and work that is done every so many moves is measured too.
 const HEAD_START = 16;
+// Tables of people open a few at a time, so that no server is overrun. Then each rests until all are open.
+const OPENING_AT_ONCE = pauseSeconds ? 8 : tables;
+let opened = 0;
+const resting = [];
 let yetToMove = new Set(Array(tables).keys());
 let measuring = false;
 let waits = [];
 let games = 0;
 
+function openNextTable() {
+  if (opened < tables) table(opened++);
+}
+
+function rest(move) {
+  openNextTable();
+  if (resting.push(move) < tables) return;
+  for (const each of resting) setTimeout(each, Math.random() * pauseSeconds * 1000);
+}
+
 async function table(number) {
-  let quickMoves = pauseSeconds ? number % HEAD_START : 0;
+  const quickMoves = pauseSeconds ? 1 + (number % HEAD_START) : 0;
+  let [begun, answered] = [0, 0];
   const think = (move) => {
-    if (!pauseSeconds || quickMoves > 0) move();
+    if (!pauseSeconds || ++begun <= quickMoves) move();
+    else if (begun === quickMoves + 1) rest(move);
     else setTimeout(move, (0.5 + Math.random()) * pauseSeconds * 1000);
   };
   const recordWait = (ms) => {
-    if (quickMoves-- > 0) return;
+    if (++answered <= quickMoves) return;
     waits.push(ms);
     if (yetToMove.delete(number) && !yetToMove.size && !measuring) setTimeout(measure, WARM_UP_MS);
   };
@@ -70,5 +86,4 @@ function requireAllToHaveMoved() {
 }
 
 setTimeout(() => measuring || requireAllToHaveMoved(), LONGEST_START_MS);
-// Tables of people open one after another, and not in a single burst.
-for (let number = 0; number < tables; number++) setTimeout(table, pauseSeconds ? number * 25 : 0, number);
+for (let lane = 0; lane < OPENING_AT_ONCE; lane++) openNextTable();
