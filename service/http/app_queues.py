@@ -39,6 +39,8 @@ class AppQueues:
         self._queues: dict[str, deque[Ticket]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._other_request_at = -math.inf
+        self._unqueued: set[asyncio.Future[None]] = set()
+        """The requests under way that were admitted without a queue."""
 
     def note_other_request(self) -> None:
         self._other_request_at = time.monotonic()
@@ -46,7 +48,12 @@ class AppQueues:
     def join(self, app_id: str) -> Ticket:
         """An idle app's request is admitted at once. The caller must `finish` the ticket."""
         ticket, queue = Ticket(), self._queues.get(app_id)
-        if queue is None:
+        if not self._queues and not self._others_are_active() and len(self._unqueued) < _BATCH:
+            # A queue would protect nobody, and would make each request wait for the one before it.
+            ticket.admitted.set()
+            self._unqueued.add(ticket.finished)
+            ticket.finished.add_done_callback(self._unqueued.discard)
+        elif queue is None:
             self._queues[app_id] = deque()
             ticket.admitted.set()
             task = asyncio.create_task(self._serve(app_id, [ticket]))
@@ -69,15 +76,16 @@ class AppQueues:
         queue = self._queues[app_id]
         while batch:
             seconds = await _time_taken_by(batch)
-            others_active = (
-                time.monotonic() < self._other_request_at + _ACTIVE_SECONDS or len(self._queues) > 1
-            )
-            if others_active and len(batch) > 1:  # One request at a time is no more than any caller sends.
+            # One request at a time is no more than any caller sends.
+            if self._others_are_active() and len(batch) > 1:
                 await asyncio.sleep(seconds * _PAUSE_FACTOR)
             batch = [queue.popleft() for _ in range(min(len(queue), _BATCH))]
             for ticket in batch:
                 ticket.admitted.set()
         del self._queues[app_id]
+
+    def _others_are_active(self) -> bool:
+        return time.monotonic() < self._other_request_at + _ACTIVE_SECONDS or len(self._queues) > 1
 
 
 async def _time_taken_by(batch: list[Ticket]) -> float:
