@@ -148,12 +148,12 @@ async def _results(libpq: PGconn) -> list[PGresult]:
 
 
 async def _wait_for_socket(
-    descriptor: int, watch: Callable[[int, Callable[[], None]], None], unwatch: Callable[[int], object]
+    descriptor: int, watch: Callable[[int, Callable[[], object]], None], unwatch: Callable[[int], object]
 ) -> None:
-    ready = asyncio.Event()
-    watch(descriptor, ready.set)
+    ready: asyncio.Future[None] = asyncio.Future()
+    watch(descriptor, lambda: ready.done() or ready.set_result(None))
     try:
-        await ready.wait()
+        await ready
     finally:
         unwatch(descriptor)
 

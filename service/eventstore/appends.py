@@ -26,6 +26,7 @@ from service.identity.players import named_players
 
 _APPEND = "SELECT outcome, names FROM append_events($1::jsonb)"
 _HEAD_FIELDS = projections.HEAD_COLUMNS.split(", ")
+_decode_names = json.Decoder(dict[str, str | None]).decode
 
 _LOCK_WAIT_MS = 250
 """Short, because the whole batch waits while one of its games is locked."""
@@ -166,7 +167,7 @@ def _outcomes(batch: Sequence[Append], rows: Sequence[Row]) -> dict[str, Outcome
 def _outcome(outcome: str, names: str) -> Outcome:
     match outcome:
         case "appended":
-            return json.decode(names, type=dict[str, str | None])
+            return _decode_names(names)
         case "token_ended":
             return wrong_token()
         case "head_missing":

@@ -1,8 +1,8 @@
-"""The router of the API, and the two helpers that handlers need besides Litestar's own."""
+"""The router of the API, and the helpers that handlers need besides Litestar's own."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import Self, TypeAlias, TypeVar
 
 from litestar import Router, route
 from litestar.di import NamedDependency
@@ -22,6 +22,15 @@ get = partial(route, http_method=["GET", "HEAD"])
 
 Injected: TypeAlias = NamedDependency[SkipValidation[T]]
 """A use case, injected under its name in `app.Services`."""
+
+
+class FrequentRoute(route):
+    """Litestar copies a handler for its guard, at a fiftieth of a move's cost. Our guards only read it."""
+
+    __slots__ = ()
+
+    def __copy__(self) -> Self:
+        return self
 
 
 def api_router(handlers: Sequence[ControllerRouterHandler]) -> Router:

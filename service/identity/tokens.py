@@ -3,7 +3,6 @@
 A token that is being replaced has two rows with one id. Both work until the new token is first used.
 """
 
-import uuid
 from collections.abc import Sequence
 from itertools import starmap
 
@@ -24,7 +23,7 @@ FROM tokens WHERE hash = ANY($1::bytea[]) AND {UNEXPIRED}"""
 
 def on_behalf_of(app_token_hash: bytes, player_id: str) -> bytes:
     """Stands for a token's hash when an app acts for a player. It is longer, so no token can hash to it."""
-    return app_token_hash + uuid.UUID(player_id).bytes
+    return app_token_hash + bytes.fromhex(player_id.replace("-", ""))
 
 
 async def holders(database: Database, hashes: Sequence[bytes]) -> list[Caller | None]:

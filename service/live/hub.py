@@ -36,10 +36,12 @@ class Watcher:
         self.channel = channel
         self.caller = caller
         self.dismissed = False
-        self._woken = asyncio.Event()
+        # Every move wakes several watchers. An `asyncio.Event` would cost each more time, and 700 bytes.
+        self._woken: asyncio.Future[None] = asyncio.Future()
 
     def wake(self) -> None:
-        self._woken.set()
+        if not self._woken.done():
+            self._woken.set_result(None)
 
     def dismiss(self) -> None:
         self.dismissed = True
@@ -47,8 +49,10 @@ class Watcher:
 
     async def woken(self) -> None:
         """Returns once `wake` has been called since the last return."""
-        await self._woken.wait()
-        self._woken.clear()
+        try:
+            await self._woken
+        finally:
+            self._woken = asyncio.Future()
 
 
 class Hub:

@@ -119,6 +119,7 @@ class Relay:
                 warned = True
                 self._listening, self._notify_until = False, math.inf
                 self._heads_check.seconds = _POLL_WITHOUT_LISTEN_SECONDS
+                self._turn_notifier.expect_notifications(False)
                 await asyncio.sleep(_RECONNECT_SECONDS)
 
     def _receive(self, payload: str) -> None:
@@ -126,6 +127,7 @@ class Relay:
             case ["heartbeat", self._node_id]:
                 # LISTEN works, and the other nodes now know that they have a listener.
                 self._heads_check.seconds = _POLL_SECONDS
+                self._turn_notifier.expect_notifications(True)
             case ["heartbeat", _]:
                 self._notify_until = time.monotonic() + _SILENCE_SECONDS
             case ["games", sender, *ids] if sender != self._node_id:

@@ -36,7 +36,7 @@ SELECT m.player_id::text AS player, g.game_id::text AS id, ruleset, prompt, prom
     CASE WHEN prompt <> 'invited' THEN due_at END AS deadline
 FROM memberships m JOIN games g USING (game_id)
 WHERE m.player_id = ANY($1::uuid[]) AND m.status IN ('waiting', 'playing') AND m.player_id = ANY(prompted)"""
-# This runs four times a second with thousands of players, so little is sent either way. Players are named by
+# This runs often, with thousands of players, so little is sent either way. Players are named by
 # the start of their ids, and the answer is one text, with a word `game,seq,player,...` for each prompt.
 _RECENT_PROMPTS = f"""
 SELECT string_agg(concat_ws(',', game_id, prompt_seq, array_to_string(prompted, ',')), ' ')
@@ -157,9 +157,15 @@ class TurnNotifier:
         self._polled_at: int | None = None
         self._last_polled: set[str] = set()
         self._sweep_batches = round_robin(self._inboxes, _PLAYERS_IN_A_READ)
+        self._check = Check(_RECENT_PROMPTS, self._on_poll, self._poll_parameters, reads_games=True)
+        self.expect_notifications(False)
 
     def checks(self) -> list[Check]:
-        return [Check(_RECENT_PROMPTS, self._on_poll, self._poll_parameters, 0.25, reads_games=True)]
+        return [self._check]
+
+    def expect_notifications(self, expected: bool) -> None:
+        """While LISTEN works, the poll need only find a lost notification's prompt within the second."""
+        self._check.seconds = 0.75 if expected else 0.25
 
     @contextmanager
     def inbox(self, player_id: str, wake: Callable[[], None]) -> Iterator[Inbox]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import datetime
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -52,6 +53,7 @@ def for_app(message: PersonalMessage, player_id: str, external_id: str) -> AppMe
     return AppMessage(**asdict(message), player_id=player_id, external_id=external_id)
 
 
+@lru_cache(maxsize=1024)
 def message_id(recipient: Recipient, message: PersonalMessage) -> str:
     """The same on every node and in every attempt. A restore reuses event ids, so it covers the time too."""
     identity = f"{recipient.id} {recipient.player_id} {message.type} {message.event_id} {message.at}"

@@ -38,8 +38,8 @@ _PUSHED_MILESTONES = [one for one in get_args(MilestoneType) if one not in ("gam
 _TICK_SECONDS = 1
 _RENEW_SECONDS = 2.9
 _PENDING_IN_A_READ = 1_000
-_PROMPT_DELAY_SECONDS = 0.05
-"""The reply to a move goes out first, and prompts cost less to send when several go together."""
+_PROMPT_DELAY_SECONDS = 0.2
+"""The reply to a move goes out first, and prompts cost less to send when many go together."""
 _FRESH_PROMPT_SECONDS = 0.5
 """A prompt that has waited longer is checked against its game's row before it is sent."""
 _RECHECK_STEP_SECONDS = 0.25

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any
 
-from litestar import Controller, Response, put
+from litestar import Controller, Response
 from litestar.openapi import ResponseSpec
 from litestar.params import HeaderParameter, PathParameter
 from msgspec import UNSET, UnsetType
@@ -29,7 +29,7 @@ from service.http.parameters import (
 )
 from service.http.problems import refusals
 from service.http.request import ApiRequest
-from service.http.routing import Injected, get
+from service.http.routing import FrequentRoute, Injected, get
 from service.http.sse import EventStream, stream_of
 
 MoveNumber = Annotated[int, PathParameter(description="The game's `turn.move`.", ge=1, le=LARGEST_NUMBER)]
@@ -62,8 +62,9 @@ class MovesController(Controller):
 
     tags = ("moves",)
 
-    @put(
+    @FrequentRoute(
         "/v1/games/{game_id:str}/moves/{move:str}",
+        http_method="PUT",
         guards=[players_only],
         responses=refusals(422),
         signed=True,
