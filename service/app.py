@@ -44,7 +44,7 @@ from service.features.tables.service import GameCreation, Lobby, Tables
 from service.http import problems
 from service.http.context import Backend
 from service.http.limits import Limiter
-from service.http.middleware import keep_external_ids_encoded
+from service.http.middleware import cors_only_with_origin, keep_external_ids_encoded
 from service.http.routing import api_router
 from service.http.static import serve_file
 from service.node import Node
@@ -153,7 +153,7 @@ def create_app(
         plugins=plugins,
         logging_config=None,
     )
-    app.asgi_handler = keep_external_ids_encoded(app.asgi_handler)
+    app.asgi_handler = keep_external_ids_encoded(cors_only_with_origin(app.asgi_handler))
     return app
 
 

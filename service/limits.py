@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from weakref import WeakValueDictionary
 
-from cachetools import LRUCache
+from lru import LRU
 
 from domain.messages import Message, Text, msg
 from service.errors import OverLimit, overloaded
@@ -48,7 +48,7 @@ class RateLimit:
         self._cost = None if amount is None else period * _SECOND // amount
         self._span = burst * period * _SECOND
         self._refusal = code, detail.with_values(amount=amount) if isinstance(detail, Message) else detail
-        self._full_at: LRUCache[str, int] = LRUCache(_MAX_CALLERS)
+        self._full_at: LRU[str, int] = LRU(_MAX_CALLERS)
 
     def spend(self, caller: str) -> None:
         self.require_credit(caller)

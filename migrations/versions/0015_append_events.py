@@ -6,14 +6,19 @@ revision = "0015"
 down_revision = "0014"
 
 # PostgreSQL caches a function's plans, even behind a pooler. `plan_cache_mode` makes it do so from the first
-# call. `enable_seqscan` stops it from caching a full scan of a table that is still small.
+# call. `enable_seqscan` stops it from caching a full scan of a table that is still small, and
+# `enable_bitmapscan` from building a bitmap for a few players.
 # Each statement names one game, or only tables that are not sharded, so Citus commits it in one phase.
 APPEND_EVENTS = """
 CREATE OR REPLACE FUNCTION append_events(commands jsonb) RETURNS TABLE (outcome text, names text)
-LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
+AS $$
 DECLARE
     c record;
-    e record;
+    entry jsonb;
+    entry_seq integer;
+    entry_body bytea;
+    entry_hash bytea;
     found_names jsonb;
     label text;
 BEGIN
@@ -59,11 +64,13 @@ BEGIN
             CONTINUE;
         END IF;
 
-        FOR e IN
-            SELECT seq, decode(body, 'base64') AS body, decode(hash, 'base64') AS hash
-            FROM jsonb_to_recordset(c.entries) AS (seq integer, body text, hash text)
-        LOOP
-            INSERT INTO events (game_id, seq, body, hash) VALUES (c.game_id, e.seq, e.body, e.hash);
+        FOR place IN 0 .. jsonb_array_length(c.entries) - 1 LOOP
+            entry := c.entries -> place;
+            entry_seq := (entry -> 'seq')::integer;
+            entry_body := decode(entry ->> 'body', 'base64');
+            entry_hash := decode(entry ->> 'hash', 'base64');
+            INSERT INTO events (game_id, seq, body, hash)
+            VALUES (c.game_id, entry_seq, entry_body, entry_hash);
         END LOOP;
 
         SELECT coalesce(jsonb_object_agg(id, name), '{}')

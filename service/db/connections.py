@@ -28,8 +28,8 @@ CONNECT_SECONDS = 3
 class Connection(AsyncConnection[Row]):
     has_session_settings = False
     """Whether the pool has set its defaults for the whole session, which is unsafe behind a pooler."""
-    prepared: Mapping[str, bytes] = {}
-    """The name of each statement that `prepare` has been given."""
+    prepared: Mapping[str, tuple[bytes, Transformer]] = {}
+    """For each statement that `prepare` has been given, its name and what converts its values."""
 
 
 class _HexDumper(Dumper):
@@ -96,16 +96,17 @@ async def execute(
     Outside a transaction they form one of their own. This drives libpq's pipeline mode directly,
     because psycopg's `pipeline()` takes twice the CPU, and every move comes this way.
     """
-    libpq, adapter = connection.pgconn, Transformer(connection)
+    libpq = connection.pgconn
+    name, adapter = connection.prepared.get(sql) or (None, Transformer(connection))
     values = adapter.dump_sequence(parameters, [PyFormat.AUTO] * len(parameters))
     try:
         libpq.enter_pipeline_mode()
         for statement in before:
-            if name := connection.prepared.get(statement):
-                libpq.send_query_prepared(name, None)
+            if prepared := connection.prepared.get(statement):
+                libpq.send_query_prepared(prepared[0], None)
             else:
                 libpq.send_query_params(statement.encode(), None)
-        if name := connection.prepared.get(sql):
+        if name:
             libpq.send_query_prepared(name, values, adapter.formats, Format.BINARY)
         else:
             libpq.send_query_params(sql.encode(), values, adapter.types, adapter.formats, Format.BINARY)
@@ -127,7 +128,7 @@ async def prepare(connection: Connection, sql: str) -> None:
     if sql not in connection.prepared:
         name = f"statement_{len(connection.prepared)}"
         await execute(connection, f"PREPARE {name} AS {sql}")
-        connection.prepared = {**connection.prepared, sql: name.encode()}
+        connection.prepared = {**connection.prepared, sql: (name.encode(), Transformer(connection))}
 
 
 async def _results(libpq: PGconn) -> list[PGresult]:

@@ -2,14 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, nullcontext
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 from weakref import WeakValueDictionary
 
-from cachetools import LRUCache
+from lru import LRU
 
 from domain.game.fold import advance, fold
 from domain.game.log import Entry, Head, Transition
@@ -50,6 +49,25 @@ class _GameLock(asyncio.Lock):
     outage: Unavailable | None = None
     """The last outage that a holder met. Those who were waiting fail with it, and need not time out."""
 
+    async def __aenter__(self) -> None:
+        earlier_outage = self.outage
+        if self.locked():
+            try:
+                async with asyncio.timeout(_LOCK_WAIT_SECONDS):
+                    await self.acquire()
+            except TimeoutError:
+                raise game_busy() from None
+        else:  # As it nearly always is. A timer would be a fiftieth of a move's cost.
+            await self.acquire()
+        if self.outage and self.outage is not earlier_outage:
+            self.release()
+            raise self.outage
+
+    async def __aexit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Unavailable) and error.code == "database_unavailable":
+            self.outage = error
+        self.release()
+
 
 @dataclass(slots=True)
 class _CachedGame:
@@ -69,7 +87,7 @@ class Games:
         self._database = database.reserved
         self._history = history
         self._watchers = watchers
-        self._cache: LRUCache[str, _CachedGame] = LRUCache(cache_size)
+        self._cache: LRU[str, _CachedGame] = LRU(cache_size)
         self._locks: WeakValueDictionary[str, _GameLock] = WeakValueDictionary()
         self._log_reads: Batcher[events.Range, list[Entry]] = Batcher(
             partial(events.read_ranges, database.reserved),
@@ -79,27 +97,9 @@ class Games:
         # Any reader may ask this. In batches, all of them together take only one of play's connections.
         self._play_lookups = Batcher(self._are_playing, key=lambda asked: database.batch_key(asked[0]))
 
-    @asynccontextmanager
-    async def locked(self, game_id: str) -> AsyncIterator[None]:
+    def locked(self, game_id: str) -> _GameLock:
         """One command or load at a time for a game on this node. Between nodes, the head check decides."""
-        lock = self._locks.setdefault(game_id, _GameLock())
-        earlier_outage = lock.outage
-        try:
-            # The lock is nearly always free, and a timer would be a fiftieth of a move's cost.
-            async with asyncio.timeout(_LOCK_WAIT_SECONDS) if lock.locked() else nullcontext():
-                await lock.acquire()
-        except TimeoutError:
-            raise game_busy() from None
-        try:
-            if lock.outage and lock.outage is not earlier_outage:
-                raise lock.outage
-            yield
-        except Unavailable as error:
-            if error.code == "database_unavailable":
-                lock.outage = error
-            raise
-        finally:
-            lock.release()
+        return self._locks.setdefault(game_id, _GameLock())
 
     def cached(self, game_id: str) -> Head | None:
         """The game as this node last knew it. It may be stale, so no answer may rest on it alone."""

@@ -1,7 +1,9 @@
 """The command path: decide on the cached game, commit under the head check, and only then tell anyone."""
 
+import asyncio
 import secrets
 from collections.abc import Callable
+from functools import cache
 
 from domain.fairness.seeds import SEED_BYTES
 from domain.game import log
@@ -98,9 +100,17 @@ class Referee:
         self.games.remember(transition)
         if append.expected_head is not None:  # A new game's label is stored after its names were read.
             self.games.remember_names(transition.head.game, names)
+        asyncio.get_running_loop().call_soon(self._follow_up, transition)  # The reply goes out first.
+        return True
+
+    def _follow_up(self, transition: Transition) -> None:
         command = transition.records[0].command
         if isinstance(command, MakeMove):
-            metrics.MOVES.labels(transition.head.game.setup.ruleset, command.by).inc()
+            _move_counter(transition.head.game.setup.ruleset, command.by)()
         for follow_up in self.after_commit:
             follow_up(transition.head)
-        return True
+
+
+@cache
+def _move_counter(ruleset: str, by: str) -> Callable[[], None]:
+    return metrics.MOVES.labels(ruleset, by).inc

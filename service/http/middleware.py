@@ -35,6 +35,16 @@ def keep_external_ids_encoded(app: ASGIApp) -> ASGIApp:
     return middleware
 
 
+def cors_only_with_origin(cors: Any) -> ASGIApp:
+    """Litestar's CORS middleware decodes all the headers of a request, even if it then has nothing to do."""
+
+    def middleware(scope: Any, receive: Receive, send: Send) -> Awaitable[None]:
+        app: ASGIApp = cors if b"origin" in dict(scope["headers"]) else cors.app
+        return app(scope, receive, send)
+
+    return middleware
+
+
 def answer_options(app: ASGIApp) -> ASGIApp:
     """Litestar's own answer to OPTIONS names only the first of a path's methods, and runs its guard."""
 
@@ -75,7 +85,9 @@ def track_requests(app: ASGIApp) -> ASGIApp:
             if b"text=true" in scope["query_string"]:  # Even if there happened to be no sentence.
                 context.choose_language()
             _add_headers(message["headers"], request_id, context.spoken)
-            _record(context, message["status"], time.perf_counter() - began)
+            seconds = time.perf_counter() - began
+            # Only once the reply has gone out.
+            asyncio.get_running_loop().call_soon(_record, context, message["status"], seconds)
             await send(message)
 
         limiter.requests_under_way += 1

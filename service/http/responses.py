@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 from litestar import Response
+from litestar.types import ASGIApp, Receive, Scope, Send
 from msgspec import Raw, Struct
 from msgspec.structs import asdict, replace
 
@@ -33,6 +34,18 @@ async def encode_response(response: Response[Any]) -> Response[Any]:
             response.content = await budget.finish(compression.packed, body)
             response.headers["content-encoding"] = "gzip"
     return response
+
+
+async def json_reply(status: int, value: Struct) -> ASGIApp:
+    """The reply to a write, which is never compressed."""
+    body = await encoded(current.get().actor.budget, value)
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+
+    async def reply(scope: Scope, receive: Receive, send: Send) -> None:
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        await send({"type": "http.response.body", "body": body, "more_body": False})
+
+    return reply
 
 
 def _may_compress(context: RequestContext) -> bool:

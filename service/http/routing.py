@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
-from litestar import Router, route
+from litestar import Litestar, Request, Router, route
 from litestar.di import NamedDependency
 from litestar.params import SkipValidation
-from litestar.types import ControllerRouterHandler
+from litestar.types import ASGIApp, ControllerRouterHandler
 
 from service.http.bodies import LARGEST_BODY
 from service.http.middleware import answer_options, track_requests
 from service.http.problems import handle_api_error
 from service.http.request import ApiRequest, prepare_request
-from service.http.responses import encode_response
+from service.http.responses import encode_response, json_reply
 
 T = TypeVar("T")
 
@@ -25,12 +25,17 @@ Injected: TypeAlias = NamedDependency[SkipValidation[T]]
 
 
 class FrequentRoute(route):
-    """Litestar copies a handler for its guard, at a fiftieth of a move's cost. Our guards only read it."""
+    """A handler that skips two steps which a move does not need. It must return a struct, to a write."""
 
     __slots__ = ()
 
     def __copy__(self) -> Self:
+        """Litestar copies a handler for its guard, but our guards only read it."""
         return self
+
+    async def to_response(self, app: Litestar, data: Any, request: Request[Any, Any, Any]) -> ASGIApp:
+        """Litestar's `Response` provides for cookies, media types and more."""
+        return await json_reply(self.status_code, data)
 
 
 def api_router(handlers: Sequence[ControllerRouterHandler]) -> Router:

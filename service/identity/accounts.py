@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from cachetools import LRUCache
+from lru import LRU
 
 from domain.game.state import Game
 from domain.game.views.game import Names, app_key
@@ -37,7 +37,7 @@ class Accounts:
         self.after_change: list[Callable[[Sequence[str]], Awaitable[None]]] = []
         """Each is given the players for whom this node has just ended a token."""
         self._database = database.reserved
-        self._callers: LRUCache[bytes, Caller] = LRUCache(_CACHED_CALLERS)
+        self._callers: LRU[bytes, Caller] = LRU(_CACHED_CALLERS)
         self._token_lookups = Batcher(partial(tokens.holders, self._database))
         self._name_lookups: Batcher[_Wanted, Names] = Batcher(
             self._look_up_names, key=lambda wanted: database.batch_key(*wanted.labelled_game_ids)
