@@ -39,21 +39,18 @@ class AppQueues:
         self._queues: dict[str, deque[Ticket]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._other_request_at = -math.inf
-        self._unqueued: set[asyncio.Future[None]] = set()
-        """The requests under way that were admitted without a queue."""
 
     def note_other_request(self) -> None:
         self._other_request_at = time.monotonic()
 
+    def are_needed(self, requests_under_way: int) -> bool:
+        """Not while one app has a quiet node to itself. Its requests would only wait for one another."""
+        return bool(self._queues) or requests_under_way > _BATCH or self._others_are_active()
+
     def join(self, app_id: str) -> Ticket:
         """An idle app's request is admitted at once. The caller must `finish` the ticket."""
         ticket, queue = Ticket(), self._queues.get(app_id)
-        if not self._queues and not self._others_are_active() and len(self._unqueued) < _BATCH:
-            # A queue would protect nobody, and would make each request wait for the one before it.
-            ticket.admitted.set()
-            self._unqueued.add(ticket.finished)
-            ticket.finished.add_done_callback(self._unqueued.discard)
-        elif queue is None:
+        if queue is None:
             self._queues[app_id] = deque()
             ticket.admitted.set()
             task = asyncio.create_task(self._serve(app_id, [ticket]))

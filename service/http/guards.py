@@ -142,14 +142,15 @@ async def _authenticate(context: RequestContext, options: Mapping[str, Any]) -> 
     account = _account_of(caller) if caller else context.address
     context.actor = Actor(caller, account, backend.budgets.of(account), context.header(b"invite"))
     (limiter.with_token if caller else limiter.anonymous).spend(account)
-    if limiter.app_queues and (app_id := app_of(account)):
-        context.ticket = limiter.app_queues.join(app_id)
+    queues, app_id = limiter.app_queues, app_of(account)
+    if queues and not app_id:
+        queues.note_other_request()
+    elif queues and app_id and queues.are_needed(limiter.requests_under_way):
+        context.ticket = queues.join(app_id)
         if not context.ticket.admitted.is_set():
             with limiter.waiting():
                 await context.ticket.admitted.wait()
             await _identify(context, options)  # The token may have ended meanwhile.
-    elif limiter.app_queues:
-        limiter.app_queues.note_other_request()
     return caller
 
 

@@ -88,7 +88,6 @@ def test_past_an_apps_rate_its_requests_are_refused_and_nobody_elses(node, membe
 def test_an_apps_queue_is_bounded_and_served_in_batches_that_no_stuck_request_holds_up():
     async def scene():
         queues = AppQueues()
-        queues.note_other_request()
         _stuck, *waiting = (queues.join("app") for _ in range(MOST_WAITING + 1))
         with pytest.raises(OverLimit):
             queues.join("app")
@@ -103,18 +102,11 @@ def test_an_apps_queue_is_bounded_and_served_in_batches_that_no_stuck_request_ho
     asyncio.run(asyncio.wait_for(scene(), PATIENCE))
 
 
-def test_an_app_that_has_the_node_to_itself_queues_only_past_a_few_requests_at_once():
-    async def scene():
-        queues = AppQueues()
-        for _ in range(100):
-            pair = [queues.join("app"), queues.join("app")]
-            assert all(ticket.admitted.is_set() for ticket in pair)
-            for ticket in pair:
-                ticket.finish()
-            await asyncio.sleep(0)
-        assert sum(queues.join("app").admitted.is_set() for _ in range(100)) < 20
-
-    asyncio.run(scene())
+def test_an_app_goes_unqueued_only_while_it_has_a_quiet_node_to_itself():
+    queues = AppQueues()
+    assert [queues.are_needed(under_way) for under_way in (1, 2, 100)] == [False, False, True]
+    queues.note_other_request()
+    assert queues.are_needed(1)
 
 
 def test_with_closed_registration_only_the_operator_and_apps_make_players(node, club, members):
