@@ -126,7 +126,9 @@ async def _game_ids(database: Database) -> AsyncIterator[str]:
     """Every game that has an event, in order of id."""
     last = "0" * 32
     while rows := await database.read(
-        "SELECT DISTINCT game_id, game_id::text FROM events WHERE game_id > $1::uuid ORDER BY 1 LIMIT $2",
+        # Citus cannot sort by a column whose name another has too.
+        """SELECT DISTINCT game_id, game_id::text AS id FROM events
+           WHERE game_id > $1::uuid ORDER BY game_id LIMIT $2""",
         last,
         _PAGE,
     ):
