@@ -130,3 +130,6 @@ async def attempt(work: Awaitable[None]) -> None:
         pass  # The pool has logged the cause, and a later poll finds the work again.
     except Exception:
         log.exception("A background task failed.")
+    # Python 3.11's `wait_for`, which psycopg's pool uses, can swallow a cancellation. A loop would never end.
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError
