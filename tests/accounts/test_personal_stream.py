@@ -188,6 +188,7 @@ def test_other_peoples_moves_cause_no_read_for_a_stream(node, other_node, no_swe
         for each, notifier in zip((node, other_node), notifiers, strict=True):
             stack.enter_context(register(each).own_stream())
             monkeypatch.setattr(notifier._reads, "submit", reads.append)
+        wait_until(lambda: notifiers[1]._polled_at)  # The first poll sets this before it has an answer.
         table.play(10)
         ended = other_node.app.state.node.clock()
         wait_until(lambda: (notifiers[1]._polled_at or 0) > ended)
