@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 import psycopg
-from psycopg import AsyncConnection
+from psycopg import AsyncConnection, abc
 from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap, Dumper, PyFormat, Transformer
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -28,7 +28,7 @@ CONNECT_SECONDS = 3
 class Connection(AsyncConnection[Row]):
     has_session_settings = False
     """Whether the pool has set its defaults for the whole session, which is unsafe behind a pooler."""
-    prepared: Mapping[str, tuple[bytes, Transformer]] = {}
+    prepared: Mapping[str, tuple[bytes, abc.Transformer]] = {}
     """For each statement that `prepare` has been given, its name and what converts its values."""
 
 
@@ -149,10 +149,10 @@ async def _results(libpq: PGconn) -> list[PGresult]:
 
 
 async def _wait_for_socket(
-    descriptor: int, watch: Callable[[int, Callable[[], object]], None], unwatch: Callable[[int], object]
+    descriptor: int, watch: Callable[[int, Callable[[], None]], None], unwatch: Callable[[int], object]
 ) -> None:
     ready: asyncio.Future[None] = asyncio.Future()
-    watch(descriptor, lambda: ready.done() or ready.set_result(None))
+    watch(descriptor, lambda: None if ready.done() else ready.set_result(None))
     try:
         await ready
     finally:
