@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from litestar import Request
-from litestar.types import Empty, Receive
+from litestar.types import Receive
 
 from domain.messages import msg
 from service.errors import Malformed, TooLarge
@@ -19,8 +19,6 @@ from service.live.hub import Watcher
 LongPollTimeout = Callable[[Watcher], AbstractContextManager[None]]
 """While its block runs, it dismisses the watcher once the time is up or the client has left."""
 
-HAS_ARRIVED = "has_arrived"
-"""The server puts this in a request's state once it has received all of it."""
 _LONGEST_WAIT_SECONDS = 30
 
 
@@ -44,14 +42,6 @@ class ApiRequest(Request[Any, Any, Any]):
         return bodies.decode(await self.body(), kind, handler.opt.get("respell"))
 
     async def body(self) -> bytes:
-        """Most bodies are small and plain, and come with their head. Those need not be streamed."""
-        if self._body is Empty and HAS_ARRIVED in self.scope["state"]:
-            headers = current.get().headers
-            size = int(headers.get(b"content-length", 0))
-            if 0 < size <= bodies.LARGEST_BODY and b"content-encoding" not in headers:
-                if (message := await self.receive())["type"] != "http.request":
-                    raise _cut_off()
-                self._body = message["body"]
         return await super().body() or b"{}"
 
     async def stream(self) -> AsyncGenerator[bytes, None]:
@@ -79,7 +69,7 @@ class ApiRequest(Request[Any, Any, Any]):
             yield message["body"]
             if not message["more_body"]:
                 return
-        raise _cut_off()
+        raise Malformed("incomplete_body", msg("The body was cut off."))
 
     def long_poll_timeout(self, seconds: float) -> LongPollTimeout | None:
         """None means not to wait."""
@@ -125,10 +115,6 @@ async def disconnection(receive: Receive) -> None:
     """Returns once the client has gone. ASGI reports the end of our own reply in the same way."""
     while (await receive())["type"] != "http.disconnect":
         pass
-
-
-def _cut_off() -> Malformed:
-    return Malformed("incomplete_body", msg("The body was cut off."))
 
 
 def _too_large(limit: int) -> TooLarge:

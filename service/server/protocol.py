@@ -14,7 +14,6 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol, RequestResponseCycle
 
 from service.http.problems import problem_body
-from service.http.request import HAS_ARRIVED
 from service.server.connection_limit import ConnectionLimit
 
 MAX_HEAD_BYTES = 32 * 1024
@@ -117,7 +116,6 @@ class BoundedHttp(HttpToolsProtocol):
         if self._request_timer:
             self._request_timer.cancel()
             self._request_timer = None
-        self.scope["state"][HAS_ARRIVED] = True
         super().on_message_complete()
 
     def _parse(self, data: bytes) -> None:
