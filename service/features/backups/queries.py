@@ -132,9 +132,9 @@ class Replaced:
     async def games_to_compare(self) -> AsyncIterator[Difference]:
         """The backup's open games, and its ended ones whose logs have grown since."""
         last = "0" * 32
-        page = (
-            "SELECT game_id::text, seq, status FROM games WHERE game_id > $1::uuid ORDER BY game_id LIMIT $2"
-        )
+        # Without the alias, ORDER BY would mean the text, which no index holds.
+        page = """SELECT game_id::text AS id, seq, status FROM games
+                  WHERE game_id > $1::uuid ORDER BY game_id LIMIT $2"""
         while rows := await self._database.read(page, last, _PAGE):
             ids, last = [game_id for game_id, *_ in rows], rows[-1][0]
             of_these = "WHERE game_id = ANY($1::uuid[])"
