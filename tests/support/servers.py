@@ -27,10 +27,11 @@ METRICS_TOKEN = "the-tests-metrics-token"
 
 def wait_until(condition, seconds=PATIENCE):
     """Returns the first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"still not so after {seconds} seconds"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"still not so after {seconds} seconds"
+        time.sleep(min(0.02 + waited / 10, 0.2))  # Each look takes CPU from whatever is awaited.
     return value
 
 
