@@ -20,7 +20,7 @@ from benchmarks import (
     simulator,
     versus,
 )
-from benchmarks.rig import LAST_RELEASE, rig
+from benchmarks.rig import rig
 
 PARTS = (
     "paced",
@@ -60,9 +60,7 @@ def main() -> None:
         "--tables", type=int, nargs="+", default=paced.TABLES, help="for `paced` (default: %(default)s)"
     )
     parser.add_argument("--games", type=int, default=10**5, help="for `results` (default: %(default)s)")
-    parser.add_argument(
-        "--commit", default=LAST_RELEASE, help="for `paced` and `release` to compare with (default: 1.1's)"
-    )
+    parser.add_argument("--commit", help="to compare with, in `paced` and in `release` (which takes HEAD)")
     asked = parser.parse_args()
     if unknown := set(asked.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
@@ -71,7 +69,7 @@ def main() -> None:
         parts = {
             "paced": lambda: paced.measure(bench, asked.rounds, asked.seconds, asked.commit, asked.tables),
             "versus": lambda: versus.measure(bench, asked.rounds, asked.seconds),
-            "release": lambda: versus.release(bench, asked.rounds, asked.seconds / 3, asked.commit),
+            "release": lambda: versus.release(bench, asked.rounds, asked.seconds / 3, asked.commit or "HEAD"),
             "signing": lambda: versus.signing(bench, asked.rounds, asked.seconds / 3),
             "seen": lambda: versus.seen(bench, asked.rounds, asked.seconds / 3),
             "workers": lambda: versus.workers(bench, asked.rounds, asked.seconds / 3),

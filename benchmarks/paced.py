@@ -1,12 +1,11 @@
-"""Manni at the pace that people play, beside boardgame.io and another commit. Each run has a new database."""
+"""Manni at the pace that people play, beside boardgame.io. Each run has a new database."""
 
 import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from operator import truediv
-from pathlib import Path
 
 from benchmarks.load import Run, drive, in_turns, spread
 from benchmarks.rig import Rig, Server, checked_out, free_port
@@ -25,9 +24,12 @@ Start = Callable[[str], AbstractContextManager[Server]]
 """Starts a server on that database."""
 
 
-def measure(rig: Rig, rounds: int, seconds: float, commit: str, sizes: Sequence[int]) -> None:
-    with checked_out(commit) as earlier:
-        systems = _systems(rig, commit, earlier)
+def measure(rig: Rig, rounds: int, seconds: float, commit: str | None, sizes: Sequence[int]) -> None:
+    with ExitStack() as stack:
+        ours: dict[str, Start] = {_OURS: rig.croupier, _WEBHOOK: partial(_with_webhook, rig)}
+        if commit:
+            ours[commit] = partial(rig.croupier, source=stack.enter_context(checked_out(commit)))
+        systems = ours | {_IN_MEMORY: lambda _: rig.peer(), "boardgame.io on PostgreSQL": rig.peer}
         for tables in sizes:
             plans = {title: partial(_timed, rig, start, tables, seconds) for title, start in systems.items()}
             runs = in_turns(plans, rounds)
@@ -37,21 +39,11 @@ def measure(rig: Rig, rounds: int, seconds: float, commit: str, sizes: Sequence[
             }
             print(f"\nTables: {tables:,}. Median (least to greatest) of {rounds} rounds of {seconds:g} s.\n")
             _report(runs, counts, commit)
-        for title in (_OURS, _WEBHOOK, commit):
-            idle = _sql_a_second_when_idle(rig, systems[title])
+        for title, start in ours.items():
+            idle = _sql_a_second_when_idle(rig, start)
             print(
                 f"\n{title}, idle: {idle.statements:.1f} statements a second, {idle.round_trips:.1f} trips."
             )
-
-
-def _systems(rig: Rig, commit: str, earlier: Path) -> dict[str, Start]:
-    return {
-        _OURS: rig.croupier,
-        _WEBHOOK: partial(_with_webhook, rig),
-        commit: partial(rig.croupier, source=earlier),
-        _IN_MEMORY: lambda _: rig.peer(),
-        "boardgame.io on PostgreSQL": rig.peer,
-    }
 
 
 @contextmanager
@@ -92,7 +84,7 @@ def _sql_a_second_when_idle(rig: Rig, start: Start) -> SqlCounts:
         return SqlCounts(*(count / _COUNTING_SECONDS for count in counter.take()))
 
 
-def _report(runs: dict[str, list[Run]], counts: dict[str, SqlCounts], commit: str) -> None:
+def _report(runs: dict[str, list[Run]], counts: dict[str, SqlCounts], commit: str | None) -> None:
     def row(title: str, figure: Callable[[Run], float], digits: int, against: str | None = None) -> None:
         units = [figure(run) if against else 1 for run in runs[against or _OURS]]
         cells = (spread(map(truediv, map(figure, each), units), digits) for each in runs.values())
@@ -107,7 +99,8 @@ def _report(runs: dict[str, list[Run]], counts: dict[str, SqlCounts], commit: st
     row("Of that, PostgreSQL's", lambda run: run.postgres_us / 1000, 2)
     row("CPU, times that of boardgame.io in memory", cpu_ms, 2, against=_IN_MEMORY)
     row("Median wait, ms", lambda run: run.p50_ms, 1)
-    row(f"Median wait, times {commit}'s", lambda run: run.p50_ms, 2, against=commit)
+    if commit:
+        row(f"Median wait, times {commit}'s", lambda run: run.p50_ms, 2, against=commit)
     row("99th percentile wait, ms", lambda run: run.p99_ms, 1)
     print(f"| SQL statements a move | {' | '.join(f'{each.statements:.1f}' for each in counts.values())} |")
     print(f"| Round trips a move | {' | '.join(f'{each.round_trips:.1f}' for each in counts.values())} |")

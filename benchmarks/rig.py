@@ -22,7 +22,6 @@ from service.db.private_postgres import PrivatePostgres
 HERE = Path(__file__).parent
 ROOT = HERE.parent
 PEER = HERE / "peer"
-LAST_RELEASE = "91fe904"
 _START_SECONDS = 60
 
 
