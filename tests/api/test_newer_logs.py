@@ -7,38 +7,14 @@ import pytest
 
 from domain.fairness import seeds
 from domain.fairness.chain import canonical, link
-from domain.manni import Manni
-from domain.manni.actions import KeepHand, PlayCard, TakeManni
-from domain.manni.cards import Card
-from domain.ruleset import Action
 from service.openapi.document import document
 from tests.api.helpers import log_of, new_auditor, playable, sql, timers_have_looked
+from tests.api.manni_two import ManniTwo
 from tests.disputes.house import tamper, unguarded
 from tests.game.test_growth import LATER, ManniWithAnOption, in_place_of_its_namesake
 from tests.support.api import Caller, HttpTable, ok, problem, register
 from tests.support.routes import about_a_game, every_request, for_auditors
 from tests.support.servers import croupier
-
-
-class PlayFace(Action, frozen=True, tag="play_card"):
-    """Version 2 calls the card by another name."""
-
-    face: Card
-    """The card."""
-
-
-class ManniTwo(Manni):
-    version = 2
-    action_types = (KeepHand, PlayFace)
-
-    def legal(self, state):
-        legal = [one for one in super().legal(state) if not isinstance(one, TakeManni)]
-        return [PlayFace(one.card) if isinstance(one, PlayCard) else one for one in legal]
-
-    def decide(self, state, action, shuffle):
-        return super().decide(
-            state, PlayCard(action.face) if isinstance(action, PlayFace) else action, shuffle
-        )
 
 
 def test_each_game_reads_its_moves_by_the_version_that_it_began_with(serve):

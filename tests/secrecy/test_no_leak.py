@@ -15,6 +15,7 @@ from collections import defaultdict
 from unittest.mock import patch
 
 import msgspec
+import psycopg
 import pytest
 
 from domain.game import log
@@ -32,7 +33,7 @@ from service.identity.tokens import on_behalf_of
 from tests import third_game
 from tests.accounts.listening import heard
 from tests.contract.document import OPERATIONS
-from tests.disputes.house import FIRST_SETUPS, every_game, node_on, sql
+from tests.disputes.house import FIRST_SETUPS, every_game, node_on
 from tests.support.api import HTTP, Caller, ok
 from tests.support.feed import present
 from tests.support.leaks import plant_in_events, plant_in_refusals, plant_in_view
@@ -63,20 +64,22 @@ def worlds(databases, tmp_path_factory):
         databases.drop(url)
 
 
-def account(node, case, name, role="player"):
+def account(node, database, case, name, role="player"):
     identity, token = str(uuid.UUID(hex_seed(case, name)[:32])), f"token-{case}-{name}"
-    sql(node, "INSERT INTO players (id, role, name) VALUES (%s, %s, %s)", identity, role, str(name))
-    sql(node, "INSERT INTO tokens (hash, player_id) VALUES (%s, %s)", token_hash(token.encode()), identity)
+    key = token_hash(token.encode())
+    database.execute("INSERT INTO players (id, role, name) VALUES (%s, %s, %s)", [identity, role, str(name)])
+    database.execute("INSERT INTO tokens (hash, player_id) VALUES (%s, %s)", [key, identity])
     return Caller(node, token, identity)
 
 
-def apps_player(node, case):
-    app, identity = account(node, case, f"app-{case}", "app"), str(uuid.UUID(hex_seed(case, 1)[:32]))
+def apps_player(node, database, case):
+    app = account(node, database, case, f"app-{case}", "app")
+    identity = str(uuid.UUID(hex_seed(case, 1)[:32]))
     columns = "id, app_id, external_id, role, name, app_name"
     statement = f"INSERT INTO players ({columns}) VALUES (%s, %s, %s, 'player', '1', 'App')"
-    sql(node, statement, identity, app.id, f"member of {node.port}")
+    database.execute(statement, [identity, app.id, f"member of {node.port}"])
     key = on_behalf_of(token_hash(app.token.encode()), identity)
-    sql(node, "INSERT INTO tokens (hash, player_id, scope) VALUES (%s, %s, 'play')", key, identity)
+    database.execute("INSERT INTO tokens (hash, player_id, scope) VALUES (%s, %s, 'play')", [key, identity])
     return Caller(node, app.token, identity, {"On-Behalf-Of": identity})
 
 
@@ -85,11 +88,12 @@ class World:
 
     def __init__(self, node, case, setup, script, viewer, piles):
         self.node, self.setup, self.script, self.viewer = node, setup, script, viewer
-        self.players = [
-            apps_player(node, case) if seat == 1 else account(node, case, seat)
-            for seat in range(setup.seat_count)
-        ]
-        self.auditor = account(node, case, "auditor", "auditor")
+        with psycopg.connect(node.database_url) as database:
+            self.players = [
+                apps_player(node, database, case) if seat == 1 else account(node, database, case, seat)
+                for seat in range(setup.seat_count)
+            ]
+            self.auditor = account(node, database, case, "auditor", "auditor")
         self.me = Caller(node) if viewer.seat is None else self.players[viewer.seat]
         self.other = self.players[0 if viewer.seat else 1]
         self.seen = defaultdict(list)
