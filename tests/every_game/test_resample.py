@@ -27,22 +27,17 @@ def answer(rules, state, action):
     return "accepted"
 
 
-def test_the_seat_sees_the_same_and_every_card_is_there_once(expert_setup):
+def test_the_seat_sees_the_same_is_refused_the_same_and_every_card_is_there_once(expert_setup):
     rules, cards = expert_setup.ruleset, expert_setup.kit.cards
-    for seed in range(2):
-        moved = []
-        for known, real, other in resamplings(expert_setup, seed):
+    first, second = (list(resamplings(expert_setup, seed)) for seed in range(2))
+    for game in (first, second):
+        for known, real, other in game:
             assert rules.to_move(other) == known.seat
             assert rules.view(other, Viewer(known.seat)) == known.view
             assert rules.view(other, SPECTATOR) == rules.view(real, SPECTATOR)
             assert tuple(rules.legal(other)) == known.legal
             assert cards(other) == cards(real)
-            moved.append(other != real)
-        assert sum(moved) > len(moved) / 2
-
-
-def test_no_refusal_tells_it_from_the_real_state(expert_setup):
-    rules = expert_setup.ruleset
-    for _, real, other in list(resamplings(expert_setup, 0))[::13]:
+        assert sum(other != real for _, real, other in game) > len(game) / 2
+    for _, real, other in first[::13]:
         for action in expert_setup.kit.candidates(real):
             assert answer(rules, other, action) == answer(rules, real, action)

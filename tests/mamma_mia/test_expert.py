@@ -39,42 +39,39 @@ class Distrustful:
         return bound - 1
 
 
-def resamplings(seats, options):
+@pytest.fixture(scope="module", params=SETUPS, ids=lambda setup: f"{setup[0]}-{setup[1]['variant']}")
+def resamplings(request):
     """At each move of a game: the real kitchen and a resampled one."""
     dice = FairDice(b"kitchen", "")
-    for game in games(seats, options):
-        yield state_of(game), RULES.resample(game.knowledge(), dice)
+    return [(state_of(game), RULES.resample(game.knowledge(), dice)) for game in games(*request.param)]
 
 
 def ingredients(supply):
     return Counter(card for card in supply if card != "mamma_mia")
 
 
-@every_setup
-def test_the_oven_and_the_used_pile_lie_where_they_do(seats, options):
-    for real, other in resamplings(seats, options):
+def test_the_oven_and_the_used_pile_lie_where_they_do(resamplings):
+    for real, other in resamplings:
         hidden = {name: getattr(real, name) for name in ("hands", "orders_in_hand", "order_piles", "supply")}
         assert replace(other, **hidden) == real
 
 
-@every_setup
-def test_a_later_rounds_supply_holds_only_cards_that_went_into_it(seats, options):
+def test_a_later_rounds_supply_holds_only_cards_that_went_into_it(resamplings):
     shuffled = {}
-    for real, other in resamplings(seats, options):
+    for real, other in resamplings:
         if real.round > 1:  # So at the round's first move it holds exactly those.
             assert ingredients(other.supply) <= shuffled.setdefault(real.round, ingredients(real.supply))
             assert len(other.supply) == len(real.supply)
     assert set(shuffled) == {2, 3}
 
 
-@every_setup
-def test_an_order_that_has_failed_lies_where_it_does_in_every_later_round(seats, options):
+def test_an_order_that_has_failed_lies_where_it_does_in_every_later_round(resamplings):
     first_played, from_earlier_rounds = {}, 0
-    for real, other in resamplings(seats, options):
+    for real, other in resamplings:
         for card in real.oven:
             first_played.setdefault(card, real.round)
-        for seat in range(seats):
-            for place, order in enumerate(real.order_piles[seat]):
+        for seat, pile in enumerate(real.order_piles):
+            for place, order in enumerate(pile):
                 if played := first_played.get(OrderCard(seat, order)):
                     assert other.order_piles[seat][place] == order
                     from_earlier_rounds += played < real.round
@@ -116,8 +113,8 @@ def test_notices_that_no_game_could_give_are_refused(monkeypatch):
 
 @every_setup
 def test_earlier_rounds_never_change_the_standard_bots_move(seats, options):
-    later = [game.knowledge() for game in games(seats, options) if state_of(game).round > 1]
-    for known in later[::3]:
+    later = [game for game in games(seats, options) if state_of(game).round > 1]
+    for known in (game.knowledge() for game in later[::3]):
         start = max(place for place, notice in enumerate(known.notices) if isinstance(notice, RoundStarted))
         assert RULES.choose(known, None) == RULES.choose(replace(known, notices=known.notices[start:]), None)
 

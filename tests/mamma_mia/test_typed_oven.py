@@ -208,7 +208,7 @@ _PIECES = [
 def test_any_text_is_read_or_refused_in_one_plain_line(pieces, space, start):
     typed = read_oven(start + space.join(pieces))
     assert typed.entries or typed.stopped
-    assert not typed.stopped or set(typed.stopped.detail).isdisjoint("\n\r\0\x1b\u202e")
+    assert not typed.stopped or set(str(typed.stopped.detail)).isdisjoint("\n\r\0\x1b\u202e")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
