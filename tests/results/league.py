@@ -4,9 +4,10 @@ import random
 from collections import Counter, defaultdict
 from fractions import Fraction
 
+import psycopg
+
 from tests.support.api import Caller, ok
 from tests.support.feed import present
-from tests.support.own_postgres import sql
 from tests.support.servers import wait_until
 
 BIDS = "sealed_bids"
@@ -51,8 +52,9 @@ def void(auditor, game):
 def counted(server):
     """Returns once the results hold all that has been committed."""
     present(Caller(server))
-    url = server.database_url
-    wait_until(lambda: not sql(url, "SELECT 1 FROM outbox") and sql(url, _COUNTED), 15)
+    with psycopg.connect(server.database_url, autocommit=True) as connection:
+        run = connection.execute
+        wait_until(lambda: not run("SELECT 1 FROM outbox").rowcount and run(_COUNTED).rowcount, 15)
 
 
 def standings(viewer, organiser, label, **query):
@@ -86,4 +88,5 @@ def summed(viewer, **query):
 def figures(server):
     """Every stored figure, to the last bit."""
     tables = ("standings", "player_records", "ratings", "rating_history")
-    return {table: sorted(sql(server.database_url, f"SELECT * FROM {table}")) for table in tables}
+    with psycopg.connect(server.database_url, autocommit=True) as connection:
+        return {table: sorted(connection.execute(f"SELECT * FROM {table}")) for table in tables}

@@ -180,17 +180,17 @@ def test_a_bad_filter_is_named(node, flags, cause):
     assert done.exit_code and not done.stdout and cause in done.stderr
 
 
-@pytest.mark.parametrize("form", ["jsonl", "csv", "decisions"])
-def test_a_damaged_log_is_named_and_the_rest_are_written(node, league, form):
+def test_a_damaged_log_is_named_and_the_rest_are_written(node, league):
     pair = [register(node) for _ in range(2)]
     sound, damaged = play(pair[0], pair), play(pair[0], pair)
     node.stop()
     try:
         tamper(node, damaged["id"], 3, lambda body: body[:-9])
-        if form == "csv":  # Its results would otherwise come from before the damage.
-            sql(node, "DELETE FROM snapshots")
-        done = operate(node, "export", "--format", form, "--created-by", pair[0].id)
+        for form in ("jsonl", "decisions", "csv"):
+            if form == "csv":  # Its results would otherwise come from before the damage.
+                sql(node, "DELETE FROM snapshots")
+            done = operate(node, "export", "--format", form, "--created-by", pair[0].id)
+            assert done.exit_code == 1 and f"Game {damaged['id']} is left out" in done.stderr, form
+            assert sound["id"] in done.stdout and damaged["id"] not in done.stdout, form
     finally:
         node.start()
-    assert done.exit_code == 1 and f"Game {damaged['id']} is left out" in done.stderr
-    assert sound["id"] in done.stdout and damaged["id"] not in done.stdout

@@ -138,29 +138,24 @@ def own_node(database_url, tmp_path):
         yield running
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [lambda body: body.replace(b'"scores":[', b'"scores":[9'), lambda body: body[:-9], lambda _: None],
-    ids=["changed", "unreadable", "cut off"],
-)
-def test_a_damaged_log_counts_for_nothing_and_stops_nothing(own_node, damage):
+def test_a_damaged_log_counts_for_nothing_even_if_it_lost_its_void_and_stops_nothing(own_node):
+    damages = [
+        lambda body: body.replace(b'"scores":[', b'"scores":[9'),
+        lambda body: body[:-9],
+        lambda _: None,
+    ]
     pair = [register(own_node) for _ in range(2)]
-    damaged = play(pair[0], pair, rated=True)
+    voided, *damaged = (play(pair[0], pair, rated=True) for _ in range(4))
+    void(new_auditor(own_node), voided)
     counted(own_node)
-    tamper(own_node, damaged["id"], damaged["seq"], damage)
+    tamper(own_node, voided["id"], voided["seq"] + 1, lambda _: None)
+    for game, damage in zip(damaged, damages, strict=True):
+        tamper(own_node, game["id"], game["seq"], damage)
     play(pair[0], pair, rated=True)
-    assert operate(own_node, "rebuild").exit_code == 1
+    done = operate(own_node, "rebuild")
+    assert done.exit_code == 1 and done.stdout.endswith("Logs that do not verify: 4.\n")
     shown = record(pair[0], pair[0])
     assert (shown["played"], shown["rating"]["games"]) == (1, 1)
-
-
-def test_a_void_whose_log_is_cut_off_does_not_bring_its_game_back(own_node):
-    pair = [register(own_node) for _ in range(2)]
-    void(new_auditor(own_node), game := play(pair[0], pair))
-    counted(own_node)
-    tamper(own_node, game["id"], game["seq"] + 1, lambda _: None)
-    assert operate(own_node, "rebuild").exit_code == 1
-    assert record(pair[0], pair[0])["played"] == 0
 
 
 def test_a_log_that_is_too_new_waits_for_a_node_that_can_read_it(own_node):
