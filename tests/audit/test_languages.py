@@ -148,10 +148,11 @@ def test_the_second_verifiers_rulings_have_no_english(ruleset):
     script = """const { useCatalogue } = await import(`${VERIFY}/../words.js`);
         const { examine } = await import(`${VERIFY}/index.js`);
         useCatalogue(given.catalogue);
-        return Promise.all(given.exports.map(async (one) => (await examine(one)).disputes[1]));"""
+        return (await examine(given.export)).disputes;"""
     places = {json.loads(body)["event"]["type"]: seq for seq, body in enumerate(table.bodies, 1)}
-    exports = [extended(table, [dispute(seq)]) for seq in places.values()]
-    found = in_node(script, {"catalogue": catalogues.for_scripts(made_up()), "exports": exports})
+    export = extended(table, [dispute(seq, player(n % 3), n % 3) for n, seq in enumerate(places.values())])
+    found = in_node(script, {"catalogue": catalogues.for_scripts(made_up()), "export": export})
+    assert len(found) == 1 + len(places)
     assert [one for one in found if english(f"{one['summary']} {one['ruling']}")] == []
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+import msgspec
 import pytest
 
 from domain.audit.document import MAX_EXPORT_BYTES, MOST_VALUES, parse_document
@@ -167,7 +168,7 @@ def test_the_longest_game_verifies_in_512_mib_however_it_was_saved(tmp_path):
                 table.do(kind(writer, opened, text_hash(SALT, comment)))
         table.do(ResolveDispute("auditor", opened, "dismissed", text_hash(SALT, words)))
     export = export_of(table, texts=dict.fromkeys(range(ending + 1, table.game.seq + 1), words) | texts)
-    text = json.dumps(export, indent=4, ensure_ascii=False).replace("\n", "\r\n")
+    text = msgspec.json.format(json.dumps(export, ensure_ascii=False), indent=4).replace("\n", "\r\n")
     (tmp_path / "game.json").write_bytes(text.encode("utf-16"))
     done = capped(tmp_path / "game.json")
     assert done.returncode == 0, done.stderr
