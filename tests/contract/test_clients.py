@@ -66,18 +66,16 @@ def test_hey_api_types_a_stream_as_it_arrives(server, tmp_path):
     assert followed.stdout.split() == ["game_created", "seat_taken", "game_cancelled", "cancelled"]
 
 
-@pytest.mark.parametrize("ruleset", RULESETS)
-def test_the_typescript_client_gets_each_event_once_through_lost_replies(
-    server, typescript, ruleset, tmp_path
-):
+def test_the_typescript_client_gets_each_event_once_through_lost_replies(server, typescript, tmp_path):
+    """The next test plays the other game."""
     with Proxy(("127.0.0.1", server.port)) as proxy:
         traps = losing_replies(proxy, *WRITES, rb"GET \S+/stream ", rb"(?is)GET .*last-event-id: \S+\.")
         traps.append(proxy.on_answer(lambda _, chunk: re.search(rb"id: \S+\.[4-9]\d\n", chunk)))
-        played = run(*typescript, f"http://127.0.0.1:{proxy.port}", ruleset, cwd=tmp_path)
+        played = run(*typescript, f"http://127.0.0.1:{proxy.port}", "mamma_mia", cwd=tmp_path)
     assert [number for number, trap in enumerate(traps) if not trap.sprung.is_set()] == []
     [game] = finished_games(server, played.stdout)
     log = [f"{event['id']} {event['type']}" for event in Caller(server).all(f"/v1/games/{game['id']}/events")]
-    assert game["ruleset"] == ruleset
+    assert game["ruleset"] == "mamma_mia"
     assert game["seats"][0]["public_key"] in played.stderr
     assert played.stdout.splitlines()[:-1] == log
 
@@ -105,7 +103,7 @@ def test_the_typescript_client_plays_on_through_a_restore(backed_up, typescript,
         played = client.result()
         [game] = finished_games(node, played.stdout)
 
-    assert game["restores"] == 1
+    assert (game["ruleset"], game["restores"]) == ("manni", 1)
     assert "Reading the game again" in played.stderr and played.stderr.count("restored from a backup") == 1
     receipts = json.loads((tmp_path / f"receipts-{game['id']}.json").read_text())
     moves = [each["move"] for each in receipts if each["move"]]

@@ -41,17 +41,20 @@ def games_to_find(server, auditor):
     me = register(server)
     world = {"player": me.token, "game_id": [], "event_id": [], "dispute_id": [], "against_bots": []}
 
-    def created(ruleset):
-        return ok(me.post("/v1/games", {"ruleset": ruleset}), 201)["id"]
+    def created(ruleset, **options):
+        return ok(me.post("/v1/games", {"ruleset": ruleset, "options": options}), 201)["id"]
 
-    def against_bots(ruleset):
-        path = f"/v1/games/{(game_id := created(ruleset))}"
+    def short():
+        return created("manni", target_score=1)
+
+    def against_bots(game_id):
+        path = f"/v1/games/{game_id}"
         ok(me.post(f"{path}/seats")), ok(me.post(f"{path}/bots"))
         wait_until(lambda: ok(me.get(path))["legal"])
         return game_id
 
     for ruleset in RULESETS:
-        world["against_bots"].append(against_bots(ruleset))
+        world["against_bots"].append(against_bots(created(ruleset)))
         world["game_id"] += [created(ruleset), HttpTable(server, ruleset, seated=2).id]
         for moves in (1, None):
             table = HttpTable(server, ruleset, seated=2)
@@ -63,9 +66,9 @@ def games_to_find(server, auditor):
             world["dispute_id"].append(disputed["id"])
             world["event_id"] += [f"{table.id}.1", *rulings[:2], *rulings[-2:]]
             world["game_id"].append(table.id)
-    suits = {name: created(ruleset) for name in ("take_seat", "leave_seat", "seat_bots", "cancel_game")}
+    suits = {name: short() for name in ("take_seat", "leave_seat", "seat_bots", "cancel_game")}
     suits["get_oven"] = HttpTable(server, "mamma_mia").id
-    suits["free_seat"], suits["reserve_seat"] = created(ruleset), created(ruleset)
+    suits["free_seat"], suits["reserve_seat"] = short(), short()
     world["guest"] = register(server).id
     suits["resolve_dispute"] = ok(me.post(f"/v1/events/{table.id}.6/disputes", {"claim": "Why?"}), 201)["id"]
     for name in ("void_game", "get_voiding"):
@@ -85,7 +88,7 @@ def games_to_find(server, auditor):
         "headers": revealer.signature(closed, {"type": "reveal_seed", **reveal}),
     }
     suits["reveal_seed"] = sealed.id
-    return world | {"suits": suits | {"resign": against_bots(ruleset)}}
+    return world | {"suits": suits | {"resign": against_bots(short())}}
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +114,8 @@ def schemathesis(new_database, push_service, tmp_path_factory):
             world.write_text(json.dumps(known | {"reached": str(reached)}))
             (scratch / "schemathesis.toml").write_text(FEWER_AUDITS if EFFORT == 1 else "")
             hooks = {"SCHEMATHESIS_HOOKS": "tests.contract.fuzzing_hooks", "PYTHONPATH": str(ROOT)}
+            # Hypothesis keeps tables of Unicode there, which take seconds to make.
+            cache = {"HYPOTHESIS_STORAGE_DIRECTORY": str(ROOT / ".hypothesis")}
             done = subprocess.run(
                 [
                     *(Path(sys.executable).with_name("schemathesis"), "run", FILE, "--url", server.url),
@@ -120,7 +125,7 @@ def schemathesis(new_database, push_service, tmp_path_factory):
                     *("--request-timeout", "60", "--no-shrink", "--no-color"),
                 ],
                 cwd=scratch,
-                env=os.environ | hooks | {"WORLD": str(world)},
+                env=os.environ | hooks | cache | {"WORLD": str(world)},
                 capture_output=True,
                 text=True,
             )
