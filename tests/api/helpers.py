@@ -117,7 +117,8 @@ def verify_receipt(server, receipt):
 
 def metric(server, name, **labels):
     """The sum of the samples that have this name and these labels."""
-    families = text_string_to_metric_families(scrape(server))
+    lines = [line for line in scrape(server).splitlines() if line.startswith(name)]  # The parser is slow.
+    families = text_string_to_metric_families("\n".join(lines))
     samples = (sample for family in families for sample in family.samples)
     return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
 

@@ -17,8 +17,16 @@ from service.compute import pool
 from service.features.audits import queue
 from service.settings import Limits
 from tests.api.helpers import meanwhile, players, raw_request
+from tests.disputes.house import node_on
 from tests.support.api import Caller, HttpTable, ok, problem
 from tests.support.servers import PATIENCE, ROOT, Process, wait_until
+
+
+@pytest.fixture(scope="module")
+def node(new_database, tmp_path_factory):
+    """In this process, so that a test can patch it."""
+    with node_on(new_database(), tmp_path_factory.mktemp("data")) as running:
+        yield running
 
 
 def short_export(server):
@@ -35,24 +43,22 @@ def audit_process(server):
     return wait_until(found)
 
 
-def test_the_serving_process_parses_nothing(serve, monkeypatch):
-    server = serve()
+def test_the_serving_process_parses_nothing(node, monkeypatch):
     monkeypatch.setattr(document, "_parsed", None)
-    assert ok(Caller(server).post("/v1/audits", short_export(server)))["valid"]
+    assert ok(Caller(node).post("/v1/audits", short_export(node)))["valid"]
 
 
 @pytest.mark.parametrize(
     ("bound", "value", "cause"),
     [("_ADDRESS_SPACE", 64 * 2**20, "64 MiB of memory"), ("_CPU_SECONDS", 0.01, "0.01 seconds")],
 )
-def test_a_document_past_a_bound_is_refused_with_the_cause(serve, bound, value, cause):
-    server = serve()
-    anyone = Caller(server)
+def test_a_document_past_a_bound_is_refused_with_the_cause(node, bound, value, cause):
+    anyone = Caller(node)
     large = json.dumps({"export": {"events": [[]] * 900_000}}).encode()
     with patch.object(queue, bound, value):
         refusal = problem(anyone.post("/v1/audits", content=large), 400, "unreadable_document")
     assert cause in refusal["detail"]
-    assert ok(anyone.post("/v1/audits", short_export(server)))["valid"]
+    assert ok(anyone.post("/v1/audits", short_export(node)))["valid"]
 
 
 def test_unfinished_uploads_do_not_stop_the_audits_of_others(serve, monkeypatch):
@@ -113,13 +119,12 @@ class Loads:
     [("1 / 0", PATIENCE, 500, "ZeroDivisionError"), ("import time; time.sleep(600)", 0.2, 503, "Timeout")],
 )
 def test_a_verifier_that_fails_or_hangs_is_logged_and_leaves_nothing(
-    serve, monkeypatch, caplog, code, seconds, status, logged
+    node, monkeypatch, caplog, code, seconds, status, logged
 ):
-    server = serve()
     monkeypatch.setattr(pool, "pickled_rulesets", lambda: [pickle.dumps(Loads(code))])
     monkeypatch.setattr(queue, "_WAIT_SECONDS", seconds)
     before = set(psutil.Process().children())
-    problem(Caller(server).post("/v1/audits", {"export": {}}), status)
+    problem(Caller(node).post("/v1/audits", {"export": {}}), status)
     assert logged in caplog.text
     wait_until(lambda: set(psutil.Process().children()) <= before)
 

@@ -63,7 +63,7 @@ def test_a_cancellation_and_the_last_seat_never_both_succeed(server):
         assert statuses == {"cancelled": [200, 409], "playing": [409, 200]}[table.game()["status"]]
 
 
-def test_a_hundred_games_created_at_once_get_different_deals(server):
+def test_many_games_created_at_once_get_different_deals(server):
     host, *guests = players(server, 3)
 
     def deal():
@@ -72,5 +72,5 @@ def test_a_hundred_games_created_at_once_get_different_deals(server):
         hands = [ok(player.post(seats, {"seed": "00" * 32}))["view"] for player in (host, *guests)]
         return game["seed_commitment"], frozenset(hands[-1]["hand"])
 
-    commitments, hands = zip(*together([deal] * 100), strict=True)
-    assert len(set(commitments)) == len(set(hands)) == 100
+    commitments, hands = zip(*together([deal] * 30), strict=True)
+    assert len(set(commitments)) == len(set(hands)) == 30

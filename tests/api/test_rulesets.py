@@ -5,7 +5,6 @@ from msgspec import Struct
 from domain import Refusal, Ruleset, Tool
 from domain.manni import Manni
 from domain.ruleset import GameTool
-from service.openapi.document import document
 from tests.api.helpers import playable
 from tests.support.api import Caller, HttpTable, ok, problem
 
@@ -62,14 +61,6 @@ def test_the_numbers_in_a_game_tools_path_may_have_the_names_of_other_routes(ser
     monkeypatch.setattr(Manni, "tools", (GameTool("points/{seat}/{move}", count_points),))
     table = HttpTable(serve(), "manni")
     assert ok(table.players[0].get(f"{table.path}/points/1/2")) == {"points": 3}
-
-
-def test_a_tool_is_described_with_its_samples(monkeypatch):
-    monkeypatch.setattr(Manni, "tools", ManniWithTool.tools)
-    described = document()["paths"]["/v1/rulesets/manni/scores"]["post"]
-    assert (described["operationId"], described["summary"]) == ("score_tricks", "Score a deal")
-    assert described["requestBody"]["content"]["application/json"]["example"] == {"taken": 6}
-    assert described["responses"]["200"]["content"]["application/json"]["example"] == {"points": 2}
 
 
 def test_a_plain_refusal_from_the_rules_and_a_level_that_they_lack_are_problems(serve):

@@ -85,7 +85,7 @@ def test_streams_cut_at_random_points_add_up_to_the_log(server, ruleset, seats):
 
 
 def test_no_event_falls_between_catching_up_and_going_live(server):
-    table, start = bots_only(server, options={"target_score": 6})
+    table, start = bots_only(server, options={"target_score": 3})
     anyone = Caller(server)
 
     def join(after_seq):

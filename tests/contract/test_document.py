@@ -11,12 +11,14 @@ import schemathesis
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from domain.manni import Manni
 from service.app import create_app
 from service.errors import Malformed
 from service.http.bodies import checked_text
 from service.openapi.document import document
 from service.settings import Settings
 from tests import third_game
+from tests.api.test_rulesets import ManniWithTool
 from tests.contract.document import DOCUMENT, FILE, OPERATIONS, SCHEMAS, fits, nodes, ref, resolved
 from tests.support.servers import ROOT
 
@@ -189,9 +191,11 @@ def test_the_pattern_of_a_claim_says_what_the_service_accepts(claim):
     assert fits(ref("NewDispute"), {"claim": claim}) == accepted
 
 
-def test_a_newly_registered_game_shows_up_by_itself():
+def test_a_new_game_and_a_new_tool_show_up_by_themselves(monkeypatch):
+    monkeypatch.setattr(Manni, "tools", ManniWithTool.tools)
     with third_game.registered() as ruleset:
-        schemas = json.loads(json.dumps(document()))["components"]["schemas"]
+        grown = json.loads(json.dumps(document()))
+    schemas, tool = grown["components"]["schemas"], grown["paths"]["/v1/rulesets/manni/scores"]["post"]
 
     def added(union):
         return schemas[union]["discriminator"]["mapping"].keys() - SCHEMAS[union]["discriminator"]["mapping"]
@@ -205,3 +209,7 @@ def test_a_newly_registered_game_shows_up_by_itself():
     assert added("Ruling") == tags(ruleset.ruling_types)
     assert SCHEMAS.keys() < schemas.keys()
     assert all("examples" in schema for schema in schemas.values())
+
+    assert (tool["operationId"], tool["summary"]) == ("score_tricks", "Score a deal")
+    assert tool["requestBody"]["content"]["application/json"]["example"] == {"taken": 6}
+    assert tool["responses"]["200"]["content"]["application/json"]["example"] == {"points": 2}

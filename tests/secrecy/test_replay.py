@@ -34,6 +34,7 @@ class Watched:
             ok(table.players[turn["seat"]].put(f"{table.path}/moves/{turn['move']}", action))
         ok(resolve(auditor, opened, "voided"))
         self.look()
+        self.replayed = {eyes: self.replays(eyes, limit=120) for eyes in self.viewers}
 
     def look(self):
         seen = {}
@@ -60,7 +61,7 @@ def test_the_replay_is_what_each_viewer_saw_live(node, watched, restart):
     if restart:
         node.restart()
     for eyes, games in watched.games.items():
-        replays = watched.replays(eyes, limit=1000)
+        replays = watched.replays(eyes, limit=1000) if restart else watched.replayed[eyes]
         assert [replay["event"] for replay in replays] == watched.events[eyes]
         by_id = {replay["event"]["id"]: replay["game"] for replay in replays}
         assert {event_id: by_id[event_id] for event_id in games} == games
@@ -70,7 +71,7 @@ def test_the_replay_is_what_each_viewer_saw_live(node, watched, restart):
 def test_the_paged_replay_is_the_single_ones_in_a_row(watched):
     """The viewers share out the events: all of a short game's, and a sample of a long one's."""
     for start, (eyes, (caller, query)) in enumerate(watched.viewers.items()):
-        replays = watched.replays(eyes, limit=120)
+        replays = watched.replayed[eyes]
         assert [replay["event"]["seq"] for replay in replays] == list(range(1, len(replays) + 1))
         step = max(len(watched.viewers), len(replays) // 25)
         for replay in [*replays[start::step], replays[-1]]:
@@ -79,16 +80,16 @@ def test_the_paged_replay_is_the_single_ones_in_a_row(watched):
 
 
 def test_after_the_end_anyone_sees_through_any_eyes_what_they_saw(node, watched):
-    since = {"after": 3, "limit": 1000}  # Until then, seat 0's eyes were the passer-by's.
-    for eyes in watched.viewers:
-        borrowed = Caller(node).all(f"{watched.table.path}/replay", as_=eyes, **since)
-        assert borrowed == watched.replays(eyes, **since)
+    after = 3  # Until then, seat 0's eyes were the passer-by's.
+    for eyes, replays in watched.replayed.items():
+        borrowed = Caller(node).all(f"{watched.table.path}/replay", as_=eyes, after=after, limit=1000)
+        assert borrowed == replays[after:]
 
 
 def test_between_the_events_of_one_move_nobody_is_to_move(watched):
     middles = [
         replay["game"]
-        for move, of_move in groupby(watched.replays("seat:0"), lambda replay: replay["event"]["move"])
+        for move, of_move in groupby(watched.replayed["seat:0"], lambda replay: replay["event"]["move"])
         for replay in list(of_move)[:-1]
         if move is not None
     ]
