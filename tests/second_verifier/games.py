@@ -82,8 +82,11 @@ def _settings(rng, seat_count):
     }
 
 
-def seeded_game(seed, ruleset="manni", *, is_played=True):
-    """An ended game. One that is not played is cancelled before its start, or soon after."""
+def seeded_game(seed, ruleset="manni", *, is_played=True, moves=None):
+    """An ended game. One that is not played is cancelled before its start, or soon after.
+
+    One that is played is stopped once it has had `moves` moves.
+    """
     rng = random.Random(seed)
     seat_count, options = 3, {"target_score": 1 + seed % 2}
     if ruleset == "mamma_mia":
@@ -107,7 +110,7 @@ def seeded_game(seed, ruleset="manni", *, is_played=True):
         attempt(ENDING if is_ending else rng.choice([seating, seating, "reveal_seed", DISPUTING]))
     late_seat = rng.randrange(2 * seat_count)
     while table.game.status == "playing":
-        if not is_played:
+        if not is_played or table.game.moves_made == moves:
             attempt(f"{ENDING} {PLAYING}")
         elif rng.random() < 0.08:
             attempt(PLAYING.replace("restore_game", ""))

@@ -35,8 +35,10 @@ def frozen(path):
 @pytest.fixture(scope="module")
 def games():
     played = [seeded_game(seed, ruleset) for seed in range(3) for ruleset in ("manni", "mamma_mia")]
+    # Edits prefer short games, and these have little more than a first round.
+    stopped = [seeded_game(seed, "mamma_mia", moves=36) for seed in (5, 8, 12)]
     cancelled = [seeded_game(seed, is_played=False) for seed in range(10, 50)]
-    return [case_of(table) for table in played + cancelled]
+    return [case_of(table) for table in played + stopped + cancelled]
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +97,9 @@ def test_both_give_the_same_verdict_bad_event_and_blame_for_an_edit(judged, grou
 @pytest.mark.parametrize("flags", [[], ["--rules-only"]])
 def test_both_agree_without_trusted_keys(games, tmp_path, flags):
     rng = random.Random(0)
-    cases, words = zip(*(edit_evidence(rng, rng.choice(games[6:])) for _ in range(40 * EFFORT)), strict=True)
+    cases, words = zip(
+        *(edit_evidence(rng, rng.choice(games[-40:])) for _ in range(40 * EFFORT)), strict=True
+    )
     judged = list(zip(words, reports(tmp_path, cases, [], *flags), strict=True))
     assert disagreements(judged) == []
     assert set(outcomes(judged)) == {"valid" if flags else "unknown", "unproved"}
