@@ -117,9 +117,9 @@ def viewers(setup):
 def test_no_viewer_can_tell_a_redealt_game_from_the_real_one(setup):
     for seed, viewer in viewers(setup):
         rng, whole, moved = random.Random(seed), setup.play(seed, MOST_MOVES), []
+        table = setup.play(seed, moves=0)
         for moves in stops(whole, viewer, rng):
-            table = whole.again(None, moves=moves)
-            twin = twin_of(table, setup, viewer, rng)
+            twin = twin_of(table.play(moves), setup, viewer, rng)
             assert not leaks(table, twin, setup, viewer), f"{viewer} after {moves} moves"
             moved.append(twin.card_events != table.card_events)
         # Late in a deal, a seat may have seen every card.
