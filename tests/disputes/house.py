@@ -101,10 +101,10 @@ def unguarded(node):
 def tamper(node, game_id, seq, change):
     """Stores `change(body)` in place of an event's body, or removes the event if that is None."""
     where = "WHERE game_id = %s AND seq = %s"
-    [(body,)] = sql(node, f"SELECT body FROM events {where}", game_id, seq)
-    changed = change(body)
-    assert changed != body
     with unguarded(node) as connection:
+        [(body,)] = connection.execute(f"SELECT body FROM events {where}", [game_id, seq])
+        changed = change(body)
+        assert changed != body
         if changed is None:
             connection.execute(f"DELETE FROM events {where}", [game_id, seq])
         else:

@@ -143,8 +143,7 @@ def test_a_damaged_private_game_stays_private(node, cold):
     problem(table.players[1].at(cold).get(table.path), 409, "log_damaged")
 
 
-@pytest.mark.parametrize("path", ["/v1/disputes", "/v1/games"])
-def test_a_damaged_game_blocks_neither_the_queue_nor_the_lobby(node, cold, auditor, path):
+def test_a_damaged_game_blocks_neither_the_queue_nor_the_lobby(node, cold, auditor):
     tables = [short_game(node) for _ in range(3)]
     for table in tables:
         ok(dispute(table, 1), 201)
@@ -152,5 +151,6 @@ def test_a_damaged_game_blocks_neither_the_queue_nor_the_lobby(node, cold, audit
     # The lobby would go on showing the game from its snapshot, without reading the log.
     forget = "DELETE FROM snapshots WHERE game_id = %s AND seq = %s RETURNING 1"
     wait_until(lambda: sql(node, forget, tables[1].id, tables[1].game()["seq"]))
-    listed = {item["id"][:36] for item in auditor.at(cold).all(path, limit=1)}
-    assert [table.id in listed for table in tables] == [True, False, True]
+    for path in ("/v1/disputes", "/v1/games"):
+        listed = {item["id"][:36] for item in auditor.at(cold).all(path, limit=1)}
+        assert [table.id in listed for table in tables] == [True, False, True], path

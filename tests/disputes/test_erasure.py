@@ -19,9 +19,11 @@ from tests.support.servers import wait_until
 
 def tables_with(node, words):
     """Whether as text or as bytes."""
-    names = [name for (name,) in sql(node, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")]
     search = "SELECT 1 FROM {} t WHERE strpos(t::text, %s) > 0 OR strpos(t::text, %s) > 0"
-    return {name for name in names if sql(node, search.format(name), words, words.encode().hex())}
+    forms = [words, words.encode().hex()]
+    with psycopg.connect(node.database_url, autocommit=True) as connection:
+        names = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        return {name for (name,) in names if connection.execute(search.format(name), forms).rowcount}
 
 
 def test_the_words_are_gone_from_every_table_and_route_and_the_game_still_verifies(node):

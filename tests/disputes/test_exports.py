@@ -71,8 +71,8 @@ def test_an_audit_needs_no_stored_game_but_trusts_only_this_services_keys(node, 
         ]
     with node_on(database_url, node.data_dir) as same_key:
         problem(Caller(same_key).get(f"/v1/games/{export['game_id']}"), 404)
-        assert audit(same_key, export) == audit(node, export)
-        assert audit(same_key, export)["valid"]
+        report = audit(same_key, export)
+        assert report["valid"] and report == audit(node, export)
 
 
 def test_an_export_is_overtaken_by_a_later_dispute(node):
@@ -92,8 +92,9 @@ def test_a_body_that_was_saved_another_way_reads_the_same_and_a_wrong_one_names_
     def post(content):
         return Caller(node).post("/v1/audits", content=content)
 
+    report = audit(node, export)
     for encoding in ("utf-8-sig", "utf-16"):
-        assert ok(post(text.encode(encoding))) == audit(node, export)
+        assert ok(post(text.encode(encoding))) == report
     for content, cause in (
         ("", "empty"),
         (text[:500], "cut off"),

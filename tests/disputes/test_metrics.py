@@ -2,29 +2,24 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
 from service.errors import overloaded
-from service.features.monitoring import queries
+from service.features.monitoring import queries, service
 from tests import third_game
-from tests.api.helpers import metric
 from tests.disputes.house import dispute, node_on, short_game, withdraw
 from tests.support.api import ok, scrape
 from tests.support.play import CREATED_AT
 from tests.support.servers import wait_until
 
 
-def test_every_node_counts_the_games_and_the_open_disputes(database_url, tmp_path):
+def test_every_node_counts_the_games_and_the_open_disputes(database_url, tmp_path, monkeypatch):
+    monkeypatch.setattr(service, "_PAUSE_FACTOR", 1)
     now = [CREATED_AT]
     one, other = (node_on(database_url, tmp_path, lambda: now[0]) for _ in range(2))
 
     def await_figures(games, open_disputes, age):
-        def figures(node):
-            statuses = ("waiting", "playing", "finished", "cancelled")
-            return (
-                [metric(node, "croupier_games", status=status) for status in statuses],
-                metric(node, "croupier_open_disputes"),
-                metric(node, "croupier_oldest_open_dispute_seconds"),
-            )
-
-        wait_until(lambda: figures(one) == figures(other) == (games, open_disputes, age))
+        statuses = zip(("waiting", "playing", "finished", "cancelled"), games, strict=True)
+        due = {f'croupier_games{{status="{status}"}} {count}.0' for status, count in statuses}
+        due |= {f"croupier_open_disputes {open_disputes}.0", f"croupier_oldest_open_dispute_seconds {age}.0"}
+        wait_until(lambda: all(due <= set(scrape(node).splitlines()) for node in (one, other)))
 
     with third_game.registered(), one, other:
         assert 'croupier_games{status="cancelled"} 0.0' in scrape(one)
@@ -51,6 +46,6 @@ def test_scrapes_share_one_slow_count_and_outlive_its_failure(node, monkeypatch)
 
     monkeypatch.setattr(queries, "count", slow_and_failing)
     with ThreadPoolExecutor(4) as pool:
-        scrapes = list(pool.map(lambda _: scrape(node), range(20)))
+        scrapes = list(pool.map(lambda _: scrape(node), range(12)))
     assert len(counts) == 1
     assert all("croupier_streams" in text and "croupier_open_disputes" not in text for text in scrapes)

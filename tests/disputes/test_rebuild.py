@@ -1,6 +1,7 @@
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from service.eventstore import rebuild
@@ -72,7 +73,8 @@ def answers(auditor, tables):
 
 
 def projections(node):
-    return {name: sql(node, f"SELECT * FROM {name} ORDER BY 1, 2") for name in PROJECTIONS}
+    with psycopg.connect(node.database_url, autocommit=True) as connection:
+        return {name: list(connection.execute(f"SELECT * FROM {name} ORDER BY 1, 2")) for name in PROJECTIONS}
 
 
 def test_rebuilding_brings_back_the_same_rows_and_the_same_answers(node, auditor, tables):
