@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from psycopg.conninfo import conninfo_to_dict
 
 from tests import third_game
 from tests.support.database import Databases
@@ -8,10 +9,12 @@ from tests.support.own_postgres import OwnPostgres
 
 
 @pytest.fixture(scope="session")
-def backed_up(request, tmp_path_factory):
+def backed_up(postgres_url, databases, tmp_path_factory):
     """Makes databases on a server whose own pg_dump is installed, which that of a container may not be."""
-    if os.environ.get("CROUPIER_TEST_CITUS_URL"):
-        yield request.getfixturevalue("databases")
+    is_given = postgres_url == os.environ.get("CROUPIER_TEST_DATABASE_URL")
+    is_private = not is_given and conninfo_to_dict(postgres_url)["host"].startswith("/")
+    if is_private or os.environ.get("CROUPIER_TEST_CITUS_URL"):
+        yield databases
         return
     with OwnPostgres(tmp_path_factory.mktemp("pg")) as postgres:
         yield Databases(postgres.url)

@@ -2,9 +2,10 @@
 
 import time
 
+import psycopg
+
 from service.db.tables import LOCAL, SPREAD
 from tests.disputes.house import node_on, run
-from tests.support.own_postgres import sql
 
 
 class Installation:
@@ -23,7 +24,11 @@ class Installation:
 
     def everything(self):
         """Every row, and every file."""
-        rows = {table: sorted(sql(self.url, f"SELECT t::text FROM {table} t")) for table in (*SPREAD, *LOCAL)}
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            rows = {
+                table: sorted(connection.execute(f"SELECT t::text FROM {table} t"))
+                for table in (*SPREAD, *LOCAL)
+            }
         return rows, {path: path.read_bytes() for path in self.data_dir.rglob("*") if path.is_file()}
 
 

@@ -222,12 +222,13 @@ def test_an_earlier_releases_database_is_backed_up_as_it_is_and_restored(release
             assert (game["status"], game["restores"]) == (status, 1)
 
 
-def test_the_private_database_is_restored_into_a_new_directory_and_served_by_workers(tmp_path):
+def test_a_backup_is_restored_into_a_new_private_database_and_served_by_workers(backed_up, tmp_path):
     file, new = tmp_path / "backup", tmp_path / "new"
     assert "There is no database" in run("backup", file, "--data-dir", new).stderr
-    with Process(data_dir=tmp_path / "old") as node:
+    old = Installation(backed_up.create(), tmp_path / "old")
+    with old.node as node:
         table = HttpTable(node).play(2)
-        assert run("backup", file, "--data-dir", node.data_dir).exit_code == 0
+        old.command("backup", file)
 
     done = run("restore", file, "--data-dir", new)
 
