@@ -38,9 +38,17 @@ class FrequentRoute(route):
         return await json_reply(self.status_code, data)
 
 
+class _MountedOnce(Router):
+    __slots__ = ()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """Litestar copies a router in case it is mounted twice. That is a quarter of building the app."""
+        return self
+
+
 def api_router(handlers: Sequence[ControllerRouterHandler]) -> Router:
     """A request passes through: middleware, the guard, `before_request`, the handler, `after_request`."""
-    return Router(
+    return _MountedOnce(
         "/",
         route_handlers=handlers,
         middleware=[answer_options, track_requests],
