@@ -32,7 +32,7 @@ from tests.second_verifier.verifiers import FIRST, facts, in_node, run
 from tests.support.api import Caller, ok
 from tests.support.languages import MADE_UP, english_in, made_up, made_up_env
 from tests.support.play import play, player
-from tests.support.servers import CROUPIER, ROOT, Process
+from tests.support.servers import ROOT, Process, croupier
 
 each_game = pytest.mark.parametrize("ruleset", ["mamma_mia", "manni"])
 NAMES = {player(0): "Ann", player(1): "Björn", player(2): "Chidi"}
@@ -128,7 +128,7 @@ def test_the_service_audits_in_the_callers_language(new_database, save):
 @each_game
 def test_a_transcript_has_no_english(ruleset, save):
     export = export_of(played(ruleset), names=NAMES)
-    done = in_made_up([*CROUPIER, "replay"], save(export), "--as", "all", "--state")
+    done = croupier("replay", save(export), "--as", "all", "--state", "--lang", MADE_UP, env=made_up_env())
     assert (done.returncode, len(done.stdout.splitlines()) > len(export["events"])) == (0, True)
     assert [
         line for line in done.stdout.splitlines() if english(line, ["Mamma", "Mia", "Manni", "UTC"])
@@ -137,7 +137,7 @@ def test_a_transcript_has_no_english(ruleset, save):
 
 def test_a_review_has_no_english(save):
     export = export_of(short_game(), names=NAMES)
-    done = in_made_up([*CROUPIER, "review"], save(export), "--seat", 0)
+    done = croupier("review", save(export), "--seat", 0, "--lang", MADE_UP, env=made_up_env())
     assert (done.returncode, "+/-" in done.stdout) == (0, True)
     assert english(done.stdout + done.stderr) == []
 

@@ -39,10 +39,10 @@ def test_until_the_end_only_an_auditor_may_ask_and_the_players_see_that(node, au
     assert table.play().game()["server_seed"] not in str(answer)
 
 
-def test_what_could_not_have_been_done_is_refused(node):
+def test_what_could_not_have_been_done_is_refused(node, auditor):
     table = HttpTable(node)
     event_id, anyone = table.move()["events"][0]["id"], Caller(node)
-    table.play()
+    ok(auditor.post(f"{table.path}/cancellation"))
     assert problem(ask(anyone, event_id, {"type": "play_card", "card": "AH"}), 422, "illegal_action")["rule"]
     problem(ask(anyone, event_id, {"type": "decline_order"}), 422, "wrong_ruleset")
     problem(ask(anyone, event_id, {"type": "pass"}), 400, "invalid_body")
