@@ -7,6 +7,7 @@ import subprocess
 import textwrap
 
 from service.cli import main
+from tests.support.api import operate
 from tests.support.servers import CROUPIER, PATIENCE, ROOT, Process
 
 PAGE = (ROOT / "docs/operations.md").read_text()
@@ -27,13 +28,12 @@ def test_a_node_is_started_checked_backed_up_and_restored(tmp_path):
             timeout=PATIENCE * 2,
         )
         assert done.returncode == 0, done.stderr
-        return done.stdout
 
     with Process(flags=shlex.split(serve.removeprefix("croupier serve"))) as node:
         run(first_steps)
         node.stop()
         run(backup_and_restore)
-        assert "Ada" in run("croupier auditor list")
+        assert "Ada" in operate(node, "auditor", "list").stdout
 
 
 def test_every_flag_of_serve_is_named_and_the_numbers_are_the_defaults():

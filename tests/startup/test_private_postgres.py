@@ -76,21 +76,14 @@ def test_it_is_durable_and_closed_to_other_users(home, data_dir, user):
         assert {home.stat().st_uid, data_dir.stat().st_uid} == {user.pw_uid}
 
 
-def test_the_last_command_out_stops_it(data_dir, user):
-    with held(data_dir, user) as first, held(data_dir, user) as second:
+def test_one_left_by_a_killed_command_is_adopted_and_the_last_command_out_stops_it(data_dir, user):
+    with held(data_dir, user) as killed:
         pid = postmaster(data_dir)
+        killed.kill()
+    with held(data_dir, user) as first, held(data_dir, user) as second:
         first.stdin.close()
         assert first.wait() == 0
         assert ask(second.url, "SELECT 1") == 1
-        assert postmaster(data_dir) == pid
-    wait_until(lambda: not is_alive(pid), 5)
-
-
-def test_one_left_by_a_killed_command_is_adopted_and_stopped(data_dir, user):
-    with held(data_dir, user) as holder:
-        pid = postmaster(data_dir)
-        holder.kill()
-    with held(data_dir, user):
         assert postmaster(data_dir) == pid
     wait_until(lambda: not is_alive(pid), 5)
 
@@ -150,6 +143,10 @@ def cluster_made_by(version, data_dir):
     return data_dir / "postgres"
 
 
+def major_version(binaries):
+    return subprocess.check_output([binaries / "postgres", "--version"], text=True).split()[2].split(".")[0]
+
+
 def test_another_major_version_is_named_and_left_alone(tmp_path):
     cluster = cluster_made_by(99, tmp_path)
     assert "Install PostgreSQL 99" in refusal(tmp_path)
@@ -159,9 +156,7 @@ def test_another_major_version_is_named_and_left_alone(tmp_path):
 def test_the_version_that_made_the_database_is_preferred_to_a_newer_one(tmp_path, monkeypatch):
     me = Account(os.geteuid(), os.getegid())
     installed = find_binaries(me)
-    version = (
-        subprocess.check_output([installed / "postgres", "--version"], text=True).split()[2].split(".")[0]
-    )
+    version = major_version(installed)
     newer = tmp_path / "bin"
     newer.mkdir()
     for name in ("postgres", "initdb"):
@@ -190,6 +185,6 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
 
 
 def test_a_failure_to_start_quotes_postgres(tmp_path):
-    with PrivatePostgres(tmp_path):
-        (tmp_path / "postgres" / "postgresql.conf").write_text("no_such_setting = 1\n")
+    cluster = cluster_made_by(major_version(find_binaries(Account.for_cluster(None))), tmp_path)
+    (cluster / "postgresql.conf").write_text("no_such_setting = 1\n")
     assert "no_such_setting" in refusal(tmp_path)

@@ -7,11 +7,11 @@ import socket
 import stat
 import sys
 
-import httpx
 import pytest
 
 from service.settings import Settings
 from tests.startup.processes import children, is_alive, postmaster
+from tests.support.api import HTTP, ok, register
 from tests.support.servers import ROOT, InThread, Process, croupier, wait_until
 
 
@@ -20,18 +20,17 @@ def data_dir(tmp_path_factory):
     return tmp_path_factory.mktemp("serve") / "my games"
 
 
-def register(server):
-    token = httpx.post(f"{server.url}/v1/players", json={"name": "Åsa"}).raise_for_status().json()["token"]
-    return {"Authorization": f"Bearer {token}"}
-
-
 def knows(server, player):
-    return httpx.get(f"{server.url}/v1/players/me", headers=player, timeout=30).status_code == 200
+    return player.at(server).get("/v1/players/me").status_code == 200
+
+
+def workers(server):
+    return [int(pid) for pid in re.findall(r"Worker (\d+) is serving", server.output)]
 
 
 def test_it_outlives_a_kill_of_itself_or_of_postgres_and_shares_the_database(data_dir):
     with Process(data_dir=data_dir) as server:
-        player = register(server)
+        player = register(server, "Åsa")
         assert stat.S_IMODE((data_dir / "keys").stat().st_mode) == 0o700
         assert (data_dir / "keys").stat().st_uid == os.geteuid()
 
@@ -55,10 +54,8 @@ def test_a_signal_ends_the_streams_the_server_and_postgres(data_dir, how):
     with Process(data_dir=data_dir) as server:
         signal.signal(signal.SIGHUP, usual)
         pid = postmaster(data_dir)
-        game = httpx.post(
-            f"{server.url}/v1/games", json={"ruleset": "manni"}, headers=register(server)
-        ).json()
-        with httpx.stream("GET", f"{server.url}/v1/games/{game['id']}/stream") as stream:
+        game = ok(register(server).post("/v1/games", {"ruleset": "manni"}), 201)
+        with HTTP.stream("GET", f"{server.url}/v1/games/{game['id']}/stream") as stream:
             assert server.stop(how) == 0
             assert game["id"] in stream.read().decode()  # this fails on a stream that was cut, not ended
     assert "Traceback" not in server.output
@@ -77,28 +74,20 @@ def test_a_busy_port_gets_a_plain_message_and_leaves_nothing_running(data_dir):
 def test_workers_are_replaced_and_end_with_their_parent(database_url, tmp_path):
     (temporary := tmp_path / "tmp").mkdir()
 
-    def workers():
-        return {int(pid) for pid in re.findall(r"Worker (\d+) is serving", server.output)}
-
     with Process(database_url, flags=["--workers", 2], env={"TMPDIR": str(temporary)}) as server:
-        wait_until(lambda: len(workers()) == 2)  # the log is written a moment later
-        player, first = register(server), workers()
+        wait_until(lambda: len(workers(server)) == 2)  # the log is written a moment later
+        player, first = register(server), workers(server)
         [metrics] = temporary.glob("croupier-metrics-*")
         assert any(metrics.iterdir())
         for pid in first:
             os.kill(pid, signal.SIGKILL)
-        wait_until(lambda: len(workers()) == 4)
+        wait_until(lambda: len(workers(server)) == 4)
         assert knows(server, player)
 
         family = children(server.pid)
-        assert workers() - first <= family
+        assert set(workers(server)[2:]) <= family
         server.kill()
         wait_until(lambda: not any(map(is_alive, family)))
-        assert not metrics.exists()
-
-        family = children(server.start().pid)
-        assert server.stop() == 0
-        wait_until(lambda: not any(map(is_alive, family)), 5)
         assert not list(temporary.glob("croupier-*"))
 
 
@@ -114,21 +103,26 @@ if __name__ == "__main__":
 """
 
 
-def test_a_worker_that_is_stopped_or_stuck_is_replaced_and_no_other(database_url, tmp_path):
+def test_a_worker_that_is_stopped_or_stuck_is_replaced_and_no_other_and_a_stop_ends_them_all(
+    database_url, tmp_path
+):
     (script := tmp_path / "impatient.py").write_text(IMPATIENT)
-    options = {"command": (sys.executable, script), "env": {"PYTHONPATH": str(ROOT)}}
+    (temporary := tmp_path / "tmp").mkdir()
+    env = {"PYTHONPATH": str(ROOT), "TMPDIR": str(temporary)}
 
-    def workers():
-        return [int(pid) for pid in re.findall(r"Worker (\d+) is serving", server.output)]
-
-    with Process(database_url, flags=["--workers", 3], **options) as server:
-        wait_until(lambda: len(workers()) == 3)
-        stopped, stuck, sound = workers()
+    with Process(database_url, flags=["--workers", 3], command=(sys.executable, script), env=env) as server:
+        wait_until(lambda: len(workers(server)) == 3)
+        stopped, stuck, sound = workers(server)
         os.kill(stopped, signal.SIGSTOP)
         os.kill(stuck, signal.SIGUSR1)
-        wait_until(lambda: len(workers()) == 5)
+        wait_until(lambda: len(workers(server)) == 5)
         assert list(map(is_alive, (stopped, stuck, sound))) == [False, False, True]
         assert knows(server, register(server))
+
+        family = children(server.pid)
+        assert server.stop() == 0
+        wait_until(lambda: not any(map(is_alive, family)), 5)
+        assert not list(temporary.glob("croupier-*"))
 
 
 def test_no_variable_of_libpq_reaches_the_private_database(data_dir):
@@ -145,8 +139,6 @@ def test_no_variable_of_libpq_reaches_the_private_database(data_dir):
 def test_a_node_in_a_thread_keeps_the_given_time_across_a_restart(database_url, tmp_path):
     new_year_2040 = 2_208_988_800_000
     with InThread(Settings(database_url=database_url, data_dir=tmp_path), lambda: new_year_2040) as server:
-        game = httpx.post(
-            f"{server.url}/v1/games", json={"ruleset": "manni"}, headers=register(server)
-        ).json()
-        events = httpx.get(f"{server.restart().url}/v1/games/{game['id']}/events").json()["items"]
+        game = ok(register(server).post("/v1/games", {"ruleset": "manni"}), 201)
+        events = HTTP.get(f"{server.restart().url}/v1/games/{game['id']}/events").json()["items"]
     assert events[0]["at"].startswith("2040-01-01T00:00:00")

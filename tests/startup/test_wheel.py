@@ -10,12 +10,12 @@ import venv
 import zipfile
 from pathlib import Path
 
-import httpx
 import msgspec
 import pytest
 
 from domain import msg
 from service import languages
+from tests.support.api import HTTP
 from tests.support.servers import PATIENCE, ROOT, Process
 
 
@@ -64,7 +64,7 @@ def test_the_wheel_holds_all_that_the_service_reads(wheel):
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
 
 
-def test_the_installed_command_serves_and_the_installed_client_plays(wheel, tmp_path):
+def test_the_installed_command_serves_and_the_installed_client_plays(wheel, new_database, tmp_path):
     home = tmp_path / "an environment"
     venv.create(home, symlinks=True)
     python = home / "bin" / "python"
@@ -89,17 +89,20 @@ def test_the_installed_command_serves_and_the_installed_client_plays(wheel, tmp_
     found = subprocess.check_output([python, "-I", "-c", where], text=True)
     assert Path(found.strip()).is_relative_to(packages.resolve())
 
-    with Process(command=[home / "bin" / "croupier"], cwd=tmp_path, env={"PYTHONPATH": ""}) as server:
+    command = [home / "bin" / "croupier"]
+    with Process(
+        new_database(migrated=False), command=command, cwd=tmp_path, env={"PYTHONPATH": ""}
+    ) as server:
         files = ("main.js", "croupier-client/index.js", "croupier-verify.html")
         for path in ("/readyz", "/", "/docs", "/openapi.json", *(f"/static/{name}" for name in files)):
-            assert httpx.get(server.url + path).status_code == 200, path
-        audit = httpx.post(f"{server.url}/v1/audits", json={"export": {}}, timeout=PATIENCE)
+            assert HTTP.get(server.url + path).status_code == 200, path
+        audit = HTTP.post(f"{server.url}/v1/audits", json={"export": {}})
         assert audit.json()["code"] == "unreadable_document"  # The audit's own process said so.
         example = [python, "-I", ROOT / "examples" / "python" / "bot.py", server.url]
         assert "is over" in subprocess.check_output(example, cwd=tmp_path, text=True, timeout=PATIENCE)
         for language in languages.available():  # The compiled catalogues say what their sources do.
             asked = {"Accept-Language": language.code}
-            served = httpx.get(f"{server.url}/static/catalogue.json", headers=asked)
+            served = HTTP.get(f"{server.url}/static/catalogue.json", headers=asked)
             assert served.content == msgspec.json.encode(languages.for_browser(language.code))
-            refused = httpx.get(f"{server.url}/v1/none", headers=asked).json()["detail"]
+            refused = HTTP.get(f"{server.url}/v1/none", headers=asked).json()["detail"]
             assert refused == language.render(msg("There is no such route. /docs lists them all."))
