@@ -46,7 +46,7 @@ def test_a_game_and_its_stream_lose_and_repeat_nothing_through_lost_replies(serv
         game, streamed, receipts, tables = js(
             SimpleNamespace(url=f"http://127.0.0.1:{proxy.port}"),
             """await client.register({ name: "Ann\\u2028" });
-            const table = await againstBots(client, { ruleset: "mamma_mia", seats: 2 });
+            const table = await againstBots();
             const stream = client.streamGame(table, { last_event_id: "0" })[Symbol.asyncIterator]();
             const streamed = (await stream.next()).value.events;
             const listen = async () => {
