@@ -2,6 +2,8 @@
 
 import random
 
+import psycopg
+
 from service.db.schema import migrate
 from tests.support.old_release import load_dump
 from tests.support.own_postgres import sql
@@ -40,11 +42,13 @@ def test_damaged_logs_do_not_fail_the_migration_or_make_a_private_game_public(ne
     ]
     rng, rows = random.Random(1), sql(whole, FEED)
     spared = rows[0][0]
-    for game_id, seq, *_ in rows:
-        [(body,)] = sql(url, "SELECT body FROM events WHERE game_id = %s AND seq = %s", game_id, seq)
-        if game_id != spared:
-            damaged = (damages.pop(0) if seq == 1 and len(damages) > 1 else rng.choice(damages))(body)
-            sql(url, "UPDATE events SET body = %s WHERE game_id = %s AND seq = %s", damaged, game_id, seq)
+    where = "WHERE game_id = %s AND seq = %s"
+    with psycopg.connect(url) as connection:
+        for game_id, seq, *_ in rows:
+            [(body,)] = connection.execute(f"SELECT body FROM events {where}", [game_id, seq])
+            if game_id != spared:
+                damaged = (damages.pop(0) if seq == 1 and len(damages) > 1 else rng.choice(damages))(body)
+                connection.execute(f"UPDATE events SET body = %s {where}", [damaged, game_id, seq])
 
     assert migrate(url)
 

@@ -147,7 +147,7 @@ def on_database(server, use_case, *arguments):
     """What a command would do, without the second that it takes to start."""
 
     async def run():
-        async with Database(server.database_url) as database:
+        async with Database(server.database_url, size=1) as database:
             return await use_case(database, *arguments)
 
     with ThreadPoolExecutor(1) as thread:

@@ -38,13 +38,14 @@ def test_an_app_hears_of_its_own_players_turns_and_milestones_and_of_nobody_else
     mine, theirs, stranger = hook.app.player("ada/é"), rival.app.player("bo"), register(node)
     table = Table([mine, theirs, stranger], private=True)
     turns = []
-    while turn := table.turn():
-        if turn[0] is mine and len(turns) < 3:
+    while len(turns) < 3:
+        if table.turn()[0] is mine:
             game = table.game()
             [told] = hook.wait_for("your_turn", event_id=game["event_id"])
             assert told["deadline"] == game["turn"]["deadline"]
             turns.append(told)
         table.move()
+    table.play()
     hook.wait_for("game_finished")
     rival.wait_for("game_finished")
 
