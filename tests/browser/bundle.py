@@ -21,7 +21,8 @@ def _reply():
         static = Path(folder, "static")
         shutil.copytree(ROOT / "service" / "web", static)
         shutil.copytree(ROOT / "client-js" / "src", static / "croupier-client")
-        command = [esbuild, "main.js", "--bundle", "--format=esm", "--charset=utf8", "--log-level=error"]
+        options = ["--bundle", "--format=esm", "--minify-whitespace", "--charset=utf8", "--log-level=error"]
+        command = [esbuild, "main.js", *options]
         built = subprocess.run(command, cwd=static, stdout=subprocess.PIPE, check=True, timeout=PATIENCE)
     return {
         "responseCode": 200,

@@ -18,9 +18,11 @@ _PREFERENCES = {
     "network.trr.mode": 5,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
+    "browser.display.document_color_use": 2,  # Forced colours, which are quicker to paint.
     "browser.newtabpage.enabled": False,
     "browser.startup.page": 0,
     "dom.ipc.processPrelaunch.enabled": False,
+    "layout.frame_rate": 10,
     "ui.prefersReducedMotion": 1,
 }
 

@@ -3,7 +3,7 @@
 import json
 
 from tests.browser.expecting import expect
-from tests.browser.visitors import secret_of
+from tests.browser.visitors import BLANK, secret_of
 
 SEAL = "Seal my seed"
 NOTE_CONNECTIONS = """window.connections = [];
@@ -83,7 +83,7 @@ def test_a_host_who_may_not_stand_up_to_seal_still_gets_the_bots(visit, world):
 
 def test_a_newcomer_is_asked_once_to_save_the_token_and_can_give_it_to_a_password_manager(visit, world):
     first, second = (world.empty_table(world.player("Bo")) for _ in range(2))
-    ada = visit("/favicon.ico")
+    ada = visit(BLANK)
     ada.context.add_init_script(NOTE_OFFERS)
     ada.go(f"/#/games/{first}").button("Sit here, at seat 0").click()
     ada.field("Your name").fill("Ada")
@@ -114,7 +114,7 @@ def test_a_newcomer_is_asked_once_to_save_the_token_and_can_give_it_to_a_passwor
 def test_a_closed_database_is_reopened_and_a_broken_one_is_reported(visit, world, tmp_path):
     player, host = world.player("Ada"), world.player("Bo")
     game_id = world.empty_table(host, move_seconds=600)
-    ada = visit("/favicon.ico", player)
+    ada = visit(BLANK, player)
     ada.context.add_init_script(NOTE_CONNECTIONS)
     ada.go(f"/#/games/{game_id}").sit()
     ada.sees("Your seed is sealed.")

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.browser.expecting import expect
+from tests.browser.visitors import BLANK
 from tests.support.api import Caller
 from tests.support.cheating_operator import CheatingOperator, fewer_moves
 
@@ -24,10 +25,13 @@ def evidence(visitor, folder):
 
 
 def test_a_false_view_gets_no_move_and_a_forged_key_is_kept_apart(operator, visit, world, tmp_path):
-    ada = visit(player=world.player(), url=operator.url)
+    player = world.player()
+    game_id = world.empty_table(player, options={"target_score": 1}, move_seconds=600)
+    ada = visit(f"/#/games/{game_id}", player, url=operator.url)
     ada.tolerate("status of 409")
+    ada.sit()
     operator.show(fewer_moves)
-    play_against_bots(ada)
+    ada.button("Fill with bots").click()
     ada.await_turn()
     ada.move()
     ada.sees("were not the true ones", within="#warnings")
@@ -106,7 +110,7 @@ SAVE_AS_RELEASE_1_1 = """async ({ warned, gameId, sitting, receipt }) => {
 def test_a_seed_a_receipt_and_a_warning_that_release_1_1_saved_still_open(visit, world):
     player, host = world.player("Ada"), world.player("Bo")
     game_id = world.empty_table(host, move_seconds=600)
-    elsewhere = visit("/docs", player)
+    elsewhere = visit(BLANK, player)
     sitting, receipt = elsewhere.page.evaluate(
         """async (id) => {
           const { client } = await import("/static/client/api.js");
@@ -117,7 +121,7 @@ def test_a_seed_a_receipt_and_a_warning_that_release_1_1_saved_still_open(visit,
         game_id,
     )
     world.call("POST", f"/v1/games/{game_id}/bots", host, {})
-    ada = visit("/docs", player)
+    ada = visit(BLANK, player)
     saved = {"warned": world.empty_table(host), "gameId": game_id, "sitting": sitting, "receipt": receipt}
     ada.page.evaluate(SAVE_AS_RELEASE_1_1, saved)
     ada.go(f"/#/games/{game_id}").await_turn()

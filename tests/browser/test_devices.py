@@ -5,17 +5,14 @@ from tests.browser.qr_reader import scan
 from tests.browser.visitors import PHONE, secret_of
 
 
-def against_bots(visitor):
-    visitor.page.get_by_role("region", name="Manni").get_by_text("Play against bots").click()
-    visitor.await_turn()
-    return visitor.game_id
-
-
 def test_an_added_device_signs_until_it_is_removed_and_erasing_resigns_first(visit, world):
     player = world.player("Ada")
     plain = world.table("manni", player)
-    ada = visit("/", player)
-    signed = against_bots(ada)
+    signed = world.empty_table(player, options={"target_score": 1})  # The bots will have to play it out.
+    ada = visit(f"/#/games/{signed}", player)
+    ada.sit()
+    ada.button("Fill with bots").click()
+    ada.await_turn()
     ada.go("/#/account").button("Rename me").click()
     ada.field("New name").fill("Ada L.")
     ada.button("Rename").click()
@@ -72,7 +69,9 @@ def stakes(visitor):
 def test_no_key_is_made_and_no_device_is_signed_out_without_naming_the_games_at_stake(visit, world):
     player = world.player("Ada")
     first = visit("/", player)
-    running, sealed = against_bots(first), world.empty_table(world.player("Bo"), move_seconds=600)
+    first.page.get_by_role("region", name="Manni").get_by_text("Play against bots").click()
+    first.await_turn()
+    running, sealed = first.game_id, world.empty_table(world.player("Bo"), move_seconds=600)
     first.go(f"/#/games/{sealed}").sit()
     first.go("/#/account").button("Sign out").click()
     first.sees("Only this device holds your sealed seed")

@@ -1,6 +1,7 @@
 """A host invites, reserves and removes, and each guest is told."""
 
 from tests.browser.expecting import expect
+from tests.browser.visitors import BLANK
 
 
 def test_a_new_host_reserves_by_link_hears_of_a_refusal_while_away_and_decides_the_seat(visit, world):
@@ -23,7 +24,7 @@ def test_a_new_host_reserves_by_link_hears_of_a_refusal_while_away_and_decides_t
     expect(ada.field("Link to this table")).to_be_in_viewport()
     expect(ada.find(".toast")).to_have_count(0)  # Her own reservation is no invitation.
 
-    ada.go("/favicon.ico")
+    ada.go(BLANK)
     guest.go(f"/#/games/{game_id}").button("Decline").click()
     guest.sees("Seat 1 is closed")
     ada.go("/#/").sees("Bo declined a seat at your Manni table.", within="#notices")

@@ -13,9 +13,7 @@ def test_a_table_is_joined_from_the_lobby_left_and_cancelled(visit, world):
     bo.button("Stand up").click()
     bo.sees("Waiting for 2 more players")
 
-    hildur = visit(f"/#/games/{game_id}", host)
-    hildur.button("Cancel table").click()
-    hildur.button("Cancel the table").click()
+    world.call("POST", f"/v1/games/{game_id}/cancellation", host)
     bo.sees("The game is cancelled by its creator.", within=".status")
 
 

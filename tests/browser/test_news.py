@@ -1,6 +1,7 @@
 """The player's own stream: one for all tabs, and heeded on every screen."""
 
 from tests.browser.expecting import expect
+from tests.browser.visitors import BLANK
 
 STREAM = "/v1/players/me/stream"
 # No timer of a second or more ever fires, so whatever comes is from the stream, and not from polling.
@@ -12,7 +13,7 @@ NO_POLLING = """for (const name of ["setTimeout", "setInterval"]) {
 
 def test_turns_invitations_and_disputes_reach_every_tab_over_one_connection(visit, world):
     player, host = world.player("Ada"), world.player("Bo")
-    ada = visit("/favicon.ico", player, traced=True)
+    ada = visit(BLANK, player, traced=True)
     ada.context.add_init_script(NO_POLLING)
     with ada.page.expect_response(f"**{STREAM}"):
         ada.go("/#/")
@@ -22,14 +23,14 @@ def test_turns_invitations_and_disputes_reach_every_tab_over_one_connection(visi
         with other.expect_response(f"**{STREAM}"):
             other.goto(f"{ada.url}/#/verify")
 
-    game_id = world.table("manni", player)
+    game_id = world.table("manni", player, options={"target_score": 1})
     expect(ada.page.get_by_role("region", name="My games")).to_contain_text("Your turn")
     for tab in (ada.page, other):
         expect(tab).to_have_title("Your turn · Croupier")
     assert sum(request.url.endswith(STREAM) for request in ada.requests) == 2
 
     with ada.page.expect_response(f"**{STREAM}"):
-        other.goto(f"{ada.url}/favicon.ico")
+        other.goto(f"{ada.url}{BLANK}")
     setup = {"ruleset": "manni", "players": [None, player["id"], None]}
     invited = world.call("POST", "/v1/games", host, setup)["id"]
     expect(ada.page).to_have_title("Your turn · 1 invitation · Croupier")
@@ -72,7 +73,7 @@ def test_a_voiding_reaches_the_lists_of_those_who_did_not_play_at_once(visit, wo
     disputed, watched = (world.resigned_game(player) for _ in range(2))
     dispute = world.call("POST", f"/v1/events/{disputed}.2/disputes", player, {"claim": "No."})["id"]
     world.call("POST", f"/v1/disputes/{dispute}/withdrawal", player)
-    judge = visit("/favicon.ico", world.auditor)
+    judge = visit(BLANK, world.auditor)
     judge.context.add_init_script(NO_POLLING)
     for game_id, path, entry in (
         (disputed, "/#/disputes?status=resolved", f".panel:has([data-dispute='{dispute}'])"),

@@ -1,6 +1,7 @@
 """Watching the others costs neither the player's clock nor the page's time."""
 
 from tests.browser.expecting import expect
+from tests.browser.visitors import BLANK
 from tests.support.servers import wait_until
 
 # Each drawing of the table builds one heading.
@@ -57,7 +58,7 @@ PACE_AT_RANDOM = """async (games) => {
 
 
 def test_the_pacer_never_goes_back_or_stalls_however_its_messages_come(visit):
-    for seen in visit("/docs", pace="normal").page.evaluate(PACE_AT_RANDOM, 200):
+    for seen in visit(BLANK, pace="normal").page.evaluate(PACE_AT_RANDOM, 200):
         assert (seen[-1], seen) == (30, sorted(seen))
 
 

@@ -96,20 +96,22 @@ def test_every_operation_accepts_what_try_it_is_filled_with(visit):
     statuses = reader.page.evaluate("""async () => {
       const { operations } = await import("/static/reference/contract.js");
       const { tryIt } = await import("/static/reference/trying.js");
-      const statuses = {};
+      const [statuses, main] = [{}, document.querySelector("main")];
+      main.style.display = "none"; // Laying the long replies out would take most of the time.
       for (const operation of operations) {
         const leaving = new AbortController();
         const form = tryIt(operation, false, leaving.signal);
         const until = async (selector, words) => {
           while (!words.test(form.querySelector(selector)?.textContent ?? "")) {
-            if (form.querySelector(".problem, :invalid:focus")) throw new Error(form.innerText);
-            await new Promise((go) => setTimeout(go, 5));
+            if (form.querySelector(".problem")) throw new Error(form.textContent);
+            await new Promise((go) => setTimeout(go, 20));
           }
         };
-        document.querySelector("main").replaceChildren(form);
+        main.replaceChildren(form);
         const [send, practise] = form.querySelectorAll("button");
         practise?.click();
         if (practise) await until("[role=status]", /Filled in/);
+        if (form.querySelector(":invalid")) throw new Error(`${operation.operationId} lacks a value.`);
         send.click();
         await until("h3", /\\d/);
         statuses[operation.operationId] = parseInt(form.querySelector("h3").textContent);

@@ -4,7 +4,7 @@ import pytest
 
 from tests.backup.installation import Installation
 from tests.browser.expecting import expect
-from tests.browser.visitors import PHONE
+from tests.browser.visitors import BLANK, PHONE
 from tests.browser.world import World
 from tests.support.database import Databases
 from tests.support.own_postgres import OwnPostgres
@@ -120,7 +120,7 @@ def test_writes_whose_replies_are_lost_are_repeated_and_take_effect_once(visit, 
     ada.page.route("**/moves/*", lambda route: (route.fetch(), route.abort()))
     ada.move()
     ada.sees("Ada keeps their hand.", within=".log")
-    ada.go("/docs").page.unroute_all(behavior="ignoreErrors")
+    ada.go(BLANK).page.unroute_all(behavior="ignoreErrors")
     with ada.page.expect_response("**/moves/1?*"):
         ada.page.go_back()
     ada.link("Record").click()

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from domain.audit.receipt import key_id
 from tests.browser.expecting import expect
-from tests.browser.visitors import LAN_HOST
+from tests.browser.visitors import BLANK, LAN_HOST
 from tests.support.signing import Key
 
 IN_THE_PAGE = """async (path) => {
@@ -77,7 +77,7 @@ def test_a_player_with_a_bare_token_signs_every_command_and_gets_the_proof(visit
 def test_the_moves_of_a_whole_game_of_mamma_mia_are_signed_and_their_receipts_hold(visit, world):
     player = world.player()
     game_id = world.empty_table(player, ruleset="mamma_mia", seats=2)
-    warning = visit("/docs", player).page.evaluate(
+    warning = visit(BLANK, player).page.evaluate(
         """async (path) => {
           const load = (name) => import(`/static/client/${name}.js`);
           const modules = await Promise.all(["api", "commands", "seating", "receipt-checks"].map(load));
@@ -103,7 +103,7 @@ def test_a_second_device_is_told_what_it_lacks_and_which_device_must_reveal(visi
     first = visit(table, player)
     first.sit()
     whole = credential(first)
-    first.go("/docs")
+    first.go(BLANK)
     world.call("POST", f"/v1/games/{game_id}/bots", host, {})
 
     second = visit(table, player, bare=True, traced=True)
@@ -128,11 +128,11 @@ def test_one_reveal_is_signed_for_a_game_whatever_the_service_says_and_in_any_ta
     player, host = world.player("Ada"), world.player("Bo")
     game_id = world.empty_table(host, move_seconds=600)
     path = f"/v1/games/{game_id}"
-    ada = visit("/docs", player, traced=True)  # It has the page's modules, and reveals nothing unasked.
+    ada = visit(BLANK, player, traced=True)  # Here nothing is revealed unasked.
     ada.tolerate("status of 409")
     assert ada.page.evaluate(IN_THE_PAGE % "sitDown(game)", path) == "done"
     other = ada.new_tab()
-    other.goto(f"{ada.url}/docs")
+    other.goto(ada.url + BLANK)
     world.call("POST", f"{path}/bots", host, {})
     closed = world.game(game_id, player)
 
@@ -195,7 +195,7 @@ def test_a_forged_receipt_that_copies_a_signature_does_not_replace_the_true_one(
     game_id = world.empty_table(player)
     true = world.call("POST", f"/v1/games/{game_id}/seats", player, {})["receipt"]
     forged, elsewhere = true | {"seq": true["seq"] + 1}, true | {"game_id": "another"}
-    kept = visit("/docs", player).page.evaluate(
+    kept = visit(BLANK, player).page.evaluate(
         """async (receipts) => {
           const { client } = await import("/static/client/api.js");
           for (const receipt of receipts) await client.store.addReceipt(receipt.game_id, receipt);

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from tests.browser.visitors import secret_of
+from tests.browser.visitors import BLANK, secret_of
 from tests.second_verifier.verifiers import both
 from tests.support.api import Caller, ok
 from tests.support.servers import wait_until
@@ -92,7 +92,7 @@ def test_a_game_goes_on_and_every_receipt_is_in_its_case(played, visit, world, t
     }
     if sittings:
         local[f"secrets.{player['id']}"] = [secret_of(player)]
-    ada = visit("/docs")
+    ada = visit(BLANK)
     ada.page.evaluate(SAVE, {"local": local, "receipts": receipts[1:], "sittings": sittings})
 
     ada.go(f"/#/games/{private['id']}").sees("Bo")

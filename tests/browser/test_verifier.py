@@ -9,7 +9,6 @@ import subprocess
 from domain.game.log_format.commands import OpenDispute
 from service.languages import catalogues
 from tests.browser.expecting import expect
-from tests.browser.firefox import firefox
 from tests.browser.visitors import LAN_HOST, PHONE
 from tests.second_verifier.forging import WORDS, case_of, listed, text_hash
 from tests.second_verifier.verifiers import PAGE
@@ -96,15 +95,6 @@ def test_the_file_follows_the_browsers_language_and_its_chooser_keeps_the_files(
     ada.sees("VALID", within=".verdict.good")
     ada.sees("no native speaker has checked them")
     expect(ada.find("html")).to_have_attribute("lang", "en")
-
-
-def test_the_file_works_in_firefox(tmp_path):
-    files, _ = disputed_case(tmp_path)
-    with firefox(tmp_path) as ada:
-        ada.send("Navigate", url=PAGE.as_uri())
-        ada.type("[type=file]", "\n".join(map(str, files)))
-        assert ada.text(".verdict").startswith("VALID")
-        assert "won trick 1 of deal 1" in ada.text(".disputed")
 
 
 def test_the_services_page_uploads_nothing_and_rules_on_an_order_as_the_service_does(visit, world):

@@ -15,7 +15,10 @@ PHONE = {"width": 360, "height": 640}
 LANDSCAPE = {"width": 640, "height": 360}
 LAN_HOST = "croupier.test"
 """Chromium maps it to loopback, yet treats it as any plain http host: no clipboard API, no randomUUID."""
+BLANK = "/static/favicon.svg"
+"""An address of the service's that runs no script, from which a test can import the page's modules."""
 _FLAGS = (
+    "--disable-audio-output",
     "--disable-background-networking",
     "--disable-component-update",
     # Each window would otherwise build its address bar's pop-ups, which costs as much as the page does.
@@ -24,6 +27,8 @@ _FLAGS = (
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
+    "--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",  # The first is Playwright's own.
+    "--in-process-gpu",
     "--no-first-run",
     "--no-proxy-server",
     f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -50,17 +55,21 @@ class Visitor:
         pace="instant",
         viewport=DESKTOP,
         motion="reduce",
+        flat=True,
         traced=False,
         bundled=True,
         **options,
     ):
         """`player` is stored as release 1.1 stored one: with a signing secret, unless the token is `bare`.
 
+        A `flat` page is in forced colours, without the gradients and shadows that are slow to paint.
         Only a `traced` visitor has `requests`, since noting them slows every load down.
         Unless `bundled`, the page fetches each module from the service, and a test's `import()` shares it.
         """
         self.url, self._logged, self._tolerated = url, [], []
-        self.context = browser.new_context(viewport=viewport, reduced_motion=motion, **options)
+        self.context = browser.new_context(
+            viewport=viewport, reduced_motion=motion, forced_colors="active" if flat else "none", **options
+        )
         self._clicks = 0
         kept = {
             "croupier.pace": json.dumps(pace),
