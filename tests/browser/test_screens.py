@@ -14,17 +14,20 @@ from tests.support.npm import node_modules
 from tests.support.servers import Process
 from tests.support.signing import SigningHttpTable
 
-SERIOUS = """async (options) => {
-  const { violations } = await axe.run({ preload: false, resultTypes: ["violations"], ...options });
-  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-  return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}`));
+# Only axe's private list of its rules says how much each one matters.
+SERIOUS = """async (only) => {
+  const lesser = axe._audit.rules.filter(({ impact }) => ["minor", "moderate"].includes(impact));
+  const rules = Object.fromEntries(lesser.map(({ id }) => [id, { enabled: false }]));
+  const options = { preload: false, selectors: false, resultTypes: ["violations"] };
+  const { violations } = await axe.run({ ...options, ...(only ? { runOnly: only } : { rules }) });
+  return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
 }"""
 # Most of axe's time would go on long lists. Of items that are built alike, one shows any fault.
 DROP_REPEATS = """() => {
   const partsOf = (item) => [item, ...item.querySelectorAll("*")].map(
     (node) => `${node.tagName} ${node.getAttribute("class")} ${node.getAttributeNames()}`,
   );
-  for (const list of document.querySelectorAll("ol, ul, tbody")) {
+  for (const list of document.querySelectorAll("ol, ul, dl, tbody, .contents, .contents .group, .names")) {
     const seen = new Set();
     for (const item of [...list.children]) {
       const build = String([...new Set(partsOf(item))]);
@@ -238,7 +241,7 @@ def test_changing_the_language_keeps_what_was_typed_and_picked(visit, world):
 
 def test_axe_finds_nothing_serious_in_either_colour_scheme(visit, world, pizza_game, screens):
     axe = node_modules(Path(__file__).parent) / "axe-core" / "axe.min.js"
-    ada = visit("/#/verify", pizza_game[1] | {"saved": False}, viewport=DESKTOP)
+    ada = visit("/#/verify", pizza_game[1] | {"saved": False}, viewport=DESKTOP, flat=False)
     faults = {}
 
     def check(visitor, place):
@@ -246,11 +249,9 @@ def test_axe_finds_nothing_serious_in_either_colour_scheme(visit, world, pizza_g
             visitor.page.evaluate(f"{axe.read_text()}; 0")
         visitor.page.evaluate(DROP_REPEATS)
         visitor.page.emulate_media(color_scheme="light")
-        faults[place, "light"] = visitor.page.evaluate(SERIOUS, {})
+        faults[place, "light"] = visitor.page.evaluate(SERIOUS)
         visitor.page.emulate_media(color_scheme="dark")  # It changes colours alone.
-        faults[place, "dark"] = visitor.page.evaluate(
-            SERIOUS, {"runOnly": ["color-contrast", "link-in-text-block"]}
-        )
+        faults[place, "dark"] = visitor.page.evaluate(SERIOUS, ["color-contrast", "link-in-text-block"])
 
     for place in tour(ada, screens):
         check(ada, place)
@@ -258,7 +259,7 @@ def test_axe_finds_nothing_serious_in_either_colour_scheme(visit, world, pizza_g
     ada.drop({"game.json": world.call("GET", f"/v1/games/{pizza_game[0]}/export")})
     ada.sees("VALID")
     check(ada, "a report")
-    judge = visit("/#/disputes", world.auditor)
+    judge = visit("/#/disputes", world.auditor, flat=False)
     judge.show_more_until(judge.find(".dispute").filter(has_text="I never sat down."))
     judge.sees("I never sat down.")
     check(judge, "the queue")
