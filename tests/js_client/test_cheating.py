@@ -51,13 +51,16 @@ def test_a_game_that_goes_away_after_the_reveal_stops_all_sitting(operator, audi
     operator.after_reveal(fate, auditor=auditor)
     js(operator, f"{REGISTER} await client.play(await againstBots(), first).catch(() => {{}});")
     assert "after you revealed your seed" in js.stderr
-    [warning] = js(operator, "return (await failure(againstBots())).warnings;")
+    [warning], left = js(
+        operator,
+        """const { warnings } = await failure(againstBots());
+        await client.clearWarning(warnings[0].id);
+        await againstBots();
+        return [warnings, await client.warnings()];""",
+    )
     assert (warning["kind"], [warning["game_id"]]) == (kind, operator.revealed)
     assert [one["command"]["type"] for one in warning["receipts"]][:2] == ["take_seat", "seat_bots"]
-    assert len(operator.sent("POST", "/seats")) == 1
-
-    code = "await client.clearWarning(given.id); await againstBots(); return client.warnings();"
-    assert js(operator, code, id=warning["id"]) == []
+    assert (len(operator.sent("POST", "/seats")), left) == (2, [])  # The refused attempt sent none.
 
 
 def test_a_game_that_was_cancelled_while_the_client_was_away_is_noticed(server, auditor, js):

@@ -112,9 +112,8 @@ def test_a_migration_gives_way_to_a_transaction_that_takes_tables_in_another_ord
     with psycopg.connect(url) as other:
         other.execute("SELECT FROM players")
         migrating = start_migrating(url)
-        wait_until(
-            lambda: sql(url, "SELECT 1 FROM pg_locks WHERE relation = 'players'::regclass AND NOT granted")
-        )
+        waiting = "SELECT FROM pg_locks WHERE relation = 'players'::regclass AND NOT granted"
+        wait_until(lambda: other.execute(waiting).rowcount)
         other.execute("SELECT FROM games")
 
     assert migrating.communicate()[0] == "True True\n"
@@ -126,22 +125,24 @@ def connected_as_a_node(url, **settings):
 
 
 def assert_refused(url):
-    before = sql(url, "TABLE alembic_version"), sql(url, "SELECT count(*) FROM pg_attribute")
+    state = "SELECT version_num, (SELECT count(*) FROM pg_attribute) FROM alembic_version"
+    before = sql(url, state)
     with pytest.raises(StartupError, match="Stop every node"):
         migrate(url)
-    assert (sql(url, "TABLE alembic_version"), sql(url, "SELECT count(*) FROM pg_attribute")) == before
+    assert sql(url, state) == before
 
 
-@pytest.mark.parametrize("release", ["1.0.0", "1.1.0"])
-def test_a_migration_refuses_while_a_node_is_connected_even_one_that_hangs(new_database, release):
-    url = load_dump(new_database(migrated=False), release)
+def test_a_migration_refuses_while_a_node_is_connected_even_one_that_hangs(new_database):
+    url = load_dump(new_database(migrated=False), "1.0.0")
     with connected_as_a_node(url):
         assert_refused(url)
     assert migrate(url)
 
 
-def test_a_node_under_another_name_is_known_by_its_listening_or_its_polls(new_database):
+def test_a_node_is_known_by_its_name_or_else_by_its_listening_or_its_polls(new_database):
     url = load_dump(new_database(migrated=False), "1.1.0")
+    with connected_as_a_node(url):
+        assert_refused(url)
     with connected_as_a_node(url, application_name="cards") as node:
         node.execute("LISTEN croupier; LISTEN croupier1f")
         assert_refused(url)
