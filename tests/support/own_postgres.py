@@ -5,6 +5,7 @@ import resource
 import signal
 from contextlib import contextmanager, suppress
 
+import psutil
 import psycopg
 
 from service.db.private_postgres import PrivatePostgres
@@ -63,11 +64,10 @@ class OwnPostgres(PrivatePostgres):
             resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
     def _freeze(self):
-        with psycopg.connect(self.url, autocommit=True) as connection:
-            postmaster = self.pid
-            os.kill(postmaster, signal.SIGSTOP)  # first, so that it starts no more
-            others = "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()"
-            processes = [postmaster, *(pid for (pid,) in connection.execute(others))]
+        postmaster = psutil.Process(self.pid)
+        postmaster.suspend()  # first, so that it starts no more
+        wait_until(lambda: postmaster.status() == psutil.STATUS_STOPPED)
+        processes = [postmaster.pid, *(child.pid for child in postmaster.children())]
         _signal(processes, signal.SIGSTOP)
         return processes
 
