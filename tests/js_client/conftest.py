@@ -1,7 +1,6 @@
 """The JavaScript package, installed from `npm pack`'s file outside the checkout, and scripts that use it."""
 
 import json
-import os
 
 import pytest
 
@@ -47,13 +46,11 @@ def js(project, tmp_path):
 
     Its `client` has the same folder each time. `js.stderr` is the last run's.
     """
-    # The scripts use no TLS, and reading certificates would take Node.js longer than the rest of its start.
-    env = {name: value for name, value in os.environ.items() if name != "NODE_EXTRA_CA_CERTS"}
 
     def script(server, code, **given):
         source = f"{PRELUDE}console.log(JSON.stringify((await (async () => {{ {code} }})()) ?? null));"
         given = json.dumps({"url": server.url, "folder": str(tmp_path / "store"), **given})
-        done = run("node", "--input-type=module", "-e", source, given, cwd=project, env=env)
+        done = run("node", "--input-type=module", "-e", source, given, cwd=project)
         script.stderr = done.stderr
         return json.loads(done.stdout)
 
