@@ -2,6 +2,7 @@
 
 PY := .venv/bin/python
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH):/usr/sbin
+unexport PYTHONDONTWRITEBYTECODE # or each of the tests' servers would compile all that it imports
 OWN_DATABASE = $(CROUPIER_DATABASE_URL)$(findstring --database-url,$(ARGS))
 QUICK_TESTS = $(addprefix tests/,fairness game mamma_mia manni third_game every_game simulator reviews api tables) \
 	$(patsubst %,--ignore=tests/api/test_%.py,audit_process fair_shares snapshots time)
@@ -18,12 +19,10 @@ run: ## serve on http://127.0.0.1:8000, with a private PostgreSQL
 
 test: ## run the tests
 	@scripts/setup dev postgres node nginx test-tools
-	@$(PY) -m compileall -q domain service migrations client # or, with PYTHONDONTWRITEBYTECODE, each server compiles them
-	$(PY) -m pytest -n 3 --dist worksteal $(ARGS)
+	$(PY) -m pytest -n 4 --dist worksteal $(ARGS)
 
 test-quick: ## run the tests of the rules and the API, in under 2 minutes
 	@scripts/setup dev postgres
-	@$(PY) -m compileall -q domain service migrations client
 	$(PY) -m pytest -n 3 --dist worksteal $(QUICK_TESTS) $(ARGS)
 
 lint: ## check style, types, the direction of imports, and the translations

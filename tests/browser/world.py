@@ -6,12 +6,13 @@ from urllib.parse import urlencode
 import httpx
 
 from tests.support.servers import croupier, wait_until
+from tests.support.transport import PlainTransport
 
 
 class World:
     def __init__(self, server):
         self.server = server
-        self.http = httpx.Client(base_url=server.url, timeout=60, trust_env=False)
+        self.http = httpx.Client(base_url=server.url, timeout=60, transport=PlainTransport())
 
     def __enter__(self):
         return self

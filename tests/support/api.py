@@ -12,9 +12,10 @@ import httpx
 from service.db.database import Database
 from service.features.apps import service as apps
 from tests.support.servers import METRICS_TOKEN, PATIENCE, croupier
+from tests.support.transport import PlainTransport
 
 # One pool for all callers: making a client takes longer than most requests.
-HTTP = httpx.Client(timeout=PATIENCE, trust_env=False, limits=httpx.Limits(max_connections=None))
+HTTP = httpx.Client(timeout=PATIENCE, trust_env=False, transport=PlainTransport())
 
 
 def ok(response, status=200):
