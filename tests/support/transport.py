@@ -20,7 +20,8 @@ class PlainTransport(httpx.BaseTransport):
         with _closed_on_failure(connection):
             if connection.sock is None:
                 connection.connect()
-            connection.sock.settimeout(request.extensions["timeout"]["read"])
+            line = connection.sock
+            line.settimeout(request.extensions["timeout"]["read"])
             connection.putrequest(
                 request.method, request.url.raw_path.decode(), skip_host=True, skip_accept_encoding=True
             )
@@ -31,7 +32,8 @@ class PlainTransport(httpx.BaseTransport):
                 connection.endheaders(request.stream, encode_chunked=chunked)
             reply = connection.getresponse()
         headers = [(name, value.encode("latin-1")) for name, value in reply.getheaders()]
-        return httpx.Response(reply.status, headers=headers, stream=_Body(reply, connection, self._keep))
+        body = _Body(reply, connection, self._keep)
+        return httpx.Response(reply.status, headers=headers, stream=body, extensions={"socket": line})
 
     def close(self):
         while self._idle:
