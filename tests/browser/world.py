@@ -6,13 +6,12 @@ from urllib.parse import urlencode
 import httpx
 
 from tests.support.servers import croupier, wait_until
-from tests.support.transport import PlainTransport
 
 
 class World:
     def __init__(self, server):
         self.server = server
-        self.http = httpx.Client(base_url=server.url, timeout=60, transport=PlainTransport())
+        self.http = httpx.Client(base_url=server.url, timeout=60, trust_env=False)
 
     def __enter__(self):
         return self

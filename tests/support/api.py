@@ -12,10 +12,9 @@ import httpx
 from service.db.database import Database
 from service.features.apps import service as apps
 from tests.support.servers import METRICS_TOKEN, PATIENCE, croupier
-from tests.support.transport import PlainTransport
 
 # One pool for all callers: making a client takes longer than most requests.
-HTTP = httpx.Client(timeout=PATIENCE, trust_env=False, transport=PlainTransport())
+HTTP = httpx.Client(timeout=PATIENCE, trust_env=False, limits=httpx.Limits(max_connections=None))
 
 
 def ok(response, status=200):

@@ -165,7 +165,7 @@ class CheatingOperator:
 
     def _relay_stream(self, path, reply, handler):
         # The server's end is cut too when the test ends, or this thread would wait for the next heartbeat.
-        upstream = reply.extensions["socket"]
+        upstream = reply.extensions["network_stream"].get_extra_info("socket")
         self._connections.add(upstream)
         try:
             message = []
