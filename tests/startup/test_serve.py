@@ -56,8 +56,10 @@ def test_a_signal_ends_the_streams_the_server_and_postgres(data_dir, how):
         pid = postmaster(data_dir)
         game = ok(register(server).post("/v1/games", {"ruleset": "manni"}), 201)
         with HTTP.stream("GET", f"{server.url}/v1/games/{game['id']}/stream") as stream:
+            lines = stream.iter_lines()
+            assert any(game["id"] in line for line in lines)
             assert server.stop(how) == 0
-            assert game["id"] in stream.read().decode()  # this fails on a stream that was cut, not ended
+            list(lines)  # this fails on a stream that was cut, not ended
     assert "Traceback" not in server.output
     assert not is_alive(pid)
 
