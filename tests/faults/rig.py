@@ -19,7 +19,7 @@ class Node(NamedTuple):
     process: Process
     front: Proxy
     back: DatabaseProxy
-    postgres: OwnPostgres | None
+    postgres: OwnPostgres
     citus: OwnCitus | None
 
     @property
@@ -28,19 +28,16 @@ class Node(NamedTuple):
 
 
 @contextmanager
-def two_nodes(command, on_citus=False, database_url=None):
-    """With `database_url` no PostgreSQL is started, and so none can be crashed."""
+def two_nodes(command, on_citus=False):
     with ExitStack() as stack:
         if citus := stack.enter_context(own_citus()) if on_citus else None:
             postgres = citus.coordinator
             schema.migrate(citus.url)
             schema.distribute(citus.url)
-        elif database_url:
-            postgres = None
         else:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="croupier-faults-")))
             postgres = stack.enter_context(OwnPostgres(folder))
-        backs = [stack.enter_context(DatabaseProxy(database_url or postgres.url)) for _ in range(2)]
+        backs = [stack.enter_context(DatabaseProxy(postgres.url)) for _ in range(2)]
         flags = ["--heartbeat-seconds", 0.5, "--log-level", "warning"]
         processes = [
             stack.enter_context(closing(Process(back.url, flags=flags, command=command))).start(wait=False)

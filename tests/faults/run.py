@@ -105,21 +105,12 @@ class _Crowd:
                     return
 
 
-def run(
-    faults,
-    seed,
-    tables,
-    kinds=FAULTS,
-    command=CROUPIER,
-    progress=lambda line: None,
-    on_citus=False,
-    database_url=None,
-):
+def run(faults, seed, tables, kinds=FAULTS, command=CROUPIER, progress=lambda line: None, on_citus=False):
     """The seed fixes the faults, their order and their targets. Where exactly each falls is up to timing."""
     began, rng, struck = time.monotonic(), random.Random(seed), Counter()
     plan = list(itertools.islice(itertools.cycle(kinds), faults))
     rng.shuffle(plan)
-    with two_nodes(command, on_citus, database_url) as nodes:
+    with two_nodes(command, on_citus) as nodes:
         urls = [node.url for node in nodes]
         network, calm = Network(urls), Network(urls)
         with network.http, calm.http:
