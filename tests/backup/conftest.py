@@ -3,7 +3,6 @@ import os
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
-from service.db.private_postgres.programs import SETTING, Account, find_binaries
 from tests import third_game
 from tests.support.database import Databases
 from tests.support.own_postgres import OwnPostgres
@@ -24,13 +23,4 @@ def backed_up(postgres_url, databases, tmp_path_factory):
 @pytest.fixture(scope="module", autouse=True)
 def _short_games():
     with third_game.registered():
-        yield
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _no_search_for_programs():
-    """Each backup and restore would ask every installed pg_dump and pg_restore for its version."""
-    with pytest.MonkeyPatch.context() as patch:
-        if not os.environ.get("CROUPIER_TEST_CITUS_URL"):
-            patch.setenv(SETTING, str(find_binaries(Account.for_cluster(None))))
         yield
