@@ -8,8 +8,9 @@ import pytest
 
 from service.live import turn_notifier
 from tests.accounts.listening import all_so_far, assert_closes, heard, play_by_stream, told, until
-from tests.api.helpers import new_auditor, new_game, sql
+from tests.api.helpers import new_auditor, new_game
 from tests.support.api import HttpTable, ok, problem, register
+from tests.support.database import sql
 from tests.support.feed import feed_of, present
 from tests.support.servers import Process, wait_until
 from tests.support.signing import SigningHttpTable

@@ -13,8 +13,9 @@ from service.features.accounts import queries
 from service.features.accounts import service as accounts
 from service.identity.tokens import MOST_TOKENS
 from tests.accounts.listening import assert_closes
-from tests.api.helpers import meanwhile, new_auditor, sql, together, watchers
+from tests.api.helpers import meanwhile, new_auditor, together, watchers
 from tests.support.api import Caller, HttpTable, ok, problem, register
+from tests.support.database import sql
 from tests.support.servers import croupier, wait_until
 
 ME = "/v1/players/me"

@@ -7,9 +7,9 @@ from service.db.schema import migrate
 from service.identity.tokens import MOST_TOKENS
 from service.settings import Settings
 from tests.accounts.listening import all_so_far, assert_closes, until
-from tests.api.helpers import sql, together
-from tests.support import own_postgres
+from tests.api.helpers import together
 from tests.support.api import Caller, HttpTable, ok, problem, register
+from tests.support.database import sql
 from tests.support.old_release import load_dump
 from tests.support.servers import InThread, wait_until
 
@@ -132,22 +132,20 @@ def test_erasure_ends_every_token_and_removes_the_labels(node):
 
 def test_the_last_releases_tokens_replacements_and_turns_are_carried_over(new_database, tmp_path):
     url = load_dump(new_database(migrated=False))
-    [(game_id, seq, player_id), *_] = own_postgres.sql(
+    [(game_id, seq, player_id), *_] = sql(
         url, "SELECT game_id::text, seq, turn_player::text FROM games WHERE turn_player IS NOT NULL"
     )
     hashes = [hashlib.sha256(token).digest() for token in (b"old", b"new")]
-    own_postgres.sql(
-        url, "UPDATE players SET token_hash = %s, next_token_hash = %s WHERE id = %s", *hashes, player_id
-    )
+    sql(url, "UPDATE players SET token_hash = %s, next_token_hash = %s WHERE id = %s", *hashes, player_id)
     held = """SELECT id, hash FROM players, unnest(ARRAY[token_hash, next_token_hash]) hash
               WHERE hash IS NOT NULL"""
-    before = set(own_postgres.sql(url, held))
-    [(body,)] = own_postgres.sql(url, "SELECT body FROM events WHERE game_id = %s AND seq = %s", game_id, seq)
+    before = set(sql(url, held))
+    [(body,)] = sql(url, "SELECT body FROM events WHERE game_id = %s AND seq = %s", game_id, seq)
     at = json.loads(body)["at"]
 
     migrate(url)
 
-    assert set(own_postgres.sql(url, "SELECT player_id, hash FROM tokens")) == before
+    assert set(sql(url, "SELECT player_id, hash FROM tokens")) == before
     with InThread(Settings(database_url=url, data_dir=tmp_path, limits=None), lambda: at) as server:
         old, new = Caller(server, "old"), Caller(server, "new")
         [listed] = old.all(TOKENS)

@@ -14,7 +14,6 @@ from prometheus_client.parser import text_string_to_metric_families
 from domain import registry
 from service.db.database import Database
 from service.features.accounts import service as accounts
-from tests.support import own_postgres
 from tests.support.api import Caller, HttpTable, ok, register, scrape
 from tests.support.servers import PATIENCE, wait_until
 
@@ -101,10 +100,6 @@ def events_of(messages):
 def first(messages):
     """The next message that is no heartbeat."""
     return next(message for message in messages if message)
-
-
-def sql(server, statement, *parameters):
-    return own_postgres.sql(server.database_url, statement, *parameters)
 
 
 def verify_receipt(server, receipt):

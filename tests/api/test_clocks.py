@@ -8,8 +8,9 @@ import pytest
 
 from service.db.pool import Pool
 from service.errors import Unavailable
-from tests.api.helpers import DAY, ended, log_of, sql, timers_have_looked, together
+from tests.api.helpers import DAY, ended, log_of, timers_have_looked, together
 from tests.support.api import HttpTable, ok, problem
+from tests.support.database import sql
 from tests.support.servers import wait_until
 
 

@@ -8,11 +8,12 @@ import pytest
 from domain.fairness import seeds
 from domain.fairness.chain import canonical, link
 from service.openapi.document import document
-from tests.api.helpers import log_of, new_auditor, playable, sql, timers_have_looked
+from tests.api.helpers import log_of, new_auditor, playable, timers_have_looked
 from tests.api.manni_two import ManniTwo
 from tests.disputes.house import tamper, unguarded
 from tests.game.test_growth import LATER, ManniWithAnOption, in_place_of_its_namesake
 from tests.support.api import Caller, HttpTable, ok, problem, register
+from tests.support.database import sql
 from tests.support.routes import about_a_game, every_request, for_auditors
 from tests.support.servers import croupier
 

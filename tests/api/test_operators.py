@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from tests.api.helpers import first, metric, new_auditor, sql
+from tests.api.helpers import first, metric, new_auditor
 from tests.support.api import Caller, HttpTable, ok, problem, register, scrape
+from tests.support.database import sql
 from tests.support.servers import METRICS_TOKEN, Process, wait_until
 
 

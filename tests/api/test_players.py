@@ -1,7 +1,8 @@
 import hashlib
 
-from tests.api.helpers import ended, new_auditor, sql, together
+from tests.api.helpers import ended, new_auditor, together
 from tests.support.api import Caller, HttpTable, ok, problem, register
+from tests.support.database import sql
 from tests.support.servers import croupier
 
 ME = "/v1/players/me"

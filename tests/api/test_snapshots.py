@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from service.eventstore import events
-from tests.api.helpers import sql
 from tests.support.api import HttpTable, ok
+from tests.support.database import sql
 from tests.support.servers import croupier, wait_until
 
 

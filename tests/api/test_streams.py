@@ -4,18 +4,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.api.helpers import (
-    bots_only,
-    events_of,
-    first,
-    log_of,
-    meanwhile,
-    raw_request,
-    sql,
-    together,
-    watchers,
-)
+from tests.api.helpers import bots_only, events_of, first, log_of, meanwhile, raw_request, together, watchers
 from tests.support.api import HTTP, Caller, HttpTable, ok, problem
+from tests.support.database import sql
 from tests.support.servers import PATIENCE, wait_until
 
 

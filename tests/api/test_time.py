@@ -12,8 +12,7 @@ from service.settings import Settings
 from tests.api.helpers import DAY, bots_only, ended, log_of, metric, timers_have_looked
 from tests.api.test_clocks import assert_nothing_happens, wait_for_move
 from tests.support.api import Caller, HttpTable, ok
-from tests.support.database import with_parameters
-from tests.support.own_postgres import sql
+from tests.support.database import sql, with_parameters
 from tests.support.servers import InThread, wait_until
 
 HOUR = 3600

@@ -7,8 +7,9 @@ import pytest
 from tests.accounts.listening import assert_closes
 from tests.api.helpers import together
 from tests.apps.helpers import ME, PLAYERS, game_of, refused_with, requests_about
-from tests.disputes.house import audit, dispute, operate, sql
+from tests.disputes.house import audit, dispute, operate
 from tests.support.api import App, Caller, add_app, ok, problem, register
+from tests.support.database import sql
 from tests.support.routes import operations
 from tests.support.servers import wait_until
 

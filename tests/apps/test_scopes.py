@@ -6,8 +6,9 @@ from service.identity.accounts import token_hash
 from service.identity.tokens import MOST_TOKENS
 from tests.accounts.listening import assert_closes
 from tests.apps.helpers import ME, game_of, refused_with, requests_about
-from tests.disputes.house import dispute, sql
+from tests.disputes.house import dispute
 from tests.support.api import Caller, ok, problem, register
+from tests.support.database import sql
 from tests.support.routes import operations
 
 TOKENS = f"{ME}/tokens"

@@ -22,8 +22,8 @@ from tests.disputes.house import run, short_game
 from tests.nodes.test_pgbouncer import pgbouncer_for
 from tests.promises.frozen import RELEASES, players_of, read
 from tests.support.api import Caller, HttpTable, ok
+from tests.support.database import sql
 from tests.support.old_release import load_dump
-from tests.support.own_postgres import sql
 from tests.support.servers import CROUPIER, PATIENCE, ROOT, Process, wait_until
 
 

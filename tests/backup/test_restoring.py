@@ -10,8 +10,8 @@ from tests.backup.installation import Installation, empty_database
 from tests.disputes.house import audit, new_auditor, short_game
 from tests.nodes.together import assert_verifies
 from tests.support.api import HTTP, App, Caller, HttpTable, add_app, ok, problem, register
+from tests.support.database import sql
 from tests.support.feed import assert_feed_matches_logs, present
-from tests.support.own_postgres import sql
 from tests.support.servers import wait_until
 
 ME = "/v1/players/me"

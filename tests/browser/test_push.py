@@ -9,11 +9,11 @@ import struct
 import pytest
 
 from service.settings import Settings
-from tests.api.helpers import sql
 from tests.browser.expecting import expect
 from tests.browser.visitors import PHONE
 from tests.browser.world import World
 from tests.notifications.receivers import Device, Receiver
+from tests.support.database import sql
 from tests.support.servers import InThread, wait_until
 
 PUSH_MANAGER = """

@@ -10,7 +10,6 @@ from service.cli import main
 from service.settings import Settings
 from tests import third_game
 from tests.kits import RULESETS, SETUPS
-from tests.support import own_postgres
 from tests.support.api import Caller, HttpTable, ok
 from tests.support.servers import InThread
 
@@ -83,10 +82,6 @@ def events_of(table):
 
 def audit(node, export, receipts=()):
     return ok(Caller(node).post("/v1/audits", {"export": export, "receipts": list(receipts)}))
-
-
-def sql(node, statement, *parameters):
-    return own_postgres.sql(node.database_url, statement, *parameters)
 
 
 @contextmanager

@@ -14,12 +14,12 @@ from tests.disputes.house import (
     every_game,
     node_on,
     short_game,
-    sql,
     table_for,
     tamper,
     unguarded,
 )
 from tests.support.api import Caller, HttpTable, as_read, ok, problem
+from tests.support.database import sql
 from tests.support.routes import operations
 from tests.support.servers import wait_until
 

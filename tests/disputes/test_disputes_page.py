@@ -10,8 +10,8 @@ import pytest
 
 from domain.game import log
 from domain.game.log_format.commands import MakeMove, TakeSeat
-from tests.disputes.house import sql
 from tests.support.api import ok, register
+from tests.support.database import sql
 from tests.support.pages import DOCS, assert_commands_print_what_is_shown
 from tests.support.play import play
 

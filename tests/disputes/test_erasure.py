@@ -3,17 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from tests.disputes.house import (
-    audit,
-    comment,
-    dispute,
-    new_auditor,
-    resolve,
-    short_game,
-    sql,
-    withdraw,
-)
+from tests.disputes.house import audit, comment, dispute, new_auditor, resolve, short_game, withdraw
 from tests.support.api import Caller, ok, problem, register
+from tests.support.database import sql
 from tests.support.servers import wait_until
 
 

@@ -14,13 +14,13 @@ from tests.disputes.house import (
     operate,
     resolve,
     short_game,
-    sql,
     table_for,
     tamper,
     unguarded,
 )
 from tests.results.league import counted
 from tests.support.api import Caller, HttpTable, ok
+from tests.support.database import sql
 from tests.support.feed import feed_of
 from tests.support.routes import operations
 

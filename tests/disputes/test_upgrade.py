@@ -2,8 +2,8 @@ from service.db.schema import migrate
 from tests.disputes.house import node_on
 from tests.promises.frozen import RELEASES, read
 from tests.support.api import Caller
+from tests.support.database import sql
 from tests.support.old_release import load_dump
-from tests.support.own_postgres import sql
 
 
 def test_a_dispute_withdrawn_under_an_earlier_release_is_listed_as_withdrawn(new_database, tmp_path):

@@ -14,10 +14,11 @@ from domain.game.log_format.commands import MakeMove
 from domain.game.log_format.record import decode_log
 from service.compute import pool
 from service.scheduler import experts, timers
-from tests.api.helpers import bots_only, metric, new_auditor, playable, sql, timers_have_looked
+from tests.api.helpers import bots_only, metric, new_auditor, playable, timers_have_looked
 from tests.experts.puppet import Puppet
 from tests.startup.processes import is_alive
 from tests.support.api import HttpTable, ok
+from tests.support.database import sql
 from tests.support.servers import wait_until
 
 

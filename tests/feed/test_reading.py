@@ -6,8 +6,9 @@ import pytest
 
 from service.eventstore import feed_queries as feed
 from service.settings import Limits
-from tests.api.helpers import bots_only, ended, meanwhile, new_auditor, new_game, sql, watchers
+from tests.api.helpers import bots_only, ended, meanwhile, new_auditor, new_game, watchers
 from tests.support.api import Caller, HttpTable, ok, problem, register
+from tests.support.database import sql
 from tests.support.feed import assert_feed_matches_logs, feed_of, present, read_on, told
 from tests.support.servers import wait_until
 

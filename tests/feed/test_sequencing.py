@@ -13,7 +13,7 @@ from service.eventstore import sequencing
 from service.eventstore.feed import Feed
 from service.eventstore.feed_queries import ALL, DISPUTES, PUBLIC, START, Topic
 from tests.store.logs import CREATOR, after, commit, opening, sitting
-from tests.support.own_postgres import sql
+from tests.support.database import sql
 
 pytestmark = pytest.mark.anyio
 

@@ -9,8 +9,8 @@ import pytest
 from service.settings import Settings
 from tests.api.helpers import new_game
 from tests.support.api import HttpTable, ok, register
+from tests.support.database import sql
 from tests.support.feed import assert_feed_matches_logs, feed_of, present, read_on
-from tests.support.own_postgres import sql
 from tests.support.proxy import DatabaseProxy
 from tests.support.servers import PATIENCE, InThread, Process, croupier
 

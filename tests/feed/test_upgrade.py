@@ -5,8 +5,8 @@ import random
 import psycopg
 
 from service.db.schema import migrate
+from tests.support.database import sql
 from tests.support.old_release import load_dump
-from tests.support.own_postgres import sql
 from tests.support.servers import croupier
 
 FEED = "SELECT game_id::text, seq, type, at, dispute_seq, ruleset, invite_hash FROM feed ORDER BY 1, 2, 3"

@@ -22,9 +22,9 @@ from tests.nodes.together import assert_verifies, play_across, started_together
 from tests.store.test_capacity import assert_gives_up_in_the_server_too
 from tests.store.test_server_settings import assert_writes_set_their_own_rules
 from tests.support.api import Caller, HttpTable
+from tests.support.database import sql
 from tests.support.feed import assert_feed_matches_logs, present
 from tests.support.old_release import load_dump, polling
-from tests.support.own_postgres import sql
 from tests.support.proxy import DatabaseProxy
 from tests.support.servers import Process, wait_until
 

@@ -10,7 +10,7 @@ import pytest
 from service.db.schema import REVISION
 from tests.nodes.together import assert_verifies, move_to, play_across, read_up_to, started_together
 from tests.support.api import Caller, HttpTable, ok, problem, register
-from tests.support.own_postgres import sql
+from tests.support.database import sql
 from tests.support.proxy import DatabaseProxy
 from tests.support.servers import Process, wait_until
 

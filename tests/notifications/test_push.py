@@ -13,10 +13,11 @@ from msgspec.structs import replace
 from domain import msg
 from service import languages
 from service.features.notifications.origins import USUAL_ORIGINS, parse_origins, push_service_of
-from tests.api.helpers import new_auditor, sql
+from tests.api.helpers import new_auditor
 from tests.notifications.receivers import Device, Receiver
 from tests.notifications.tables import Table
 from tests.support.api import Caller, ok, problem, register
+from tests.support.database import sql
 from tests.support.servers import wait_until
 
 PUSH = "/v1/players/me/push"

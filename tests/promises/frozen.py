@@ -10,8 +10,8 @@ from service.db.schema import migrate
 from service.settings import Settings
 from tests.notifications.receivers import Receiver
 from tests.support.api import Caller, ok
+from tests.support.database import sql
 from tests.support.old_release import load_dump
-from tests.support.own_postgres import sql
 from tests.support.servers import InThread
 
 RELEASES = Path(__file__).parent / "releases"

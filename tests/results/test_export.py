@@ -14,9 +14,10 @@ import domain
 from service.cli import export
 from service.cli.results_csv import as_plain_text
 from service.signing.key_file import KeyFile
-from tests.disputes.house import operate, run, sql, tamper
+from tests.disputes.house import operate, run, tamper
 from tests.results.league import begin, play, void
 from tests.support.api import Caller, ok, register
+from tests.support.database import sql
 
 IN_CSV = {
     **{name: f"'{name}" for name in ("=1+1", "-1+1", "@SUM(A1)", "\uff1d1+1", "'=1+1")},

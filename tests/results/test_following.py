@@ -20,8 +20,8 @@ from tests.disputes.house import new_auditor, node_on, operate, tamper
 from tests.promises.frozen import RELEASES, read
 from tests.results.league import counted, figures, play, record, summed, void
 from tests.support.api import Caller, ok, register
+from tests.support.database import sql
 from tests.support.old_release import load_dump
-from tests.support.own_postgres import sql
 from tests.support.servers import Process, croupier, wait_until
 
 GAMES = 30

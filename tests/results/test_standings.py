@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from domain.game.results import POINT, Finisher, Result
-from tests.disputes.house import dispute, operate, resolve, short_game, sql, tamper
+from tests.disputes.house import dispute, operate, resolve, short_game, tamper
 from tests.results.league import (
     BIDS,
     begin,
@@ -21,6 +21,7 @@ from tests.results.league import (
     void,
 )
 from tests.support.api import Caller, ok, problem, register
+from tests.support.database import sql
 
 LABELS = ("Spring", "spring")
 

@@ -8,8 +8,8 @@ from tests.disputes.house import node_on
 from tests.promises.frozen import RELEASES, read
 from tests.results.league import counted
 from tests.support.api import Caller, ok
+from tests.support.database import sql
 from tests.support.old_release import load_dump
-from tests.support.own_postgres import sql
 
 STORED = read(RELEASES / "1.1.0" / "games.json")
 LEAGUE = STORED["games"]["league"]

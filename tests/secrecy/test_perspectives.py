@@ -13,11 +13,11 @@ from tests.disputes.house import (
     node_on,
     resolve,
     short_game,
-    sql,
     table_for,
 )
 from tests.support import api
 from tests.support.api import Caller, problem, register
+from tests.support.database import sql
 from tests.support.routes import operations
 
 READS = [operation for operation in operations() if operation.method == "GET"]

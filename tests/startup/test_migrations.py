@@ -8,9 +8,8 @@ from alembic.script import ScriptDirectory
 from service.db.schema import MIGRATION_LOCK, MIGRATIONS, REVISION, migrate, migration
 from service.startup_error import StartupError
 from tests.disputes.house import run
-from tests.support.database import with_parameters
+from tests.support.database import sql, with_parameters
 from tests.support.old_release import load_dump, polling
-from tests.support.own_postgres import sql
 from tests.support.servers import ROOT, wait_until
 
 MIGRATE = """

@@ -10,7 +10,7 @@ from service.db.database import Database
 from service.errors import Unavailable
 from service.settings import Settings
 from tests.support.api import HttpTable, ok
-from tests.support.own_postgres import sql
+from tests.support.database import sql
 from tests.support.servers import InThread, wait_until
 
 BLOCKED = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"

@@ -10,9 +10,9 @@ from tests.nodes.together import assert_verifies, move_to
 from tests.promises import frozen, test_stored_data
 from tests.promises.frozen import RELEASES
 from tests.support.api import HttpTable, ok
+from tests.support.database import sql
 from tests.support.feed import assert_feed_matches_logs
 from tests.support.old_release import load_dump
-from tests.support.own_postgres import sql
 from tests.support.servers import Process, croupier
 
 SPREAD_BY_THE_FIRST_RELEASE = ("games", "events", "memberships", "disputes", "texts")

@@ -20,9 +20,10 @@ from tests.api.test_clocks import assert_nothing_happens, wait_for_move
 from tests.nodes.together import assert_verifies, play_across
 from tests.store.logs import opening
 from tests.support.api import Caller, ok, problem
+from tests.support.database import sql
 from tests.support.feed import assert_feed_matches_logs, feed_of, told
 from tests.support.own_citus import is_commit_of, killed, own_citus, table_on
-from tests.support.own_postgres import OwnPostgres, sql, stop_wal_writer
+from tests.support.own_postgres import OwnPostgres, stop_wal_writer
 from tests.support.servers import PATIENCE, InThread, wait_until
 
 A_DAY = 86_400

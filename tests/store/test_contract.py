@@ -27,7 +27,7 @@ from tests.store.logs import (
     sitting,
     start,
 )
-from tests.support.own_postgres import sql
+from tests.support.database import sql
 from tests.support.proxy import DatabaseProxy
 
 pytestmark = pytest.mark.anyio

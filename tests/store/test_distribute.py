@@ -7,8 +7,8 @@ from service.db import citus, schema
 from service.db.shards import uuid_hash
 from service.db.tables import LOCAL, SPREAD
 from service.startup_error import StartupError
+from tests.support.database import sql
 from tests.support.old_release import load_dump
-from tests.support.own_postgres import sql
 from tests.support.servers import croupier
 
 # It notes which tables Citus would have been asked to spread, and under which settings.

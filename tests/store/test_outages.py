@@ -14,8 +14,8 @@ from service.live import relay
 from tests.nodes.together import assert_verifies
 from tests.store.logs import after, assert_stored, commit, opening, start
 from tests.support.api import Caller, HttpTable, ok, problem
-from tests.support.database import Databases, with_parameters
-from tests.support.own_postgres import OwnPostgres, sql, stop_wal_writer
+from tests.support.database import Databases, sql, with_parameters
+from tests.support.own_postgres import OwnPostgres, stop_wal_writer
 from tests.support.servers import Process, wait_until
 
 WAL_FILE_BYTES = 16 * 2**20

@@ -10,8 +10,7 @@ from service.features.accounts.service import register
 from service.identity import accounts, tokens
 from service.settings import Settings
 from tests.support.api import HttpTable
-from tests.support.database import with_parameters
-from tests.support.own_postgres import sql
+from tests.support.database import sql, with_parameters
 from tests.support.proxy import DatabaseProxy
 from tests.support.servers import InThread
 

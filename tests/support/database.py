@@ -46,6 +46,13 @@ def _docker_answers():
     return True
 
 
+def sql(database, statement, *parameters):
+    """Runs one statement, and returns its rows. `database` is a URL, or a server that has one."""
+    with psycopg.connect(getattr(database, "database_url", database), autocommit=True) as connection:
+        cursor = connection.execute(statement, parameters or None)
+        return cursor.fetchall() if cursor.description else None
+
+
 def with_parameters(url, **changes):
     """`url` with other libpq parameters, such as `dbname`, or the `host` and `port` of a proxy."""
     parameters = conninfo_to_dict(url) | changes
@@ -56,15 +63,9 @@ def with_parameters(url, **changes):
 def add_citus(url, workers):
     """Makes this database a coordinator of those with its name on `workers`, each a host and a port."""
     for server in (url, *(with_parameters(url, host=host, port=port) for host, port in workers)):
-        _execute(server, "CREATE EXTENSION citus")
+        sql(server, "CREATE EXTENSION citus")
     for worker in workers:
-        _execute(url, "SELECT citus_add_node(%s, %s)", worker)
-
-
-def _execute(url, statement, parameters=None):
-    with psycopg.connect(url, autocommit=True) as connection:
-        cursor = connection.execute(statement, parameters)
-        return cursor.fetchall() if cursor.description else None
+        sql(url, "SELECT citus_add_node(%s, %s)", *worker)
 
 
 class Databases:
@@ -100,7 +101,7 @@ class Databases:
         return url
 
     def _on_every_server(self, statement):
-        _execute(self._server_url, statement)
+        sql(self._server_url, statement)
 
 
 class CitusDatabases(Databases):
@@ -108,7 +109,7 @@ class CitusDatabases(Databases):
 
     def __init__(self, server_url):
         super().__init__(server_url)
-        self._workers = _execute(server_url, "SELECT * FROM citus_get_active_worker_nodes()")
+        self._workers = sql(server_url, "SELECT * FROM citus_get_active_worker_nodes()")
 
     def create_coordinator(self):
         """An empty database with Citus and its workers."""
@@ -130,4 +131,4 @@ class CitusDatabases(Databases):
     def _on_every_server(self, statement):
         super()._on_every_server(statement)
         for host, port in self._workers:
-            _execute(with_parameters(self._server_url, host=host, port=port), statement)
+            sql(with_parameters(self._server_url, host=host, port=port), statement)

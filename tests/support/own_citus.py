@@ -8,8 +8,8 @@ from typing import NamedTuple
 from psycopg.conninfo import conninfo_to_dict
 
 from tests.support.api import HttpTable
-from tests.support.database import add_citus
-from tests.support.own_postgres import OwnPostgres, sql
+from tests.support.database import add_citus, sql
+from tests.support.own_postgres import OwnPostgres
 from tests.support.proxy import DatabaseProxy
 
 _SETTINGS = """

@@ -6,16 +6,10 @@ import signal
 from contextlib import contextmanager, suppress
 
 import psutil
-import psycopg
 
 from service.db.private_postgres import PrivatePostgres
+from tests.support.database import sql
 from tests.support.servers import wait_until
-
-
-def sql(url, statement, *parameters):
-    with psycopg.connect(url, autocommit=True) as connection:
-        cursor = connection.execute(statement, parameters or None)
-        return cursor.fetchall() if cursor.description else None
 
 
 def stop_wal_writer(url):

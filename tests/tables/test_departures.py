@@ -5,8 +5,9 @@ import asyncio
 from service.db.database import Database
 from service.features.accounts.queries import add_departure, drop_departure
 from service.settings import Settings
-from tests.api.helpers import new_game, players, sql
+from tests.api.helpers import new_game, players
 from tests.support.api import HttpTable, ok, problem
+from tests.support.database import sql
 from tests.support.servers import InThread, wait_until
 from tests.support.signing import SigningHttpTable
 from tests.tables.helpers import ids, invite, path, sit, types, verified

@@ -10,7 +10,7 @@ import pytest
 from service.db.database import Database
 from service.features.tables import queries
 from service.features.tables.queries import GameFilter
-from tests.support.own_postgres import sql
+from tests.support.database import sql
 
 GAMES, PAGE = 20_000, 10
 # Organiser 0 has half of all games, and player 1 sits in half. Two games in three are private.

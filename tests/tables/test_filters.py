@@ -4,8 +4,8 @@ import random
 
 from tests.api.helpers import new_auditor, players
 from tests.support.api import Caller, ok, problem
+from tests.support.database import sql
 from tests.support.old_release import load_dump
-from tests.support.own_postgres import sql
 from tests.support.servers import croupier
 from tests.tables.helpers import ids, invite, path, sit
 

@@ -3,8 +3,9 @@
 import pytest
 
 from service.eventstore import sequencing
-from tests.api.helpers import first, meanwhile, new_auditor, new_game, players, sql, watchers
+from tests.api.helpers import first, meanwhile, new_auditor, new_game, players, watchers
 from tests.support.api import Caller, ok, problem, register
+from tests.support.database import sql
 from tests.support.feed import feed_of, present, read_on, told
 from tests.support.servers import croupier, wait_until
 from tests.support.signing import SigningCaller

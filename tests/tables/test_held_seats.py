@@ -7,8 +7,9 @@ import pytest
 from service.eventstore import quotas
 from service.settings import Limits
 from tests.accounts.listening import all_so_far, until
-from tests.api.helpers import new_auditor, new_game, players, sql
+from tests.api.helpers import new_auditor, new_game, players
 from tests.support.api import Caller, ok, problem, register
+from tests.support.database import sql
 from tests.support.feed import feed_of, present, told
 from tests.support.servers import croupier
 from tests.support.signing import SigningCaller
