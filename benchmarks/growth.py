@@ -5,13 +5,17 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import psycopg
+
 from benchmarks.client import Client
 from benchmarks.games import Played, add_account, new_id, random_manni, store
 from benchmarks.load import drive, spread
 from benchmarks.rig import Rig, Server, sql
 from benchmarks.versus import TABLES
+from domain.game.log import Head
 from domain.game.state import Game
 from service.db.schema import migrate
+from service.eventstore import snapshots
 
 PLAYERS = 100
 USUAL_MOVES = range(550, 651)
@@ -79,14 +83,19 @@ def _reads(server: Server, players: Sequence[str], usual: Sequence[Game]) -> dic
 
 
 def _fill(url: str, rng: random.Random, players: Sequence[str], events: int, newest: int) -> list[Game]:
-    games: list[Game] = []
+    heads: list[Head] = []
 
     def play(events_left: int) -> Iterator[Played]:
         while events_left > 0:
-            played = random_manni(rng, rng.sample(players, 3), newest - len(games))
-            games.append(played.head.game)
+            played = random_manni(rng, rng.sample(players, 3), newest - len(heads))
+            heads.append(played.head)
             events_left -= len(played.entries)
             yield played
 
     store(url, play(events))
-    return games
+    with psycopg.connect(url) as connection:  # A node leaves one for each game that ends.
+        with connection.cursor().copy("COPY snapshots (game_id, seq, hash, state) FROM STDIN") as copy:
+            for head in heads:
+                copy.write_row(snapshots.encode(head))
+        connection.execute("ANALYZE snapshots")
+    return [head.game for head in heads]

@@ -22,8 +22,9 @@ FROM generate_series(1, {PRIVATE_GAMES}) n"""
 
 
 def measure(rig: Rig) -> None:
-    print(f"\n| {_GAMES} games of | ms for a spectator, a player | Behind {PRIVATE_GAMES:,} private games |")
-    print("|---|---|---|")
+    print("\nA page, in ms, for a spectator and for a player:")
+    print(f"\n| {_GAMES} games of | Alone | Behind {PRIVATE_GAMES:,} private games | With no snapshots |")
+    print("|---|---|---|---|")
     for target_score in (1, 20):
         with rig.database() as url:
             token, events = _fill(url, target_score)
@@ -33,13 +34,21 @@ def measure(rig: Rig) -> None:
                 sql(url, _ADD_PRIVATE)
                 sql(url, "VACUUM ANALYZE")
                 behind = [_median_ms(client, caller) for caller in (None, token)]
-        figures = (f"{spectator:.1f}, {player:.1f}" for spectator, player in (alone, behind))
+            first = [_without_snapshots_ms(rig, url, caller) for caller in (None, token)]
+        figures = (f"{spectator:.1f}, {player:.1f}" for spectator, player in (alone, behind, first))
         print(f"| {events // _GAMES:,} events | {' | '.join(figures)} |")
 
 
-def _median_ms(client: Client, token: str | None) -> float:
+def _without_snapshots_ms(rig: Rig, url: str, token: str | None) -> float:
+    """A new node's first page, as after an upgrade. It stores snapshots, so it cannot be repeated."""
+    sql(url, "DELETE FROM snapshots")
+    with rig.croupier(url) as server:
+        return _median_ms(Client(server), token, repeats=1)
+
+
+def _median_ms(client: Client, token: str | None, repeats: int = _REPEATS) -> float:
     times = []
-    for _ in range(_REPEATS):
+    for _ in range(repeats):
         assert len(client.send("GET", "/v1/games", token)["items"]) == _GAMES
         times.append(client.last_ms)
     return statistics.median(times)
